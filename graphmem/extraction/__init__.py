@@ -1,0 +1,1 @@
+"""Finding names, relations and attributes in text."""

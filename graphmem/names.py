@@ -1,0 +1,101 @@
+"""What makes two names, types or ids the same."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from graphmem import limits
+from graphmem.errors import InvalidInputError
+
+ENTITY_TYPES = ("PERSON", "ORG", "LOCATION", "PRODUCT", "EVENT", "CONCEPT", "ROLE")
+RELATION_TYPES = (
+    "WORKS_AT",
+    "MANAGES",
+    "REPORTS_TO",
+    "KNOWS",
+    "SPOUSE_OF",
+    "LOCATED_IN",
+    "PART_OF",
+    "OWNS",
+    "SAME_AS",
+    "HOLDS",
+)
+SYMMETRIC = frozenset({"SAME_AS", "SPOUSE_OF"})
+
+_TYPE_SYNONYMS = {"ORGANIZATION": "ORG", "ORGANISATION": "ORG", "COMPANY": "ORG"}
+_QUALIFIED = re.compile(r"(.*\S) \([^()]+\)")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+
+class Space(NamedTuple):
+    """One user's project. Nothing crosses between spaces."""
+
+    user_id: str
+    project: str
+
+    @property
+    def id(self) -> str:
+        return _space_id(self)
+
+
+@lru_cache(maxsize=4096)
+def _space_id(space: Space) -> str:
+    return digest(json.dumps(space), size=12)
+
+
+def digest(text: str, size: int = 8) -> str:
+    """A short fingerprint of `text`, in hexadecimal."""
+    return hashlib.blake2b(text.encode(), digest_size=size).hexdigest()
+
+
+def tidy(name: str) -> str:
+    """The name as it is shown: composed, with single spaces."""
+    return " ".join(unicodedata.normalize("NFC", _CONTROL.sub(" ", name)).split())
+
+
+def normalise(name: str) -> str:
+    """The name without differences of case, spacing and Unicode composition."""
+    if name.isascii() and name.isprintable():
+        return " ".join(name.lower().split())
+    return tidy(unicodedata.normalize("NFD", name).casefold())
+
+
+def checked_name(name: object, what: str = "name") -> str:
+    """The tidied name, or an error that says what is wrong with it."""
+    return limits.checked_text(
+        tidy(limits.checked_text(name, what, limits.NAME_CHARS)), what, limits.TEXT_CHARS
+    )
+
+
+def unqualified(name: str) -> str | None:
+    """ "George Bush" for "George Bush (1924)", and None for a name with no qualifier."""
+    match = _QUALIFIED.fullmatch(name) if name.endswith(")") else None
+    return match[1] if match else None
+
+
+def entity_id(space: Space, type: str, name: str) -> str:
+    """The id of the entity with this type and name, whether or not it exists."""
+    return digest(f"{space.id}\n{type}\n{normalise(name)}")
+
+
+def entity_type(text: object) -> str:
+    """The canonical spelling of an entity type."""
+    label = _label(limits.checked_text(text, "entity type", limits.TYPE_CHARS), "entity type")
+    return _TYPE_SYNONYMS.get(label, label)
+
+
+def relation_type(text: object) -> str:
+    """The canonical spelling of a relation type: "works at" is WORKS_AT."""
+    return _label(limits.checked_text(text, "relation type", limits.TYPE_CHARS), "relation type")
+
+
+@lru_cache(maxsize=4096)
+def _label(text: str, what: str) -> str:
+    # Types are the only user text that enters a query, as a label, so they are held to a narrow form.
+    label = unicodedata.normalize("NFC", normalise(text).upper()).replace(" ", "_")
+    if not all(char in "_-" or unicodedata.category(char)[0] in "LMN" for char in label):
+        raise InvalidInputError(f"{what} {text!r} may hold only letters, digits, spaces, '_' and '-'")
+    return label
