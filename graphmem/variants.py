@@ -36,6 +36,7 @@ _GENERATIONS = {"junior": "jr", "senior": "sr"} | {
 }
 _DEGREES = _words("phd md esq mba obe mbe cbe qc kc")
 _EPITHET_STARTS = _words("of the")
+PARTICLES = _words("van von der den de del della di da du dos das la le bin ibn al el ben ter ten zu af y")
 
 # The words that a company's name can lose, with the one spelling that its abbreviations share.
 _ORG_ENDINGS = {"corporation": "corp", "incorporated": "inc", "limited": "ltd", "company": "co"} | {
@@ -211,9 +212,13 @@ def _fit_words(short: tuple[str, ...], full: tuple[str, ...]) -> Fit | None:
         if full[0] in _nicknamer().canonicals_of(short[0]):
             return Fit("nickname", 0.85)
     # "van Gogh" and "García Márquez" are surnames, but John Smith need not be Robert John Smith.
-    if short == full[-len(short) :] and (len(full[0]) == 1 or not is_given_name(short[0])):
+    if short == full[-len(short) :] and (len(full[0]) == 1 or _starts_surname(short[0])):
         return Fit("part", 0.8)
     return None
+
+
+def _starts_surname(word: str) -> bool:
+    return (word in PARTICLES and word not in ("al", "ben")) or not is_given_name(word)
 
 
 def _abbreviates(word: str, other: str) -> bool:
