@@ -121,6 +121,7 @@ def _docker_answers() -> bool:
 @contextmanager
 def _container() -> Iterator[Address]:
     from testcontainers.community.neo4j import Neo4jContainer
+    from testcontainers.core.config import testcontainers_config
 
     from graphmem.server.configuration import NO_REPORTING
 
@@ -129,8 +130,9 @@ def _container() -> Iterator[Address]:
     container = Neo4jContainer(f"neo4j:{release.version}-community", username="neo4j", password=password)
     for key, value in {**NO_REPORTING, **release.settings}.items():
         container.with_env("NEO4J_" + key.replace("_", "__").replace(".", "_"), value)
-    for port in (7687, 7474):
-        container.with_bind_ports(port, ("127.0.0.1", None))
+    # `with_bind_ports` cannot name an interface, and the reaper's own port would be open on all of them.
+    container.ports = {f"{port}/tcp": ("127.0.0.1", None) for port in (7687, 7474)}
+    testcontainers_config.ryuk_disabled = True
     with container:
         browser = f"http://{container.get_container_host_ip()}:{container.get_exposed_port(7474)}/browser/"
         yield Address(container.get_connection_url(), "neo4j", password, browser)

@@ -13,6 +13,7 @@ import psutil
 
 from graphmem import settings
 from graphmem.errors import InvalidInputError, UnavailableError
+from graphmem.server import style
 from graphmem.server.folder import LOOPBACK, State
 from graphmem.server.versions import Release
 
@@ -35,6 +36,8 @@ _SETTINGS = {
     "db.tx_log.rotation.size": "16m",
     "db.tx_log.rotation.retention_policy": "keep_none",
     "db.checkpoint.interval.time": "5m",
+    # The default makes every stop idle for five seconds.
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     "server.http_enabled_modules": "BROWSER",
 }
 
@@ -49,6 +52,9 @@ _JAVA_OPTIONS = (
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
     "-Djava.net.preferIPv4Stack=true",
+    # The jars are checksummed, and verifying their bytecode as well slows every start.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
     # A server that has run out of memory is better restarted by the next call than left half alive.
     "-XX:+ExitOnOutOfMemoryError",
 )
@@ -89,6 +95,7 @@ def neo4j_conf(release: Release, state: State) -> str:
     chosen = {
         **_SETTINGS,
         **release.settings,
+        **style.browser_settings(),
         "server.bolt.listen_address": f"{LOOPBACK}:{state.bolt}",
         "server.bolt.advertised_address": f"{LOOPBACK}:{state.bolt}",
         "server.http.listen_address": f"{LOOPBACK}:{state.http}",

@@ -26,7 +26,7 @@ _ADMIN = "org.neo4j.server.startup.Neo4jAdminCommand"
 _READY = re.compile(r"INFO +Started\.")
 _BANNER = re.compile(r"=== Neo4j ([\d.]+) ===")
 _DEEPEST_CAUSE = re.compile(r"^Caused by: (?:[\w.$]+: )?(.+)", re.MULTILINE)
-_ERROR = re.compile(r"^(?:.* ERROR +|Error:? )(.+)", re.MULTILINE)
+_ERROR = re.compile(r"^(?:.* ERROR +|Error:? |Exception in thread \S+ (?:[\w.$]+: )?)(.+)", re.MULTILINE)
 
 
 def fetch(release: Release) -> tuple[Path, list[Path]]:
