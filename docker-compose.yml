@@ -20,6 +20,10 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_bolt_telemetry_enabled: "false"
+      # Keeps Neo4j Browser from loading analytics scripts from other sites.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:;
+        connect-src 'self' ws://127.0.0.1:* ws://localhost:*; frame-ancestors 'none'
       # Old transaction logs keep text that has been forgotten.
       NEO4J_db_tx__log_preallocate: "false"
       NEO4J_db_tx__log_rotation_size: 16m

@@ -6,9 +6,10 @@ GRAPHMEM_TEST_HOME=DIR keeps a server in DIR between runs. GRAPHMEM_TEST_SCHEME=
 import dataclasses
 import os
 import secrets
+import subprocess
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -109,13 +110,14 @@ def _server(folders: pytest.TempPathFactory) -> Iterator[Address]:
 
 
 def _docker_answers() -> bool:
-    import docker
-
+    # Docker's Python client leaks a socket when no engine answers, and that warning would fail a test.
     try:
-        with closing(docker.from_env(timeout=5)) as client:
-            return client.info()["OSType"] == "linux"
-    except (docker.errors.DockerException, OSError):
+        answer = subprocess.run(
+            ["docker", "info", "--format", "{{.OSType}}"], capture_output=True, timeout=10
+        )
+    except (OSError, subprocess.TimeoutExpired):
         return False
+    return answer.stdout.strip() == b"linux"
 
 
 @contextmanager

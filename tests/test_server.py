@@ -79,12 +79,14 @@ def test_all_reporting_is_off(server):
     )
     with connect(server.up()) as driver:
         found = {row["name"]: row["value"] for row in driver.execute_query(query).records}
-    assert found.keys() >= configuration.NO_REPORTING.keys()
+    assert found.keys() >= {"client.allow_telemetry", "dbms.usage_report.enabled"}
     assert set(found.values()) == {"false"}
 
 
-def test_it_serves_neo4j_browser(server):
-    assert "Neo4j Browser" in httpx.get(server.up().browser_url, trust_env=False).text
+def test_it_serves_neo4j_browser_and_keeps_it_from_other_sites(server):
+    page = httpx.get(server.up().browser_url, trust_env=False)
+    assert "Neo4j Browser" in page.text
+    assert page.headers["Content-Security-Policy"] in configuration.NO_REPORTING.values()
 
 
 def test_finding_a_running_server_is_silent_and_imports_nothing_heavy(server):

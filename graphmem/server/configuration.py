@@ -25,6 +25,11 @@ NO_REPORTING = {
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
     "server.bolt.telemetry.enabled": "false",
+    # Browser loads analytics and feedback scripts from other sites before it has read the setting above.
+    "dbms.security.http_static_content_security_policy_header": (
+        "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
+        "connect-src 'self' ws://127.0.0.1:* ws://localhost:*; frame-ancestors 'none'"
+    ),
 }
 
 _SETTINGS = {
