@@ -1,0 +1,124 @@
+"""What people say about themselves and each other: where they live, what they eat and what they like."""
+
+from graphmem.extraction import wordings, words
+from graphmem.extraction.clauses import Clauses, Period
+from graphmem.extraction.findings import Findings
+from graphmem.extraction.mentions import Mention
+from graphmem.extraction.relations import places
+from graphmem.extraction.tree import Node
+
+_LONGEST_LIKING = 5
+
+
+def from_clauses(clauses: Clauses, findings: Findings) -> None:
+    for node in clauses.tree:
+        for link in ("in", "to"):
+            if aspect := wordings.HOMES.get(f"{node.lemma} {link}"):
+                _home(clauses, node, link, aspect, findings)
+        if node.lower in wordings.DIETS:
+            _diet(clauses, node, findings)
+        if node.lemma in wordings.LIKING and node.tag.startswith("VB"):
+            _liking(clauses, node, node.kids("dobj", "xcomp"), wordings.LIKING[node.lemma], findings)
+        elif node.lemma in wordings.FONDNESS and node.head and node.head.lemma == "be":
+            _liking(clauses, node.head, node.objects("of", "on")[:1], True, findings)
+        elif node.lower == "stand" and node.has(("ca", "can")) and node.kids("neg"):
+            if clauses.is_asserted(node, able=True):
+                _set_likes(clauses, clauses.subjects(node), node.kids("dobj", "xcomp"), False, findings)
+        elif node.lower in wordings.FAVOURITE:
+            _favourite(clauses, node if node.dep in ("nsubj", "attr") else node.head, findings)
+
+
+def _people(mentions: list[Mention]) -> list[Mention]:
+    people = [mention for mention in mentions if mention.can_be("PERSON")]
+    for person in people:
+        person.take("PERSON")
+    return people
+
+
+def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, findings: Findings) -> None:
+    objects = verb.objects(link)
+    for inner in (*verb.kids("advmod", "prt"), *verb.objects("from"), *verb.kids("prep")):
+        objects = objects or inner.objects(link)
+    homes = [place for place in places(clauses, objects) if place.can_be("LOCATION")]
+    moves_something = any(node.lower not in ("house", "home") for node in verb.kids("dobj"))
+    if len(homes) != 1 or moves_something or not (period := clauses.period(verb, aspect)):
+        return
+    if aspect == "start" and homes[0].type in ("ORG", "PRODUCT") and "LOCATION" not in homes[0].options:
+        return
+    subjects = clauses.subjects(verb)
+    if clauses.speaker and verb.has(("we",)) and not verb.word.quoted:
+        subjects = [clauses.speaker]
+    if verb.lemma in ("base", "relocate", "move"):
+        subjects = [subject for subject in subjects if "PERSON" in (subject.type, *subject.options)]
+    for person in _people(subjects):
+        homes[0].take("LOCATION")
+        findings.set(person, "home", homes[0].words, period, denied=clauses.is_denied(verb))
+
+
+def _diet(clauses: Clauses, diet: Node, findings: Findings) -> None:
+    noun = diet.head if diet.head and diet.head.lower == "diet" else diet
+    verb = (
+        noun.head.head if noun.head and noun.dep == "pobj" and noun.head.lower in ("on", "to") else noun.head
+    )
+    if noun.dep == "conj" or noun.dep in ("amod", "compound", "nsubj") or not verb:
+        return
+    aspect = wordings.DIETING.get(verb.lemma)
+    if aspect and (period := clauses.period(verb, aspect)):
+        subjects = [each for each in clauses.subjects(verb) if "PERSON" in (each.type, *each.options)]
+        over = clauses.is_denied(verb) or verb.dep == "xcomp"
+        for person in _people(subjects):
+            findings.set(person, "diet", diet.lower, period, denied=over)
+
+
+def _liking(clauses: Clauses, verb: Node, objects: list[Node], likes: bool, findings: Findings) -> None:
+    period = clauses.period(verb, "state")
+    if period and not period.ended:
+        value = likes
+    elif likes and (clauses.is_denied(verb) or (period and verb.dep == "xcomp")):
+        value = False
+    else:
+        return
+    _set_likes(clauses, clauses.subjects(verb), objects, value, findings)
+
+
+def _favourite(clauses: Clauses, noun: Node | None, findings: Findings) -> None:
+    verb = noun.head if noun else None
+    if noun and verb and verb.lemma == "be" and clauses.period(verb, "state") == Period():
+        things = verb.kids("attr", "acomp") if noun.dep == "nsubj" else verb.kids("nsubj")
+        _set_likes(clauses, clauses.all(noun.kids("poss")), things, True, findings)
+
+
+def _set_likes(
+    clauses: Clauses, subjects: list[Mention], objects: list[Node], value: bool, findings: Findings
+) -> None:
+    nodes = objects[:1]
+    for node in nodes:
+        nodes.extend(child for child in node.kids("conj") if child.tag not in ("VBP", "VBZ", "VBD", "VB"))
+    things = [thing for node in nodes if not node.has(("not",)) and (thing := _thing(clauses, node))]
+    for person in _people(subjects) if things else ():
+        for thing in things:
+            findings.set(person, f"likes:{thing}", value, Period())
+
+
+def _thing(clauses: Clauses, node: Node) -> str | None:
+    """The words for what is liked, unless they mean nothing outside the conversation."""
+    if node.named and node.mention:
+        return None if node.has(("'s",)) else node.mention.words
+    if not node.tag.startswith(("NN", "VB")) or node.lower in words.FUNCTION or node.kids("nsubj", "relcl"):
+        return None
+    if node.kids("det", "poss", "ccomp") or node.lower.removesuffix("s") in wordings.NOT_LIKED:
+        return None
+    start = min([node.i, *(child.i for child in node.kids("compound", "amod", "nmod", "aux"))])
+    end = node.i
+    for inner in node.kids("dobj") if node.tag.startswith("VB") else node.objects("of")[:1]:
+        if not _thing(clauses, inner) and not inner.has(("the",)):
+            return None
+        end = inner.i
+    parts = clauses.tree[start : end + 1]
+    if not 0 < len(parts) <= _LONGEST_LIKING:
+        return None
+    spelled = (
+        (each.mention.words if each.named and each.mention else each.lower) + " " * each.space
+        for each in parts
+    )
+    return "".join(spelled).strip()

@@ -1,0 +1,225 @@
+"""The facts that nouns state: "Jane is John's wife", "Acme CEO Tom Weir", "Porto is a city in Portugal"."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from graphmem.extraction import lexicon, wordings, words
+from graphmem.extraction.clauses import Clauses, Period
+from graphmem.extraction.findings import Findings
+from graphmem.extraction.mentions import Evidence, Mention
+from graphmem.extraction.relations import places
+from graphmem.extraction.tree import Node, is_job
+
+_NOT_IN_ROLE = wordings.FORMER | words.table("""new current first second third good great best bad famous
+    only direct proud young talented experienced brilliant excellent amazing big real true own""")
+
+
+class Description(NamedTuple):
+    """A noun, said of somebody."""
+
+    bearer: Mention
+    noun: Node
+    period: Period
+    verb: Node | None = None
+
+
+def from_nouns(clauses: Clauses, findings: Findings) -> None:
+    for noun in clauses.tree:
+        job, kind = is_job(noun), words.KINDS.get(noun.lower)
+        listed = wordings.NOUNS.get(noun.lemma.removeprefix("ex-"), ())
+        if not (job or listed or kind):
+            continue
+        for description in _descriptions(clauses, noun):
+            owners = _owners(clauses, noun, ("of", "with", "to") if noun.lemma == "friend" else ("of", "to"))
+            if noun.lemma == "friend" and description.verb and not owners:
+                owners = clauses.all(description.verb.objects("with"))
+            stated = [
+                findings.state(wording, description.bearer, owner, description.period)
+                for wording in listed
+                for owner in owners
+                if not (job and noun.lemma != "owner") or owner.type == "PERSON"
+            ]
+            if listed and not owners and noun.tag == "NNS" and description.verb:
+                pair = clauses.subjects(description.verb)
+                if len(pair) == 2 and listed[0].relation == "KNOWS" and description.bearer is pair[0]:
+                    findings.state(listed[0], pair[0], pair[1], description.period)
+            if job and not any(stated):
+                _job(clauses, description, findings)
+            elif kind in ("LOCATION", "ORG") and description.verb:
+                _site(clauses, description, kind, findings)
+
+
+def _descriptions(clauses: Clauses, noun: Node) -> Iterator[Description]:
+    before = [node.lower for node in clauses.tree[max(0, noun.i - 2) : noun.i]]
+    modifiers = {child.lower for child in noun.children} | {word for word in before if word == "ex"}
+    if not wordings.UNREAL.isdisjoint(modifiers) or "no" in modifiers:
+        return
+    former = not wordings.FORMER.isdisjoint(modifiers) or noun.lower.startswith("ex-")
+    former = former and not (noun.lemma in ("friend", "buddy") and "old" in modifiers)
+    for bearers, verb in _bearers(clauses, noun):
+        if verb:
+            period = clauses.period(verb, wordings.LINKING[verb.lemma])
+        else:
+            period = None if clauses.is_hedged(noun) else Period()
+        if period:
+            period = Period(None, period.valid_until, True) if former else period
+            yield from (Description(bearer, noun, period, verb) for bearer in bearers)
+
+
+def _bearers(clauses: Clauses, noun: Node) -> Iterator[tuple[list[Mention], Node | None]]:
+    """Who the noun is said of, with the verb that says so if there is one."""
+    first = noun
+    for above in noun.ancestors():
+        if first.dep != "conj" or above.tag.startswith("VB") or (above.named and not is_job(above)):
+            break
+        first = above
+    if first.lower == "parent" and first.dep == "compound" and first.head:
+        first = first.head
+    if first.dep == "pobj" and first.head and first.head.head and first.head.head.lower == "one":
+        first = first.head.head
+    head = first.head
+    following = clauses.tree[noun.i + 1 : noun.i + 2]
+    if following and following[0].named and following[0].dep != "poss" and noun.tag != "VBZ":
+        yield clauses.all(following[0].listed() if noun.tag == "NNS" else following), None
+    elif named := [child for child in noun.kids("appos") if child.named]:
+        yield clauses.all(named[0].listed()), None
+    if head is None:
+        return
+    if first.dep == "appos" and head.named and not first.kids("appos"):
+        yield clauses.all([head]), None
+    elif first.dep in ("attr", "acomp", "oprd", "dobj") and head.lemma in wordings.LINKING:
+        if first.dep != "dobj" or head.lemma in ("become", "remain"):
+            yield _appointed(clauses, head), head
+    elif first.dep == "nsubj" and head.lemma == "be":
+        yield clauses.all([each for attr in head.kids("attr") for each in attr.listed()]), head
+    elif first.dep == "pobj" and head.lower in ("as", "to"):
+        verb = next((node for node in head.ancestors() if node.tag.startswith("VB")), None)
+        if verb and verb.lemma in wordings.LINKING and (head.lower == "as" or verb.lemma == "promote"):
+            yield _appointed(clauses, verb), verb
+
+
+def _appointed(clauses: Clauses, verb: Node) -> list[Mention]:
+    if verb.lemma in wordings.APPOINTING and not verb.kids("auxpass", "nsubjpass") and verb.dep != "acl":
+        return clauses.all(verb.kids("dobj"))
+    return clauses.subjects(verb)
+
+
+def _owners(clauses: Clauses, noun: Node, prepositions: tuple[str, ...]) -> list[Mention]:
+    """Whose it is: "John's wife", "the wife of John", "an Acme engineer"."""
+    whole = noun.head if noun.lower == "parent" and noun.dep == "compound" and noun.head else noun
+    for node in (whole, *whole.kids("conj")):
+        if node is not whole and node.kids("poss"):
+            break
+        if found := clauses.all(node.objects(*prepositions) or node.kids("poss")):
+            return found
+    if noun.dep == "conj" and noun.head and not noun.kids("det", "poss") and noun.head.kids("poss"):
+        return clauses.all(noun.head.kids("poss"))
+    start = min([noun.i, *(child.i for child in noun.kids("compound", "amod") if not child.named)])
+    before = clauses.tree[start - 1] if start else None
+    if before and before.named and before.mention and before.mention.type == "ORG" and noun.dep != "oprd":
+        return [before.mention]
+    return []
+
+
+def _job(clauses: Clauses, description: Description, findings: Findings) -> None:
+    bearer, noun, period, verb = description
+    if not bearer.can_be("PERSON") or (noun.has(("'s",)) and noun.dep == "poss"):
+        return
+    role = _role(clauses, noun)
+    last = role.lower().partition(" of ")[0].rpartition(" ")[2]
+    office = _office(role, last) and not noun.has(("a", "an"))
+    owners = _owners(
+        clauses, noun, ("at", "for", "with", "of") if office or last not in wordings.NOT_EMPLOYED else ("at",)
+    )
+    for department in noun.objects("of") if not owners else ():
+        owners += clauses.all(department.objects("at", "for"))
+    if verb and not owners:
+        owners = clauses.all(
+            verb.objects("at", "for") or (verb.kids("dobj") if verb.lemma in ("join", "leave") else [])
+        )
+        if verb.lemma in wordings.APPOINTING and not owners:
+            owners = [
+                each
+                for each in (*clauses.subjects(verb), *clauses.all(verb.objects("by")))
+                if each is not bearer
+            ]
+    title = role
+    for owner in owners:
+        governs = (
+            owner.type == "LOCATION" and (owner.evidence or last in words.RULERS) or last in wordings.ROYALTY
+        )
+        employs = not governs and (
+            owner.type == "ORG" or ("PERSON" not in owner.options and owner.can_be("ORG"))
+        )
+        employs = employs and (last not in wordings.NOT_EMPLOYED or bool(noun.objects("at")))
+        if office and (governs or employs):
+            held = _office_of(clauses, noun, role, owner)
+            findings.relate(bearer, "HOLDS", held, period)
+            title = held.words if governs else role
+        # Giving up an office is not leaving.
+        if employs and not (period.ended and verb and verb.lemma in ("step", "resign")):
+            findings.state(wordings.VERBS["work at"][0], bearer, owner, period, role)
+    stated = verb is not None or bool(owners)
+    if (
+        stated
+        and not period.ended
+        and (noun.dep != "conj" or owners)
+        and (owners or not noun.kids("poss", "prep") or " of " in role)
+    ):
+        if last not in wordings.NOT_EMPLOYED - {"writer", "author", "producer"} and (
+            owners or last not in words.VAGUE_JOBS
+        ):
+            bearer.take("PERSON")
+            findings.set(bearer, "title", title, period)
+
+
+def _role(clauses: Clauses, noun: Node) -> str:
+    """The job as it is written, with the words that narrow it: "senior engineer", "head of sales"."""
+    start = noun.i
+    while start and noun.i - start < 4:
+        node = clauses.tree[start - 1]
+        inside = (
+            node.dep in ("compound", "amod", "nmod") or node.lower in words.JOB_PREFIXES or node.lower == "-"
+        )
+        foreign = node.named and node.mention is not None and node.mention.type not in ("ROLE", "CONCEPT")
+        if not inside or foreign or node.lower in _NOT_IN_ROLE or node.word.label in ("NORP", "ORDINAL"):
+            break
+        start -= 1
+    parts = clauses.tree[start : noun.i + 1]
+    for field in noun.objects("of")[:1]:
+        named = field.mention.words.lower() if field.named and field.mention else field.lower
+        if named.rpartition(" ")[2] in words.DEPARTMENTS or (
+            not field.named and field.tag == "NN" and not field.kids("det", "poss")
+        ):
+            parts = clauses.tree[start : field.i + 1]
+    spelled = (
+        (node.mention.words if node.named and node.mention else node.word.text) + " " * node.space
+        for node in parts
+    )
+    return "".join(spelled).strip(" -")
+
+
+def _office(role: str, last: str) -> bool:
+    lower = role.lower()
+    if not wordings.SHARED_OFFICE.isdisjoint(lower.replace("-", " ").split()) or " of " in lower:
+        return False
+    return last in words.OFFICES or lower in words.OFFICES or lower in wordings.OFFICE_NAMES
+
+
+def _office_of(clauses: Clauses, noun: Node, role: str, owner: Mention) -> Mention:
+    article = [node.lower for node in clauses.tree[noun.i + 1 : noun.i + 3]] == ["of", "the"]
+    role = wordings.OFFICE_NAMES.get(role.lower(), role)
+    role = (
+        role.upper() if len(role) < 5 and not lexicon.is_english(role.lower()) else role[0].upper() + role[1:]
+    )
+    return Mention(f"{role} of {'the ' * article}{owner.words}", type="ROLE", evidence=Evidence.TEXT)
+
+
+def _site(clauses: Clauses, description: Description, kind: str, findings: Findings) -> None:
+    bearer, noun, period, _ = description
+    if noun.dep == "nsubj" or not bearer.can_be(kind):
+        return
+    prepositions = ("in", "of") if kind == "LOCATION" else ("in",)
+    for place in places(clauses, noun.objects(*prepositions)):
+        if place.type == "LOCATION" or (kind == "LOCATION" and not place.evidence):
+            findings.state(wordings.Wording("LOCATED_IN", (kind,), wordings.PLACE), bearer, place, period)

@@ -1,0 +1,192 @@
+"""Facts that come in set phrases, which need no parse: other names, addresses, numbers and birthdays.
+
+The phrases are matched against the sentence with each name, and each pronoun that has been resolved,
+replaced by its position, as in "‹0›, also known as ‹5›".
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from graphmem import variants
+from graphmem.extraction import dates, wordings, words
+from graphmem.extraction.clauses import Period
+from graphmem.extraction.findings import Findings
+from graphmem.extraction.mentions import Evidence, Mention
+from graphmem.extraction.sentences import EMAIL
+from graphmem.extraction.tree import Node
+
+_A, _B = r"‹(?P<a>\d+)›", r'(?:the )?"?(?:the )?‹(?P<b>\d+)›'
+_ASIDE = r'"?(?: ?\([^()]{0,150}\))?'
+_BE = r"(?: ?(?:is|was|am|are|were|'s|'m|has been|had been))"
+_ITS = r"(?:the|a|his|her|its|their|my|‹\d+›)"
+_OFTEN = r"(?:(?:also|better|best|more|most|commonly|often|popularly|widely|sometimes|usually|simply) ){0,3}"
+_OTHER_NAME = r"(?:(?:pen|stage|ring|birth|real|maiden|former|old|new|assumed) name|pseudonym|alias|alter ego|secret identity)"
+_WHO = r"(?:,? ?\(?(?:who|which)?)"
+_KNOWN = r"(?:(?:known|referred to)(?: \w+ly)?(?: to \S+ friends)? as|called|named)"
+
+
+def _phrases(*patterns: str) -> tuple[re.Pattern[str], ...]:
+    return tuple(re.compile(pattern, re.IGNORECASE) for pattern in patterns)
+
+
+_SAME = _phrases(
+    rf"{_A}{_ASIDE}{_WHO}{_BE}? ?{_ITS} {_OTHER_NAME} (?:of|for|used by) {_B}",
+    rf"{_A}{_BE} ‹(?P<b>\d+)›'s {_OTHER_NAME}",
+    rf"{_A}(?:'s|, whose)? {_OTHER_NAME}{_BE} {_B}",
+    rf"{_A}{_ASIDE}{_WHO} ?(?:{_OFTEN}\w+ ){{1,2}}(?:under|by) {_ITS} (?:{_OTHER_NAME}|name)(?: of)?,? {_B}",
+    rf"{_A}{_ASIDE}{_WHO} ?(?:wrote|writes|published|publishes|performs|performed) as {_B}",
+    rf"{_A}{_ASIDE}{_WHO}{_BE}? ?(?:\w+ly |later )?(?:renamed|rebranded)(?: to| as| itself)? {_B}",
+    rf"{_A}(?: has)? changed {_ITS} name to {_B}",
+    rf"{_A}{_WHO}{_BE}? ?(?:formerly|previously|originally|now|once|later) {_KNOWN} {_B}",
+    rf"{_A},? ?\(? ?(?:formerly|née|born) ‹(?P<b>\d+)›",
+    rf"{_A} used to be {_KNOWN} {_B}",
+    rf"{_A}{_BE} (?:the same (?:person|man|woman|company|place|thing) as|really|secretly|none other than) {_B}(?!')",
+    rf"{_A} and {_B} (?:are|were) (?:one and )?the same(?: (?:person|man|woman|company|place|city|thing))?\W*$",
+)
+_ALSO = _phrases(
+    rf"{_A}{_ASIDE}{_WHO}{_BE}? ?{_OFTEN}(?:known(?: \w+ly)?(?: to \S+ friends)? as|referred to as|nicknamed"
+    rf"|abbreviated(?: as| to)?|a\.?k\.?a\.?|go(?:es)? by|alias) {_B}(?!')",
+    rf"{_A}{_WHO}{_BE}? ?(?:also|often|sometimes|commonly|usually) called {_B}",
+    rf"{_A},? \(?(?:or )?{_B}\"? (?:to {_ITS} (?:friends|family|colleagues)|for short)",
+    rf"{_A}(?:'s)? nickname is {_B}",
+    rf"\bcalls? {_A} {_B}\W*$",
+)
+_BRACKETED = re.compile(rf'{_A} ?\( ?{_B}"? ?[),;]')
+_MAY_RENAME = re.compile(r"name|known|call|referred|abbrev|a\.?k\.?a|alias| by | as |pseudo|ego|identity|same|former"
+                         r"|née|born|really|secretly|other than|rebrand|friends|family|colleagues|short", re.IGNORECASE)  # fmt: skip
+
+_OWN = rf"{_A}(?:'s)? (?:(?:new|current|work|personal|home|office|direct) ){{0,2}}"
+_IS = r"(?: is| is now|:| (?:has )?changed to|'s)? "
+_PHONE = r"\+?\(?\d[\d ().-]{5,22}\d"
+_CHANNELS = {
+    "email": (r"e-?mail(?: address)?|address", EMAIL.pattern),
+    "phone": (r"(?:(?:tele|cell ?|mobile )?phone|mobile|cell)(?: number)?|number", _PHONE),
+}
+_VALUES = {
+    key: _phrases(
+        rf"{_OWN}(?:{noun}){_IS}(?P<value>{value})",
+        rf"{_A}(?: has| have|'ve)? (?:changed|updated) {_ITS} (?:{noun}) to (?P<value>{value})",
+        rf"{_A} (?:has|have|got) a new (?:{noun})[:,] (?P<value>{value})",
+        rf"\b(?:reach|contact|e-?mail|call|text|ring|write to) {_A} (?:at|on|via) (?P<value>{value})",
+        rf"{_A}(?: can be (?:reached|contacted)|{_BE} reachable) (?:at|on|via) (?P<value>{value})",
+        rf"(?:{noun}) (?:of|for) {_A} is (?P<value>{value})",
+        rf"{_A}(?:'s|)[^‹]{{0,80}} and (?:{noun}) is (?P<value>{value})",
+        *([rf"{_A} ?[<(](?P<value>{value})[>)]"] if key == "email" else []),
+    )
+    for key, (noun, value) in _CHANNELS.items()
+} | {
+    "birthday": _phrases(
+        rf"{_OWN}(?:birthday|date of birth|birth ?date|bday)(?: falls)?{_IS}(?:on )?(?P<value>{dates.CALENDAR_DAY})",
+        rf"{_A}(?: was born(?: in ‹\d+›)?| ?\( ?born)(?: on)? (?P<value>{dates.CALENDAR_DAY})",
+    ),
+    "title": _phrases(
+        rf"{_OWN}(?:job title|title|role|position)(?: is now| is| (?:has )?changed to|:) (?:an? |the )?"
+        r"(?P<value>(?!not|no\b)[\w‹› -]{2,60}?)(?: (?:at|now|and|since)\b|[.,;!]|$)"
+    ),
+}
+_MAY_HOLD = re.compile(r"@|\d[\d ().-]{5,22}\d|birth|bday|born|title|role|position", re.IGNORECASE)
+_SHARED_MAILBOXES = words.table("info contact hello admin office sales support mail me team hr help")
+
+
+def from_phrases(sentence: Sequence[Node], findings: Findings) -> None:
+    """Record the other names, contact details and birthdays that an undoubted sentence states."""
+    hedge = next((node.i for node in sentence if node.lower in wordings.HEDGES), len(sentence))
+    text = "".join(
+        (f"‹{node.i}›" if node.mention else node.word.text.replace("‹", "<")) + " " * node.space
+        for node in sentence[:hedge]
+    )
+    if _MAY_RENAME.search(text):
+        for a, b in _pairs(_SAME, text, sentence):
+            _identify(a, b, findings)
+        for a, b in _pairs(_ALSO, text, sentence):
+            if _is_informal(a, b):
+                findings.alias(a, b)
+            else:
+                _identify(a, b, findings)
+    if _MAY_HOLD.search(text):
+        _values(text, sentence, findings)
+    for a, b in _pairs([_BRACKETED], text, sentence) if "(" in text else ():
+        if _abbreviates(b.words, a.words) or (a.type == "PERSON" and _is_nickname(b.words, a.words)):
+            findings.alias(a, b)
+        elif _abbreviates(a.words, b.words):
+            findings.alias(b, a)
+
+
+def _pairs(
+    phrases: Sequence[re.Pattern[str]], text: str, sentence: Sequence[Node]
+) -> Iterator[tuple[Mention, Mention]]:
+    for phrase in phrases:
+        for match in phrase.finditer(text):
+            first, second = sentence[int(match["a"])], sentence[int(match["b"])]
+            # In "the mayor of Oslo, known as Bo" it is not Oslo that has another name.
+            owned = first.i > 0 and sentence[first.i - 1].lower in ("of", "in", "from", "at", "by")
+            denied = not wordings.NEGATIONS.isdisjoint(re.findall(r"n't|\w+", match[0].lower()))
+            usable = second.named and not denied and not (owned and phrase is not _BRACKETED)
+            if first.mention and second.mention and usable and second.mention.type != "ROLE":
+                yield first.mention, second.mention
+
+
+def _identify(a: Mention, b: Mention, findings: Findings) -> None:
+    firm, other = (a, b) if a.evidence >= b.evidence else (b, a)
+    if other.evidence < Evidence.KNOWN:
+        other.type, other.evidence = firm.type, min(firm.evidence, Evidence.MODEL)
+    if other.type == firm.type:
+        findings.relate(a, "SAME_AS", b, Period())
+
+
+def _is_informal(name: Mention, other: Mention) -> bool:
+    """Whether the other name is a form of the first, rather than a full name in its own right."""
+    if _abbreviates(other.words, name.words) or variants.fit(other.words, name.words, name.type):
+        return True
+    if name.type == "PERSON":
+        return variants.is_short(other.words, "PERSON") and not any(known.whole for known in other.known)
+    return set(other.words.split()) < set(name.words.split())
+
+
+def _is_nickname(short: str, name: str) -> bool:
+    return name.partition(" ")[0].lower() in variants.nicknames_of(short)
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    letters = [char.lower() for char in short if char.isalpha()]
+    if " " in short or " " not in name or sum(char.isupper() for char in short) < 2:
+        return False
+    rest = iter(name.lower())
+    return letters[0] == name[0].lower() and all(letter in rest for letter in letters)
+
+
+def _values(text: str, sentence: Sequence[Node], findings: Findings) -> None:
+    def spell(match: re.Match[str]) -> str:
+        node = sentence[int(match[1])]
+        return node.mention.words if node.named and node.mention else node.word.text
+
+    for key, phrases in _VALUES.items():
+        for match in (match for phrase in phrases for match in phrase.finditer(text)):
+            node, value = sentence[int(match["a"])], re.sub(r"‹(\d+)›", spell, match["value"])
+            owner = node.mention
+            denied = any(
+                each.lower in ("not", "n't", "never") for each in sentence[max(0, node.i - 2) : node.i]
+            )
+            if (
+                not owner
+                or denied
+                or not owner.can_be(*(wordings.PARTY if key in _CHANNELS else wordings.PERSON))
+            ):
+                continue
+            if key == "phone" and (
+                sum(map(str.isdigit, value)) < 7 or re.fullmatch(dates.CALENDAR_DAY, value)
+            ):
+                continue
+            if key == "title" and words.JOBS.isdisjoint(value.lower().split()):
+                continue
+            if key not in _CHANNELS:
+                owner.take("PERSON")
+            findings.set(owner, key, value.removeprefix("the "), Period())
+            local = value.partition("@")[0]
+            if key == "email" and owner.type == "PERSON" and local.lower() not in _SHARED_MAILBOXES:
+                # An alias outranks every short form, so "david" would take each later David.
+                if not (
+                    local.isalpha()
+                    and (variants.is_given_name(local) or local.lower() in owner.words.lower().split())
+                ):
+                    owner.aliases.append(local)

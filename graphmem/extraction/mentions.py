@@ -1,0 +1,68 @@
+"""A name as it stands in one place in a text, and how firm its type is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from graphmem.extraction.protocol import KnownName
+from graphmem.extraction.sentences import Word
+
+
+class Evidence(IntEnum):
+    """What a type rests on."""
+
+    GUESS = 0
+    MODEL = 1
+    KNOWN = 2
+    TEXT = 3
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    words: str
+    span: Sequence[Word] = ()
+    """Empty for the speaker, the title and an office, which need not be spelled out in the text."""
+    at: int = 0
+    """The position of its first word in its sentence."""
+    type: str = "CONCEPT"
+    evidence: Evidence = Evidence.GUESS
+    options: set[str] = field(default_factory=set)
+    """The types that something speaks for."""
+    known: Sequence[KnownName] = ()
+    aliases: list[str] = field(default_factory=list)
+    same: "Mention | None" = None
+    """The mention that this is a stated alias of."""
+
+    @property
+    def end(self) -> int:
+        return self.at + len(self.span)
+
+    def settle(self, type: str, evidence: Evidence = Evidence.TEXT) -> None:
+        self.type, self.evidence = type, evidence
+        self.options.add(type)
+
+    def can_be(self, *types: str) -> str | None:
+        """Which of these types it has or could have, if any."""
+        if self.type in types:
+            return self.type
+        if self.evidence == Evidence.TEXT:
+            return None
+        if supported := next((type for type in types if type in self.options), None):
+            return supported
+        if self.evidence == Evidence.GUESS:
+            return types[0]
+        # An earlier text may have left a wrong guess, but a person is seldom one.
+        return types[0] if self.evidence == Evidence.KNOWN and self.type != "PERSON" else None
+
+    def take(self, *types: str) -> None:
+        """Take the type that a wording calls for, unless that would split a known entity in two."""
+        type = self.can_be(*types) or self.type
+        splits = type not in self.options and any(known.whole for known in self.known)
+        if splits or (self.type == type and self.evidence == Evidence.KNOWN):
+            self.type = type
+        else:
+            self.settle(type)
+
+
+def spell(span: Sequence[Word]) -> str:
+    return "".join(word.text + " " * word.space for word in span).strip()

@@ -1,0 +1,152 @@
+"""A sentence's dependency tree, in which each name is one node."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from graphmem.extraction import lexicon, model, wordings, words
+from graphmem.extraction.mentions import Mention
+from graphmem.extraction.sentences import Word
+
+_LEMMAS = frozenset(
+    phrase.partition(" ")[0]
+    for listed in (
+        wordings.VERBS,
+        wordings.NOUNS,
+        wordings.LINKING,
+        wordings.TAKING_POST,
+        wordings.HOMES,
+        wordings.LIKING,
+        wordings.DIETING,
+        wordings.PHASES,
+        wordings.REPORTING,
+        wordings.FONDNESS,
+    )
+    for phrase in listed
+)
+_DEEPEST = 12
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    text: str
+    """What the parser is shown."""
+    lower: str
+    lemma: str
+    word: Word
+    i: int
+    space: bool = True
+    norm: str = ""
+    mention: Mention | None = None
+    """What it names or refers to."""
+    named: bool = False
+    tag: str = ""
+    dep: str = ""
+    head: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+
+    def kids(self, *deps: str) -> list["Node"]:
+        return [child for child in self.children if child.dep in deps]
+
+    def has(self, listed: frozenset[str] | tuple[str, ...]) -> bool:
+        """Whether one of these words depends on it."""
+        return any(child.lower in listed for child in self.children)
+
+    def objects(self, *prepositions: str) -> list["Node"]:
+        """The objects of these prepositions, where they depend on it."""
+        found = [
+            child for child in self.kids("prep", "agent", "dative", "prt") if child.lower in prepositions
+        ]
+        found += [inner for child in found for inner in child.kids("prep", "conj") if inner.tag == "IN"]
+        return [each for child in found for first in child.kids("pobj") for each in first.listed()]
+
+    def listed(self) -> list["Node"]:
+        """It and whatever is joined to it by "and". A choice with "or" asserts neither."""
+        found = [self]
+        for node in found:
+            found.extend(
+                child for child in node.kids("conj") if not child.tag.startswith("VB") or child.named
+            )
+        if any(node.has(("or", "nor", "either", "neither")) for node in found):
+            return []
+        return [node for node in found if not node.has(("not", "no")) and not _follows_not(node)]
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.head
+        for _ in range(_DEEPEST):
+            if node is None:
+                return
+            yield node
+            node = node.head
+
+
+def _follows_not(node: Node) -> bool:
+    siblings = node.head.children if node.head and node.dep == "conj" else []
+    return any(other.lower == "not" and 0 < node.i - other.i < 3 for other in siblings)
+
+
+@lru_cache(maxsize=65536)
+def lemma(word: str) -> str:
+    """The base form of a word that the wordings list, and any other word as it is."""
+    if word in wordings.IRREGULAR:
+        return wordings.IRREGULAR[word]
+    return next((stem for stem in lexicon.stems(word) if stem in _LEMMAS), word)
+
+
+def nodes(
+    sentence: Sequence[Word], mentions: Sequence[Mention], referents: Mapping[Word, Mention]
+) -> list[Node]:
+    """The sentence with each name as one node, not yet parsed."""
+    starts = {mention.at: mention for mention in mentions}
+    found: list[Node] = []
+    i = 0
+    while i < len(sentence):
+        word = sentence[i]
+        if mention := starts.get(i):
+            text = wordings.STAND_INS[mention.type]
+            space = mention.span[-1].space
+            found.append(Node(text, "", "", word, len(found), space, "", mention.same or mention, named=True))
+        else:
+            text = "I" if word.lower == "i" else word.text
+            referent = referents.get(word)
+            found.append(
+                Node(text, word.lower, lemma(word.lower), word, len(found), word.space, word.norm, referent)
+            )
+        i = mention.end if mention else i + 1
+    return found
+
+
+def parse(sentences: Sequence[list[Node]]) -> list[list[Node]]:
+    """Each sentence's nodes, less its asides, joined into a tree."""
+    trees = [_without_asides(sentence) for sentence in sentences]
+    for tree, rows in zip(trees, model.parse(trees), strict=True):
+        for i, (node, (tag, dep, head)) in enumerate(zip(tree, rows, strict=True)):
+            node.i, node.tag, node.dep = i, tag, dep
+            if head != i:
+                node.head = tree[head]
+                tree[head].children.append(node)
+    return trees
+
+
+def _without_asides(sentence: list[Node]) -> list[Node]:
+    """Brackets derail the parser. One that describes a person, "(my manager)", becomes an apposition."""
+    kept: list[Node] = []
+    opened: list[int] = []
+    for node in sentence:
+        kept.append(node)
+        if node.lower in ("(", "["):
+            opened.append(len(kept) - 1)
+        elif node.lower in (")", "]") and opened:
+            start = opened.pop()
+            inside = kept[start + 1 : -1]
+            if len(inside) < 7 and any(is_job(each) or each.lower in words.RELATIVES for each in inside):
+                kept[start].text = node.text = ","
+            else:
+                del kept[start:]
+    return kept
+
+
+def is_job(node: Node) -> bool:
+    if node.named and node.mention:
+        return node.mention.type == "ROLE"
+    return node.lower in words.JOBS

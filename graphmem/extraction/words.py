@@ -1,0 +1,186 @@
+"""Tables of the words that mark, join and type names. All are in lower case."""
+
+
+def table(text: str) -> frozenset[str]:
+    """The words of `text`, in which "_" stands for a space."""
+    return frozenset(word.replace("_", " ") for word in text.split())
+
+
+def by_word(**tables: str) -> dict[str, str]:
+    """The name of the table that each word is in."""
+    return {word: name for name, text in tables.items() for word in table(text)}
+
+
+MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
+          "november", "december")  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+CALENDAR = table(
+    "jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri"
+).union(MONTHS, WEEKDAYS, (f"{day}s" for day in WEEKDAYS))
+
+DETERMINERS = table("""a an the this that these those my your his her its our their some any no each every
+    another thy""")
+MINOR = table("""a an the and or but nor of in on at to for from with by as into over under upon about is vs
+    vs. v. n' de la le el du des der und y et""")
+FUNCTION = (
+    DETERMINERS
+    | MINOR
+    | table("""i me you he him she it we us they them mine yours ours who whom whose what which when where why
+    how there here then than so if unless because although though while whilst since until till after before
+    during despite between among through throughout without within against across along around behind beyond
+    near off out up down per via am are was were be been being do does did have has had can could shall
+    should would might must not n't 's 'm 're 've 'll 'd ca wo let yet also just even only still now never
+    always all both either neither other such many much more most few several one very too however therefore
+    thus hence meanwhile moreover anyway besides instead otherwise maybe perhaps today tomorrow yesterday
+    tonight later earlier once according whatever whenever anything something nothing everything anyone
+    someone everyone nobody whether unlike thou thee thine ye quoth 'tis 'twas""")
+)
+# Words that chat and notes capitalise although they name nothing.
+CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers congrats congratulations
+    please pls sorry wow whoa woah oh ooh ah aah aw aww awww oops ouch ugh yay yum yes yeah yea yep yup nope
+    nah nay ay aye ok okay hmm hm um uh huh ha haha hahaha lol lmao omg btw fyi asap imo imho idk tbh ttyl
+    brb tbd todo eta eod re fwd cc ps p.s. dear welcome woohoo phew gotcha gonna gotta wanna im ive alas lo
+    o mom mum dad mommy daddy grandma grandpa tv dvd cd ep lp pc diy pm p.m. a.m. bc bce ad ce utc gmt est
+    pst cet id faq pdf url dj ba bs ma phd ph.d. b.a. m.a. mba n/a""")
+OPENERS = table("good great happy nice awesome cool glad poor sure well love note update reminder subject")
+
+TEAMS = "team department division unit squad office"
+# The last word of a name, or the word before its "of", that shows its type.
+HEADS = by_word(
+    ORG=f"""inc inc. corp corp. corporation ltd ltd. limited llc llp plc gmbh ag co co. company group holdings
+        industries technologies systems labs laboratories laboratory enterprises partners associates bank
+        university college school academy institute institution foundation society association federation
+        union league party council committee commission ministry agency bureau authority administration
+        board congress parliament senate assembly court army navy force forces corps regiment battalion
+        brigade fleet police airlines airways motors records studios pictures entertainment productions press
+        publishing media network club fc f.c. band orchestra hospital clinic organization organisation
+        services service solutions ventures capital consulting software alliance trust fund legislature
+        government cabinet {TEAMS}""",
+    LOCATION="""street road avenue boulevard lane square highway bridge river creek lake sea ocean bay gulf
+        strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert
+        forest park gardens beach coast falls county province district region territory township
+        municipality parish prefecture oblast voivodeship governorate borough city town village kingdom
+        republic empire states airport station stadium arena castle palace tower cathedral abbey temple
+        building hall harbor harbour glacier basin reservoir dam inn cafe café restaurant hotel shire""",
+    EVENT="""review meeting conference summit workshop offsite retreat kickoff standup retrospective retro
+        hackathon launch festival fair expo exhibition convention forum symposium ceremony gala parade
+        championship championships cup olympics paralympics games tournament marathon prix election war
+        battle siege revolution rebellion uprising crisis massacre day week tour planning sync contest
+        competition christmas easter thanksgiving halloween diwali ramadan hanukkah""",
+    CONCEPT="""learning intelligence science sciences theory theorem computing engineering processing analysis
+        analytics mathematics physics chemistry biology economics philosophy psychology statistics method
+        methodology principle law act policy strategy management development design architecture security
+        vision mechanics syndrome disease effect award awards prize medal language treaty change""",
+    PRODUCT="pro max mini ultra edition app os sdk api suite",
+)
+# The first word of a name that shows its type.
+LEADS = by_word(
+    LOCATION="mount mt. lake cape fort port river isle",
+    EVENT="operation hurricane",
+    CONCEPT="project",
+    ORG="team",
+)
+# Things that are told apart by a number, as in "gate 214".
+NUMBERED = by_word(
+    LOCATION="gate room terminal platform building floor pier dock route highway suite hall warehouse bay",
+    EVENT="flight sprint incident",
+    CONCEPT="ticket invoice order issue bug case",
+)
+TAKES_OF = frozenset(word for word, type in HEADS.items() if type != "PRODUCT") | table(
+    "house church museum order state isle history book lord hall duchy diocese commonwealth library chamber"
+)
+
+# Common nouns that say what the name beside them is: "the band Queen", "Porto is a city".
+KINDS = by_word(
+    ORG=f"""company firm startup corporation subsidiary band university college club party organization
+        organisation agency label publisher airline manufacturer charity bank vendor supplier retailer
+        business employer {TEAMS}""",
+    LOCATION="""city town village country state province county district region island river lake mountain
+        municipality suburb neighborhood neighbourhood capital commune township settlement hamlet parish
+        borough community airport station park locality""",
+    PRODUCT="""film movie album song single novel book series show game magazine newspaper opera play poem
+        episode app application browser software tool library framework database product phone laptop car
+        device platform sitcom documentary drama comedy musical""",
+    EVENT="festival conference tournament championship election battle war competition meeting",
+    PERSON="dog cat puppy kitten pup",
+)
+ALSO_VERBS = table("play show book state label phone park single meeting battle party bank team office")
+PLACES_OF = table("city town village state province county island municipality district region suburb")
+CALLINGS = table("""actor actress singer songwriter musician composer guitarist drummer rapper poet novelist
+    playwright screenwriter filmmaker painter sculptor artist politician diplomat businessman businesswoman
+    entrepreneur footballer player cricketer athlete historian philosopher physicist mathematician chemist
+    soldier priest nobleman noblewoman activist comedian vocalist pianist""")
+AREAS = table("part area north south east west centre center heart department")
+GREETINGS = table("hi hey hello thanks bye dear congrats")
+RELATIVES = table("""wife husband spouse partner girlfriend boyfriend fiancé fiancée friend buddy colleague
+    coworker co-worker teammate classmate roommate neighbor neighbour boss manager supervisor mentor mother
+    father mom mum dad son daughter brother sister uncle aunt cousin niece nephew grandmother grandfather
+    grandma grandpa child kid man woman guy girl boy""")
+
+# Offices that one person holds at a time.
+OFFICES = table("""ceo cto cfo coo cio cmo ciso president chair chairman chairwoman chairperson chancellor
+    mayor governor premier sheriff king queen emperor empress sultan tsar prince princess duke duchess earl
+    bishop archbishop pope captain principal dean treasurer head chief editor-in-chief prime_minister
+    managing_director executive_director secretary-general""")
+JOBS = frozenset(word for word in OFFICES if " " not in word) | table("""vp svp evp director manager officer
+    lead leader engineer developer programmer designer architect analyst scientist researcher consultant
+    specialist coordinator administrator assistant associate intern executive founder co-founder cofounder
+    owner employee contractor accountant auditor lawyer attorney counsel recruiter salesperson representative
+    nurse doctor physician surgeon dentist pharmacist therapist counselor counsellor teacher professor
+    lecturer librarian tutor coach trainer chef cook baker barista waiter waitress cashier clerk driver pilot
+    mechanic electrician plumber technician journalist reporter editor writer author producer photographer
+    minister secretary senator ambassador judge commissioner commander spokesperson spokesman banker
+    economist strategist marketer receptionist paramedic firefighter""")
+RULERS = table("president mayor governor premier sheriff chancellor minister bishop archbishop")
+VAGUE_JOBS = table("head lead leader chief driver associate representative employee captain judge queen king")
+JOB_PREFIXES = table("""senior junior chief vice deputy assistant associate acting interim principal staff
+    lead head prime managing executive general regional technical""")
+DEPARTMENTS = table("""engineering sales marketing product design finance operations research hr people legal
+    security data growth support technology it communications strategy staff state science development
+    infrastructure platform partnerships business customer human""")
+# Titles that stay part of a name even when a full name follows.
+RANKS = table("sir dame lady lord king queen prince princess pope saint st. friar emperor empress")
+PEOPLES_ENDINGS = ("an", "ans", "ish", "ese", "ic", "i", "is", "ch", "ek", "iss")
+
+# Household names that the model, trained on older news, takes for ordinary words or for people.
+BRANDS = by_word(
+    ORG="""google apple amazon microsoft meta facebook netflix tesla uber airbnb stripe spotify shopify oracle
+        nvidia intel adobe salesforce samsung sony nintendo openai anthropic ikea nike toyota""",
+    PRODUCT="""chrome firefox safari windows linux ubuntu android ios macos iphone ipad macbook kindle pixel
+        xbox playstation gmail outlook excel powerpoint photoshop slack zoom notion figma jira confluence
+        github gitlab git docker kubernetes terraform postgres postgresql mysql sqlite redis mongodb neo4j
+        kafka python java javascript typescript rust c++ c# .net react django youtube instagram whatsapp
+        tiktok chatgpt aws azure""",
+)
+MODEL_LABELS = {
+    "PERSON": "PERSON",
+    "ORG": "ORG",
+    "GPE": "LOCATION",
+    "LOC": "LOCATION",
+    "FAC": "LOCATION",
+    "PRODUCT": "PRODUCT",
+    "WORK_OF_ART": "PRODUCT",
+    "EVENT": "EVENT",
+    "LAW": "CONCEPT",
+}
+
+# What a preposition makes of a guess.
+AFTER_PREPOSITION = {
+    ("at", "LOCATION"): "ORG",
+    ("at", "PERSON"): "ORG",
+    ("at", "CONCEPT"): "ORG",
+    ("in", "PERSON"): "LOCATION",
+    ("in", "ORG"): "LOCATION",
+    ("near", "PERSON"): "LOCATION",
+    ("near", "ORG"): "LOCATION",
+}
+# Words after which a bare noun is probably a name, even in lower case.
+NAME_CUES = {
+    "PERSON": table("with met told tell asked ask called call emailed email ping pinged cc thanks from"),
+    "ORG": table("at from for with joined left"),
+    "LOCATION": table("in to from near visited"),
+    "PRODUCT": table("use uses using in on with"),
+}
+SUBJECT_CUES = table("said says told thinks wants works lives likes loves knows manages reports joined")
+VIRTUES = table("joy hope grace faith patience charity honor love pride")
+SPEECH = table("said says say cried quoth asked replied answered shouted whispered roared saying told")
