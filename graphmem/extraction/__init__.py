@@ -50,6 +50,4 @@ def _extractor(choice: str, url: str | None, key: str | None) -> Extractor | Non
             return LLMExtractor(name, provider="openai", base_url=url, api_key=key)
         case "anthropic", name if name:
             return LLMExtractor(name, provider="anthropic", base_url=url, api_key=key)
-    raise InvalidInputError(
-        f"GRAPHMEM_EXTRACTOR must be local, none, openai:MODEL or anthropic:MODEL, not {choice!r}"
-    )
+    raise InvalidInputError(f"GRAPHMEM_EXTRACTOR must be local, none, openai:MODEL or anthropic:MODEL, not {choice!r}")

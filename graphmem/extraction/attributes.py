@@ -39,9 +39,11 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
     objects = verb.objects(link)
     for inner in (*verb.kids("advmod", "prt"), *verb.objects("from"), *verb.kids("prep")):
         objects = objects or inner.objects(link)
-    homes = [place for place in places(clauses, objects) if place.can_be("LOCATION")]
+    homes = [place for place in places(clauses, objects, hops=0) if place.can_be("LOCATION")]
     moves_something = any(node.lower not in ("house", "home") for node in verb.kids("dobj"))
     if len(homes) != 1 or moves_something or not (period := clauses.period(verb, aspect)):
+        return
+    if aspect == "start" and homes[0].words.lower().partition(" ")[0] in words.NUMBERED:
         return
     if aspect == "start" and homes[0].type in ("ORG", "PRODUCT") and "LOCATION" not in homes[0].options:
         return
@@ -57,9 +59,7 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
 
 def _diet(clauses: Clauses, diet: Node, findings: Findings) -> None:
     noun = diet.head if diet.head and diet.head.lower == "diet" else diet
-    verb = (
-        noun.head.head if noun.head and noun.dep == "pobj" and noun.head.lower in ("on", "to") else noun.head
-    )
+    verb = noun.head.head if noun.head and noun.dep == "pobj" and noun.head.lower in ("on", "to") else noun.head
     if noun.dep == "conj" or noun.dep in ("amod", "compound", "nsubj") or not verb:
         return
     aspect = wordings.DIETING.get(verb.lemma)
@@ -88,9 +88,7 @@ def _favourite(clauses: Clauses, noun: Node | None, findings: Findings) -> None:
         _set_likes(clauses, clauses.all(noun.kids("poss")), things, True, findings)
 
 
-def _set_likes(
-    clauses: Clauses, subjects: list[Mention], objects: list[Node], value: bool, findings: Findings
-) -> None:
+def _set_likes(clauses: Clauses, subjects: list[Mention], objects: list[Node], value: bool, findings: Findings) -> None:
     nodes = objects[:1]
     for node in nodes:
         nodes.extend(child for child in node.kids("conj") if child.tag not in ("VBP", "VBZ", "VBD", "VB"))
@@ -104,12 +102,20 @@ def _thing(clauses: Clauses, node: Node) -> str | None:
     """The words for what is liked, unless they mean nothing outside the conversation."""
     if node.named and node.mention:
         return None if node.has(("'s",)) else node.mention.words
-    if not node.tag.startswith(("NN", "VB")) or node.lower in words.FUNCTION or node.kids("nsubj", "relcl"):
+    if (
+        not node.tag.startswith(("NN", "VB"))
+        or node.tag == "VBN"
+        or node.lower in words.FUNCTION
+        or node.kids("nsubj", "relcl")
+    ):
         return None
     if node.kids("det", "poss", "ccomp") or node.lower.removesuffix("s") in wordings.NOT_LIKED:
         return None
     start = min([node.i, *(child.i for child in node.kids("compound", "amod", "nmod", "aux"))])
+    while start > 1 and clauses.tree[start - 1].lower == "-" and not clauses.tree[start - 2].space:
+        start -= 2
     end = node.i
+
     for inner in node.kids("dobj") if node.tag.startswith("VB") else node.objects("of")[:1]:
         if not _thing(clauses, inner) and not inner.has(("the",)):
             return None
@@ -117,8 +123,5 @@ def _thing(clauses: Clauses, node: Node) -> str | None:
     parts = clauses.tree[start : end + 1]
     if not 0 < len(parts) <= _LONGEST_LIKING:
         return None
-    spelled = (
-        (each.mention.words if each.named and each.mention else each.lower) + " " * each.space
-        for each in parts
-    )
+    spelled = ((each.mention.words if each.named and each.mention else each.lower) + " " * each.space for each in parts)
     return "".join(spelled).strip()

@@ -136,7 +136,10 @@ class Clauses:
         found = set()
         for part in self._chain(verb):
             near = part.kids("neg", "advmod", "npadvmod", "preconj", "acomp", "dep")
+            # In "works at Acme, not Globex" it is only Globex that is denied.
+            near = [node for node in near if node.i < part.i or node.after not in (",", "but", "and")]
             near += [n for noun in part.kids("attr", "acomp") for n in noun.kids("neg", "advmod", "det")]
+            found |= {"no", "longer"} if part.no_longer else set()
             found |= {each.lower for node in near for each in (node, *node.kids("neg", "advmod", "det"))}
         return found - {"almost", "nearly"} if "only" in found or verb.lemma == "be" else found
 
@@ -191,7 +194,7 @@ class Clauses:
         ):
             # "Has worked at" may be any time in a life.
             return Period() if self._says("for", "since", "always") else None
-        return Period(start or when.get("length" if perfect else "point") if not end or start else None, end)
+        return Period(start if end else start or when.get("length" if perfect else "point"), end)
 
     def _change(self, aspect: Aspect, when: dict[str, datetime], *, pending: bool) -> Period | None:
         moment = when.get("point") or when.get("since")
@@ -209,14 +212,12 @@ class Clauses:
         if not {"longer", "anymore"}.isdisjoint(self._adverbs(verb)):
             return True
         rest = " ".join(node.lower for node in self.tree[verb.i :]).partition(" but ")[0]
-        return any(phrase in rest for phrase in ("anymore", "any more", "any longer", "no longer"))
+        return any(phrase in rest for phrase in ("anymore", "any more", "any longer"))
 
     def _dates(self, chain: list[Node], *, ahead: bool) -> dict[str, datetime]:
         found: dict[str, datetime] = {}
         for verb, date in self._dated:
-            if verb in chain and (
-                moment := date.moment(self.now, ahead=ahead and not _looks_back(date, self.text))
-            ):
+            if verb in chain and (moment := date.moment(self.now, ahead=ahead and not _looks_back(date, self.text))):
                 found.setdefault(date.role, moment)
         return found
 
@@ -227,12 +228,7 @@ class Clauses:
         found = []
         for date in dates.find(self.text[start : self.tree[-1].word.end], start):
             node = next((node for node in self.tree if node.word.start <= date.at < node.word.end), None)
-            if (
-                node
-                and not node.named
-                and node.dep not in ("compound", "nummod", "poss")
-                or (node and node.head and not node.head.named and node.head.tag in ("NNP", "NNS", "CD"))
-            ):
+            if node and not _dates_a_thing(node):
                 verbs = (each for each in node.ancestors() if each.tag.startswith("VB"))
                 found.append((next(verbs, None), date))
         return found
@@ -240,3 +236,9 @@ class Clauses:
 
 def _looks_back(date: dates.Date, text: str) -> bool:
     return text[max(0, date.at - 6) : date.at].lower() == "since "
+
+
+def _dates_a_thing(node: Node) -> bool:
+    """As in "a 2019 Volvo" and "last year's intern"."""
+    modifies = node.dep in ("compound", "nummod", "amod", "poss")
+    return node.named or (modifies and node.head is not None and (node.head.named or node.head.dep == "poss"))

@@ -19,13 +19,11 @@ CALENDAR_DAY = (
     rf"(?:{_YEAR}-\d\d-\d\d|(?:the )?{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?|{_MONTH} {_DAY}\b(?:,? {_YEAR})?)"
 )
 _DATE = re.compile(
-    rf"""(?:\b(?P<cue>since|from|starting(?:\ in|\ on)?|as\ of|effective|between|until|till|through|to|and|in|on
-        |for|before|after|by)\ (?:(?:early|late|mid|about|over|almost|nearly|the\ (?:past|last))[ -])?
+    r"""(?:\b(?P<cue>since|from|starting(?:\ in|\ on)?|as\ of|effective|between|until|till|through|to|and
+        |in|on|for|before|after|by)\ (?:(?:early|late|mid|about|over|almost|nearly|the\ (?:past|last))[ -])?
         |(?<=\d)\ ?(?P<dash>[-–])\ ?)?\b(?P<date>"""
-    + rf"{CALENDAR_DAY}|(?:{_MONTH},? (?:of )?)?{_YEAR}|{_SPAN}(?: ago| back)?|yesterday|tomorrow".replace(
-        " ", r"\ "
-    )
-    + rf"|(?:last|next|this)\ (?:week|month|year)|(?:(?:last|next|this)\ )?"
+    + rf"{CALENDAR_DAY}|(?:{_MONTH},? (?:of )?)?{_YEAR}|{_SPAN}(?: ago| back)?|yesterday|tomorrow".replace(" ", r"\ ")
+    + r"|(?:last|next|this)\ (?:week|month|year)|(?:(?:last|next|this)\ )?"
     + rf"(?:{_MONTH}|{'|'.join((*WEEKDAYS, *_SEASONS))}))(?!\w)",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )

@@ -7,7 +7,7 @@ from graphmem.extraction import lexicon, wordings, words
 from graphmem.extraction.clauses import Clauses, Period
 from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Evidence, Mention
-from graphmem.extraction.relations import places
+from graphmem.extraction.relations import is_employer, places
 from graphmem.extraction.tree import Node, is_job
 
 _NOT_IN_ROLE = wordings.FORMER | words.table("""new current first second third good great best bad famous
@@ -27,7 +27,7 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
     for noun in clauses.tree:
         job, kind = is_job(noun), words.KINDS.get(noun.lower)
         listed = wordings.NOUNS.get(noun.lemma.removeprefix("ex-"), ())
-        if not (job or listed or kind):
+        if not (job or listed or kind) or noun.lower == "parts":
             continue
         for description in _descriptions(clauses, noun):
             owners = _owners(clauses, noun, ("of", "with", "to") if noun.lemma == "friend" else ("of", "to"))
@@ -61,6 +61,8 @@ def _descriptions(clauses: Clauses, noun: Node) -> Iterator[Description]:
             period = clauses.period(verb, wordings.LINKING[verb.lemma])
         else:
             period = None if clauses.is_hedged(noun) else Period()
+        if not verb and is_job(noun):
+            bearers = [bearer for bearer in bearers if "PERSON" in (bearer.type, *bearer.options)]
         if period:
             period = Period(None, period.valid_until, True) if former else period
             yield from (Description(bearer, noun, period, verb) for bearer in bearers)
@@ -122,55 +124,58 @@ def _owners(clauses: Clauses, noun: Node, prepositions: tuple[str, ...]) -> list
 
 
 def _job(clauses: Clauses, description: Description, findings: Findings) -> None:
+    """A job gives an employer and a title, and a particular office is also held."""
     bearer, noun, period, verb = description
-    if not bearer.can_be("PERSON") or (noun.has(("'s",)) and noun.dep == "poss"):
+    if not bearer.can_be("PERSON") or noun.dep == "poss":
         return
-    role = _role(clauses, noun)
-    last = role.lower().partition(" of ")[0].rpartition(" ")[2]
-    office = _office(role, last) and not noun.has(("a", "an"))
-    owners = _owners(
-        clauses, noun, ("at", "for", "with", "of") if office or last not in wordings.NOT_EMPLOYED else ("at",)
-    )
-    for department in noun.objects("of") if not owners else ():
-        owners += clauses.all(department.objects("at", "for"))
-    if verb and not owners:
-        owners = clauses.all(
-            verb.objects("at", "for") or (verb.kids("dobj") if verb.lemma in ("join", "leave") else [])
-        )
-        if verb.lemma in wordings.APPOINTING and not owners:
-            owners = [
-                each
-                for each in (*clauses.subjects(verb), *clauses.all(verb.objects("by")))
-                if each is not bearer
-            ]
-    title = role
-    for owner in owners:
-        governs = (
-            owner.type == "LOCATION" and (owner.evidence or last in words.RULERS) or last in wordings.ROYALTY
-        )
-        employs = not governs and (
-            owner.type == "ORG" or ("PERSON" not in owner.options and owner.can_be("ORG"))
-        )
-        employs = employs and (last not in wordings.NOT_EMPLOYED or bool(noun.objects("at")))
-        if office and (governs or employs):
-            held = _office_of(clauses, noun, role, owner)
+    title = role = _role(clauses, noun)
+    job = role.lower().partition(" of ")[0].rpartition(" ")[2]
+    office = _is_office(role, job) and not noun.has(("a", "an"))
+    # Giving up an office is not leaving.
+    stays = period.ended and verb is not None and verb.lemma in ("step", "resign")
+    bodies = _bodies(clauses, description, job)
+    for body in bodies:
+        ruled = job in wordings.ROYALTY or (body.type == "LOCATION" and (body.evidence or job in words.RULERS))
+        employs = not ruled and _employs(body, job, at=bool(noun.objects("at")))
+        if office and (ruled or employs):
+            held = _office_of(clauses, noun, role, body)
             findings.relate(bearer, "HOLDS", held, period)
-            title = held.words if governs else role
-        # Giving up an office is not leaving.
-        if employs and not (period.ended and verb and verb.lemma in ("step", "resign")):
-            findings.state(wordings.VERBS["work at"][0], bearer, owner, period, role)
-    stated = verb is not None or bool(owners)
-    if (
-        stated
-        and not period.ended
-        and (noun.dep != "conj" or owners)
-        and (owners or not noun.kids("poss", "prep") or " of " in role)
-    ):
-        if last not in wordings.NOT_EMPLOYED - {"writer", "author", "producer"} and (
-            owners or last not in words.VAGUE_JOBS
-        ):
-            bearer.take("PERSON")
-            findings.set(bearer, "title", title, period)
+            title = held.words if ruled else role
+        if employs and is_employer(body) and not stays:
+            findings.state(wordings.VERBS["work at"][0], bearer, body, period, role)
+    # With nobody to work for, "is a nurse" is a title, but "is the leader" and "is my doctor" are not.
+    plain = noun.dep != "conj" and not noun.kids("poss", "prep") and job not in words.VAGUE_JOBS
+    titled = bodies or (verb and (plain or " of " in role))
+    if titled and not period.ended and job not in wordings.NOT_TITLES:
+        bearer.take("PERSON")
+        findings.set(bearer, "title", title, period)
+
+
+def _bodies(clauses: Clauses, description: Description, job: str) -> list[Mention]:
+    """Where the job is."""
+    bearer, noun, _, verb = description
+    found = _owners(clauses, noun, ("at",) if job in wordings.NOT_EMPLOYED else ("at", "for", "with", "of"))
+    for department in noun.objects("of"):
+        found = found or clauses.all(department.objects("at", "for"))
+    if found or not verb:
+        return found
+    joined = verb.kids("dobj") if verb.lemma in ("join", "leave") else []
+    found = clauses.all(verb.objects("at", "for") or joined)
+    if not found and verb.lemma in wordings.APPOINTING:
+        found = [*clauses.subjects(verb), *clauses.all(verb.objects("by"))]
+    return [body for body in found if body is not bearer]
+
+
+def _employs(body: Mention, job: str, *, at: bool) -> bool:
+    if body.type != "ORG" and ("PERSON" in body.options or not body.can_be("ORG")):
+        return False
+    if at:
+        return True
+    # "Director of Planning" names a subject, and "founder of Acme" may have left long ago.
+    name = body.words.lower()
+    subject = body.evidence < Evidence.KNOWN and name not in words.BRANDS
+    subject = subject and all(map(lexicon.is_ordinary, name.split()))
+    return not (subject or job in words.OFFICIALS or job in wordings.NOT_EMPLOYED)
 
 
 def _role(clauses: Clauses, noun: Node) -> str:
@@ -178,9 +183,7 @@ def _role(clauses: Clauses, noun: Node) -> str:
     start = noun.i
     while start and noun.i - start < 4:
         node = clauses.tree[start - 1]
-        inside = (
-            node.dep in ("compound", "amod", "nmod") or node.lower in words.JOB_PREFIXES or node.lower == "-"
-        )
+        inside = node.dep in ("compound", "amod", "nmod") or node.lower in words.JOB_PREFIXES or node.lower == "-"
         foreign = node.named and node.mention is not None and node.mention.type not in ("ROLE", "CONCEPT")
         if not inside or foreign or node.lower in _NOT_IN_ROLE or node.word.label in ("NORP", "ORDINAL"):
             break
@@ -193,25 +196,22 @@ def _role(clauses: Clauses, noun: Node) -> str:
         ):
             parts = clauses.tree[start : field.i + 1]
     spelled = (
-        (node.mention.words if node.named and node.mention else node.word.text) + " " * node.space
-        for node in parts
+        (node.mention.words if node.named and node.mention else node.word.text) + " " * node.space for node in parts
     )
     return "".join(spelled).strip(" -")
 
 
-def _office(role: str, last: str) -> bool:
+def _is_office(role: str, job: str) -> bool:
     lower = role.lower()
     if not wordings.SHARED_OFFICE.isdisjoint(lower.replace("-", " ").split()) or " of " in lower:
         return False
-    return last in words.OFFICES or lower in words.OFFICES or lower in wordings.OFFICE_NAMES
+    return job in words.OFFICES or lower in words.OFFICES or lower in wordings.OFFICE_NAMES
 
 
 def _office_of(clauses: Clauses, noun: Node, role: str, owner: Mention) -> Mention:
     article = [node.lower for node in clauses.tree[noun.i + 1 : noun.i + 3]] == ["of", "the"]
     role = wordings.OFFICE_NAMES.get(role.lower(), role)
-    role = (
-        role.upper() if len(role) < 5 and not lexicon.is_english(role.lower()) else role[0].upper() + role[1:]
-    )
+    role = role.upper() if len(role) < 5 and not lexicon.is_english(role.lower()) else role[0].upper() + role[1:]
     return Mention(f"{role} of {'the ' * article}{owner.words}", type="ROLE", evidence=Evidence.TEXT)
 
 
@@ -219,7 +219,7 @@ def _site(clauses: Clauses, description: Description, kind: str, findings: Findi
     bearer, noun, period, _ = description
     if noun.dep == "nsubj" or not bearer.can_be(kind):
         return
-    prepositions = ("in", "of") if kind == "LOCATION" else ("in",)
+    prepositions = ("in", "within", "of") if kind == "LOCATION" else ("in",)
     for place in places(clauses, noun.objects(*prepositions)):
         if place.type == "LOCATION" or (kind == "LOCATION" and not place.evidence):
             findings.state(wordings.Wording("LOCATED_IN", (kind,), wordings.PLACE), bearer, place, period)

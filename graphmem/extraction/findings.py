@@ -35,9 +35,7 @@ class Findings:
         self.relate(source, wording.relation, target, period, role)
         return True
 
-    def relate(
-        self, source: Mention, type: str, target: Mention, period: Period, role: str | None = None
-    ) -> None:
+    def relate(self, source: Mention, type: str, target: Mention, period: Period, role: str | None = None) -> None:
         if normalise(source.words) != normalise(target.words):
             self._relations.append((source, type, target, period, role))
 
@@ -62,6 +60,8 @@ class Findings:
         for mention in everyone:
             if owner := stated.get(normalise(mention.words)):
                 mention.type, mention.evidence = owner.type, Evidence.GUESS
+            elif mention.same:
+                mention.type, mention.evidence = mention.same.type, mention.same.evidence
             groups.setdefault((normalise(mention.words), mention.type), []).append(mention)
         names: dict[Mention, Name] = {}
         for group in groups.values():
@@ -83,9 +83,7 @@ class Findings:
     def _stated_values(self, names: dict[Mention, Name]) -> tuple[StatedAttribute, ...]:
         # "I moved to Oslo, so I no longer live in Porto" must not clear the home that it has just set.
         kept = {
-            (names[who], key)
-            for who, key, value, period in self._attributes
-            if value is not None and not period.ended
+            (names[who], key) for who, key, value, period in self._attributes if value is not None and not period.ended
         }
         return tuple(
             dict.fromkeys(
@@ -98,7 +96,8 @@ class Findings:
 
 def _settle_part(part: Mention, whole: Mention) -> bool:
     """A part is usually of the same sort as its whole, or else something that an organisation makes."""
-    if whole.type == "PERSON" or (whole.type == "CONCEPT" and not whole.evidence):
+    guessed = not whole.evidence and not whole.options
+    if whole.type == "PERSON" or (guessed and (whole.type == "CONCEPT" or part.type == "ORG")):
         whole.take("LOCATION" if part.type == "LOCATION" else "ORG")
     if not part.evidence and "PERSON" not in part.options and part.type != whole.type:
         part.type = "PRODUCT" if whole.type == "ORG" else whole.type

@@ -15,13 +15,14 @@ from graphmem.extraction.mentions import Evidence, Mention
 from graphmem.extraction.sentences import EMAIL
 from graphmem.extraction.tree import Node
 
-_A, _B = r"‹(?P<a>\d+)›", r'(?:the )?"?(?:the )?‹(?P<b>\d+)›'
+_A, _B = r"‹(?P<a>\d+)›", r'(?:the )?"? ?(?:the )?‹(?P<b>\d+)›'
 _ASIDE = r'"?(?: ?\([^()]{0,150}\))?'
 _BE = r"(?: ?(?:is|was|am|are|were|'s|'m|has been|had been))"
 _ITS = r"(?:the|a|his|her|its|their|my|‹\d+›)"
 _OFTEN = r"(?:(?:also|better|best|more|most|commonly|often|popularly|widely|sometimes|usually|simply) ){0,3}"
-_OTHER_NAME = r"(?:(?:pen|stage|ring|birth|real|maiden|former|old|new|assumed) name|pseudonym|alias|alter ego|secret identity)"
-_WHO = r"(?:,? ?\(?(?:who|which)?)"
+_OTHER_NAME = r"(?:(?:pen|stage|ring|birth|real|former|old|new|assumed) name|pseudonym|alias|alter ego|secret identity)"
+_WHO = r'"?(?:,? ?\(? ?(?:who|which)?)'
+_BEING = r"(?:person|man|woman|company|place|city|thing)"
 _KNOWN = r"(?:(?:known|referred to)(?: \w+ly)?(?: to \S+ friends)? as|called|named)"
 
 
@@ -38,10 +39,10 @@ _SAME = _phrases(
     rf"{_A}{_ASIDE}{_WHO}{_BE}? ?(?:\w+ly |later )?(?:renamed|rebranded)(?: to| as| itself)? {_B}",
     rf"{_A}(?: has)? changed {_ITS} name to {_B}",
     rf"{_A}{_WHO}{_BE}? ?(?:formerly|previously|originally|now|once|later) {_KNOWN} {_B}",
-    rf"{_A},? ?\(? ?(?:formerly|née|born) ‹(?P<b>\d+)›",
+    rf"{_A},? ?\(? ?(?:formerly|born|was born) ‹(?P<b>\d+)›",
     rf"{_A} used to be {_KNOWN} {_B}",
-    rf"{_A}{_BE} (?:the same (?:person|man|woman|company|place|thing) as|really|secretly|none other than) {_B}(?!')",
-    rf"{_A} and {_B} (?:are|were) (?:one and )?the same(?: (?:person|man|woman|company|place|city|thing))?\W*$",
+    rf"{_A}{_BE} (?:the same {_BEING} as|really|secretly|none other than) {_B}(?!')",
+    rf"{_A} and {_B} (?:are|were) (?:one and )?the same(?: {_BEING})?\W*$",
 )
 _ALSO = _phrases(
     rf"{_A}{_ASIDE}{_WHO}{_BE}? ?{_OFTEN}(?:known(?: \w+ly)?(?: to \S+ friends)? as|referred to as|nicknamed"
@@ -51,10 +52,16 @@ _ALSO = _phrases(
     rf"{_A}(?:'s)? nickname is {_B}",
     rf"\bcalls? {_A} {_B}\W*$",
 )
+_IS_ALSO = re.compile(rf"^{_A} (?:is|was) ‹(?P<b>\d+)›[.!]?\s*$")
+_FAMILIAR = re.compile(r"nick|go(?:es)? by|friends|family|colleagues|for short|\bcall", re.IGNORECASE)
 _BRACKETED = re.compile(rf'{_A} ?\( ?{_B}"? ?[),;]')
-_MAY_RENAME = re.compile(r"name|known|call|referred|abbrev|a\.?k\.?a|alias| by | as |pseudo|ego|identity|same|former"
-                         r"|née|born|really|secretly|other than|rebrand|friends|family|colleagues|short", re.IGNORECASE)  # fmt: skip
+_MAY_RENAME = re.compile(
+    r"name|known|call|referred|abbrev|a\.?k\.?a|alias| by | as |pseudo|ego|identity|same|former|born|really"
+    r"|secretly|other than|rebrand|friends|family|colleagues|short",
+    re.IGNORECASE,
+)
 
+_DAY = rf"(?P<value>{dates.CALENDAR_DAY})"
 _OWN = rf"{_A}(?:'s)? (?:(?:new|current|work|personal|home|office|direct) ){{0,2}}"
 _IS = r"(?: is| is now|:| (?:has )?changed to|'s)? "
 _PHONE = r"\+?\(?\d[\d ().-]{5,22}\d"
@@ -70,21 +77,28 @@ _VALUES = {
         rf"\b(?:reach|contact|e-?mail|call|text|ring|write to) {_A} (?:at|on|via) (?P<value>{value})",
         rf"{_A}(?: can be (?:reached|contacted)|{_BE} reachable) (?:at|on|via) (?P<value>{value})",
         rf"(?:{noun}) (?:of|for) {_A} is (?P<value>{value})",
-        rf"{_A}(?:'s|)[^‹]{{0,80}} and (?:{noun}) is (?P<value>{value})",
+        rf"{_A}(?:'s|)[^‹]{{0,80}}(?: and|[,;]) (?:{noun})(?: is|:) (?P<value>{value})",
         *([rf"{_A} ?[<(](?P<value>{value})[>)]"] if key == "email" else []),
     )
     for key, (noun, value) in _CHANNELS.items()
 } | {
     "birthday": _phrases(
-        rf"{_OWN}(?:birthday|date of birth|birth ?date|bday)(?: falls)?{_IS}(?:on )?(?P<value>{dates.CALENDAR_DAY})",
-        rf"{_A}(?: was born(?: in ‹\d+›)?| ?\( ?born)(?: on)? (?P<value>{dates.CALENDAR_DAY})",
+        rf"{_OWN}(?:birthday|date of birth|birth ?date|bday)(?: falls)?{_IS}(?:on )?{_DAY}",
+        rf"{_A}(?: was born(?: in ‹\d+›)?| ?\( ?born)(?: on)? {_DAY}",
+    ),
+    "home": _phrases(
+        rf"{_A}(?:'s)? (?:new )?(?:home|house|flat|apartment) is (?:now )?in (?P<value>‹\d+›)",
+        rf"{_A}(?:'s)? (?:new )?home(?: town| city)? is (?:now )?(?P<value>‹\d+›)(?!')",
+        rf"(?P<value>‹\d+›) is (?:now )?{_A}(?:'s)? (?:new )?home\W*$",
     ),
     "title": _phrases(
         rf"{_OWN}(?:job title|title|role|position)(?: is now| is| (?:has )?changed to|:) (?:an? |the )?"
         r"(?P<value>(?!not|no\b)[\w‹› -]{2,60}?)(?: (?:at|now|and|since)\b|[.,;!]|$)"
     ),
 }
-_MAY_HOLD = re.compile(r"@|\d[\d ().-]{5,22}\d|birth|bday|born|title|role|position", re.IGNORECASE)
+_MAY_HOLD = re.compile(
+    r"@|\d[\d ().-]{5,22}\d|birth|bday|born|title|role|position|home|house|flat|apartment", re.IGNORECASE
+)
 _SHARED_MAILBOXES = words.table("info contact hello admin office sales support mail me team hr help")
 
 
@@ -95,14 +109,19 @@ def from_phrases(sentence: Sequence[Node], findings: Findings) -> None:
         (f"‹{node.i}›" if node.mention else node.word.text.replace("‹", "<")) + " " * node.space
         for node in sentence[:hedge]
     )
+    # Scraped text often puts the space on the wrong side of an opening quotation mark.
+    text = re.sub(r'(?<=[a-z])" (?=‹)', ' "', text)
     if _MAY_RENAME.search(text):
         for a, b in _pairs(_SAME, text, sentence):
             _identify(a, b, findings)
         for a, b in _pairs(_ALSO, text, sentence):
-            if _is_informal(a, b):
+            if _is_informal(a, b, familiar=bool(_FAMILIAR.search(text))):
                 findings.alias(a, b)
             else:
                 _identify(a, b, findings)
+    for a, b in _pairs([_IS_ALSO], text, sentence):
+        if a.type == b.type == "PERSON" and " " in a.words + b.words and not _is_informal(a, b, familiar=False):
+            _identify(a, b, findings)
     if _MAY_HOLD.search(text):
         _values(text, sentence, findings)
     for a, b in _pairs([_BRACKETED], text, sentence) if "(" in text else ():
@@ -134,12 +153,13 @@ def _identify(a: Mention, b: Mention, findings: Findings) -> None:
         findings.relate(a, "SAME_AS", b, Period())
 
 
-def _is_informal(name: Mention, other: Mention) -> bool:
+def _is_informal(name: Mention, other: Mention, *, familiar: bool) -> bool:
     """Whether the other name is a form of the first, rather than a full name in its own right."""
     if _abbreviates(other.words, name.words) or variants.fit(other.words, name.words, name.type):
         return True
     if name.type == "PERSON":
-        return variants.is_short(other.words, "PERSON") and not any(known.whole for known in other.known)
+        given = variants.is_given_name(other.words) or bool(variants.nicknames_of(other.words))
+        return (given or familiar) and variants.is_short(other.words, "PERSON")
     return set(other.words.split()) < set(name.words.split())
 
 
@@ -163,30 +183,32 @@ def _values(text: str, sentence: Sequence[Node], findings: Findings) -> None:
     for key, phrases in _VALUES.items():
         for match in (match for phrase in phrases for match in phrase.finditer(text)):
             node, value = sentence[int(match["a"])], re.sub(r"‹(\d+)›", spell, match["value"])
-            owner = node.mention
-            denied = any(
-                each.lower in ("not", "n't", "never") for each in sentence[max(0, node.i - 2) : node.i]
-            )
-            if (
-                not owner
-                or denied
-                or not owner.can_be(*(wordings.PARTY if key in _CHANNELS else wordings.PERSON))
-            ):
+            owner, before = node.mention, sentence[max(0, node.i - 2) : node.i]
+            if not owner or any(each.lower in wordings.NEGATIONS for each in before) or not _suits(key, value):
                 continue
-            if key == "phone" and (
-                sum(map(str.isdigit, value)) < 7 or re.fullmatch(dates.CALENDAR_DAY, value)
-            ):
-                continue
-            if key == "title" and words.JOBS.isdisjoint(value.lower().split()):
-                continue
-            if key not in _CHANNELS:
+            if key in _CHANNELS and owner.can_be(*wordings.PARTY):
+                owner.aliases.extend(_mailbox(owner, value) if key == "email" else ())
+            elif owner.can_be("PERSON"):
                 owner.take("PERSON")
+            else:
+                continue
             findings.set(owner, key, value.removeprefix("the "), Period())
-            local = value.partition("@")[0]
-            if key == "email" and owner.type == "PERSON" and local.lower() not in _SHARED_MAILBOXES:
-                # An alias outranks every short form, so "david" would take each later David.
-                if not (
-                    local.isalpha()
-                    and (variants.is_given_name(local) or local.lower() in owner.words.lower().split())
-                ):
-                    owner.aliases.append(local)
+
+
+def _suits(key: str, value: str) -> bool:
+    if key == "phone":
+        return sum(map(str.isdigit, value)) >= 7 and not re.fullmatch(dates.CALENDAR_DAY, value)
+    if key == "title":
+        return not words.JOBS.isdisjoint(value.lower().split())
+    return key != "home" or value.lower() not in words.FUNCTION
+
+
+def _mailbox(owner: Mention, email: str) -> list[str]:
+    """The part before the "@", where it is a name for this person alone."""
+    local = email.partition("@")[0]
+    # An alias outranks every short form, so "david" would take each later David.
+    shared = variants.is_given_name(local) or local.lower() in (
+        *owner.words.lower().split(),
+        *_SHARED_MAILBOXES,
+    )
+    return [local] if owner.type == "PERSON" and not shared else []

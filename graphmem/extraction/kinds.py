@@ -17,10 +17,14 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
     """Give a mention the type that its own words, its neighbours and the known names suggest."""
     label = _model_type(mention)
     type, evidence = _by_form(mention, label)
-    if evidence < Evidence.TEXT and (described := _by_neighbours(mention, sentence)):
+    if mention.at < 2 and described_as(sentence, mention.end) == "PRODUCT":
+        # A work may be called anything.
+        type, evidence = "PRODUCT", Evidence.TEXT
+    elif evidence < Evidence.TEXT and (described := _by_neighbours(mention, sentence)):
         type, evidence = described, Evidence.TEXT if described == label else Evidence.MODEL
-    elif evidence == Evidence.GUESS and mention.at and not variants.is_given_name(mention.span[0].lower):
-        type = words.AFTER_PREPOSITION.get((sentence[mention.at - 1].lower, type), type)
+    elif evidence < Evidence.TEXT and (hinted := _by_small_words(mention, sentence, type, evidence)):
+        type, evidence = hinted, Evidence.GUESS
+        mention.options.add(type)
     mention.type, mention.evidence = type, evidence
     if evidence > Evidence.GUESS:
         mention.options.add(type)
@@ -42,19 +46,23 @@ def agree(mentions: Sequence[Mention]) -> None:
     parts: set[str] = set()
     for mention in mentions:
         key = mention.words.lower()
-        votes.setdefault(key, Counter())[mention.type] += 100**mention.evidence
+        votes.setdefault(key, Counter())[mention.type] += 100**mention.evidence + 5 * (mention.type in mention.options)
         best[key, mention.type] = max(mention.evidence, best.get((key, mention.type), Evidence.GUESS))
         if mention.type == "PERSON" and mention.evidence and " " in key and " of " not in key:
             parts.update((key.partition(" ")[0], key.rpartition(" ")[2]))
+        elif mention.type == "LOCATION" and words.HEADS.get(key.partition(" ")[2]) == "LOCATION":
+            # Sherwood Forest makes a place of Sherwood.
+            votes.setdefault(key.partition(" ")[0], Counter())["LOCATION"] += 150
     for mention in mentions:
         key = mention.words.lower()
         if mention.evidence == Evidence.TEXT:
             continue
         type = votes[key].most_common(1)[0][0]
-        if key in parts and best[key, type] < Evidence.KNOWN and not lexicon.is_country(key):
+        evidence = best.get((key, type), Evidence.GUESS)
+        if key in parts and evidence < Evidence.KNOWN and not lexicon.is_country(key):
             mention.settle("PERSON", Evidence.MODEL)
         else:
-            mention.type, mention.evidence = type, best[key, type]
+            mention.type, mention.evidence = type, evidence
 
 
 def described_as(sentence: Sequence[Word], i: int) -> str | None:
@@ -66,11 +74,14 @@ def described_as(sentence: Sequence[Word], i: int) -> str | None:
         del rest[: rest.index(")") + 1]
     if len(rest) < 3 or rest[0] not in ("is", "was", "are", "were") or rest[1] not in ("a", "an", "the"):
         return None
+    return _kind(rest[2:])
+
+
+def _kind(description: list[str]) -> str | None:
+    """The type that the noun at the heart of a description gives."""
     type = None
-    for word in rest[2 : 2 + _DESCRIPTION_WORDS]:
-        if word in _ENDS_DESCRIPTION or (
-            type and (word in (",", ".", "and") or word.endswith(("ed", "ing")))
-        ):
+    for word in description[:_DESCRIPTION_WORDS]:
+        if word in _ENDS_DESCRIPTION or (type and (word in (",", ".", "and") or word.endswith(("ed", "ing")))):
             break
         if word in words.JOBS or word in words.RELATIVES or word in words.CALLINGS:
             type = "PERSON"
@@ -99,7 +110,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "PRODUCT" if label == "PRODUCT" else "CONCEPT", Evidence.MODEL
     if several and (lexicon.is_country(mention.words) or lexicon.is_state(mention.words)):
         return "LOCATION", Evidence.TEXT
-    if several and head in words.HEADS and not (given and label == "PERSON" and len(span) == 2):
+    surname = given and label == "PERSON" and len(span) == 2 and (words.HEADS.get(head) != "ORG" or len(head) < 6)
+    if several and head in words.HEADS and not (surname and head not in words.LEGAL_FORMS):
         firm = words.HEADS[head] in ("ORG", label) or label is None
         return words.HEADS[head], Evidence.TEXT if firm and label != "PRODUCT" else Evidence.MODEL
     if several and first.rstrip(".") in variants.TITLES and (label == "PERSON" or first != "general"):
@@ -110,25 +122,38 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "PRODUCT" if several else words.BRANDS[first], Evidence.MODEL
     if several and lowers[-1][0].isdigit() and label not in ("EVENT", "LOCATION"):
         return "PRODUCT", Evidence.GUESS
+    if several and lowers[-1].endswith("s") and lexicon.is_place(" ".join(lowers[:-1])) and label != "PRODUCT":
+        return "ORG", Evidence.GUESS
     if lexicon.is_place(mention.words) and not (given and label == "PERSON"):
         return "LOCATION", Evidence.MODEL
+    if not several and first.endswith(words.PLACE_ENDINGS) and not given and not lexicon.is_common(first):
+        return "PERSON" if label == "PERSON" and not first.endswith("shire") else "LOCATION", Evidence.GUESS
     if label == "PERSON" and given:
         return "PERSON", Evidence.TEXT if several else Evidence.MODEL
     if given and label != "LOCATION" and not any(lexicon.is_common(word) for word in lowers[1:]):
         return "PERSON", Evidence.MODEL if label is None or several else Evidence.GUESS
+    if label == "PERSON" and mention.words.isupper():
+        return "ORG", Evidence.GUESS
+    english = all(lexicon.is_english(word) for word in lowers if word.isalpha())
+    if english and several and label in ("ORG", "PERSON") and head.endswith(words.ABSTRACT_ENDINGS):
+        return "CONCEPT", Evidence.GUESS
+    if label == "PERSON" and all(map(lexicon.is_ordinary, lowers[:1])) and english:
+        return label, Evidence.GUESS
+    if given and not several and label == "LOCATION" and not lexicon.is_english(first):
+        return "PERSON", Evidence.GUESS
     if label:
         # On a name of one word, the model is often wrong.
         return label, Evidence.MODEL if several else Evidence.GUESS
     if head in words.HEADS:
         return words.HEADS[head], Evidence.GUESS
-    if all(lexicon.is_english(word) for word in lowers if word.isalpha()):
+    if english:
         return "CONCEPT", Evidence.GUESS
     return "ORG" if mention.words.isupper() else "PERSON" if several else "CONCEPT", Evidence.GUESS
 
 
 def _by_neighbours(mention: Mention, sentence: Sequence[Word]) -> str | None:
     before = [word.lower for word in sentence[max(0, mention.at - 3) : mention.at]]
-    after = [word.lower for word in sentence[mention.end : mention.end + 3]]
+    after = [word.lower for word in sentence[mention.end : mention.end + 8]]
     quoted = before[-1:] == ['"'] and '"' in after[:2]
     if (mention.at < 3 or quoted) and (described := described_as(sentence, mention.end)):
         return described
@@ -137,6 +162,15 @@ def _by_neighbours(mention: Mention, sentence: Sequence[Word]) -> str | None:
     noun = before[-1] if before else ""
     if noun == "of" and len(before) > 1 and before[-2] in words.PLACES_OF:
         return "LOCATION"
+    if after[:2] in ([",", "a"], [",", "an"]) and (described := _kind(after[2:])):
+        return described if mention.at < 2 else None
+    if (
+        after[:1] == ["'s"]
+        and after[1:2]
+        and after[1] in words.OF_A_COMPANY
+        and not variants.is_given_name(mention.span[0].lower)
+    ):
+        return "ORG" if len(mention.span) == 1 and not lexicon.is_place(mention.words) else None
     if after[:1] == ["the"] and after[1:2] and after[1] in words.KINDS:
         return words.KINDS[after[1]]
     if noun in words.KINDS and noun not in words.ALSO_VERBS:
@@ -149,6 +183,46 @@ def _by_neighbours(mention: Mention, sentence: Sequence[Word]) -> str | None:
     return "PERSON" if addressed or noun == "quoth" else None
 
 
+def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evidence: Evidence) -> str | None:
+    """What the articles and prepositions around a name make of a weak type."""
+    first = mention.span[0].lower
+    earlier, before = ["", "", *(word.lower for word in sentence[: mention.at][-2:])][-2:]
+    after, later = [*(word.lower for word in sentence[mention.end : mention.end + 2]), "", ""][:2]
+    alone = not after.isalpha() or after in words.FUNCTION or after in ("last", "next", "recently")
+    if before in ("a", "an", "my") and type == "ORG" and alone and after != "-":
+        return "PRODUCT"
+    if len(mention.span) == 1 and after != "'s" and (found := _of_one_word(first, type, earlier, before)):
+        return found
+    if len(mention.span) == 1 and not evidence and before == "," and after in (".", "!", "?"):
+        listed = sentence[max(0, mention.at - 2)].capital and earlier not in words.CHATTER
+        return None if listed else "PERSON"
+    if variants.is_given_name(first) or first.rstrip(".") in variants.TITLES:
+        acts = mention.end == 1 and after not in ("is", "was", "has", ",", "(")
+        return "PERSON" if acts and not evidence else None
+    if evidence == Evidence.MODEL and type != "PERSON":
+        return None
+    if after in words.JOBS and after not in words.RULERS and not evidence:
+        return "ORG"
+    ruled = before == "of" and (earlier in words.LOCAL_RULERS or earlier in words.DIRECTIONS)
+    if ruled or (after == "," and (lexicon.is_country(later) or lexicon.is_state(later))):
+        return "LOCATION"
+    if before == "in" and type == "CONCEPT" and lexicon.is_english(mention.span[-1].lower):
+        return None
+    if mention.words.isupper() or after == "'s" or (before == "the" and not alone and not after.endswith("ed")):
+        return None
+    return words.AFTER_PREPOSITION.get((before, type))
+
+
+def _of_one_word(word: str, type: str, earlier: str, before: str) -> str | None:
+    agent = word in words.ROLES or (word.endswith(words.ROLE_ENDINGS) and lexicon.is_english(word))
+    if before == "the" and agent and type != "LOCATION" and word not in words.BRANDS:
+        return "ROLE"
+    # Many towns share a given name, and few things are said to be in a person.
+    inside = before == "in" and earlier not in words.TAKES_IN
+    ruled = before == "of" and earlier in words.LOCAL_RULERS
+    return "LOCATION" if type == "PERSON" and (inside or ruled) else None
+
+
 def _follow_known(mention: Mention) -> None:
     whole = [name.type for name in mention.known if name.whole]
     if whole and (mention.evidence < Evidence.TEXT or mention.type in whole):
@@ -156,9 +230,10 @@ def _follow_known(mention: Mention) -> None:
         if mention.evidence < Evidence.TEXT:
             mention.settle(mention.type if mention.type in whole else whole[0], Evidence.KNOWN)
     elif mention.known and not whole and mention.evidence < Evidence.TEXT:
-        mention.options.add("PERSON")
-        if mention.evidence == Evidence.GUESS or mention.span[0].text.islower():
-            mention.settle("PERSON", Evidence.MODEL)
+        parts = [name.type for name in mention.known]
+        if mention.type not in parts and (not mention.options or mention.span[0].text.islower()):
+            mention.settle(parts[0], Evidence.MODEL)
+        mention.options.update(parts)
 
 
 def of_title(title: str, opening: Sequence[Word], *, typed: Evidence) -> str | None:
@@ -172,15 +247,11 @@ def of_title(title: str, opening: Sequence[Word], *, typed: Evidence) -> str | N
         return None
     verb = next((i for i, word in enumerate(opening) if word.lower in ("is", "was", "are", "were")), None)
     # The sentence must be about the title: "Budget" is not a person because "Ana is the lead".
-    about = verb is not None and (
-        typed or any(word.lower in title.lower().split() for word in opening[:verb])
-    )
+    about = verb is not None and (typed or any(word.lower in title.lower().split() for word in opening[:verb]))
     if verb is not None and about and (described := described_as(opening, verb)):
         return described
     lowers = title.lower().split()
     if typed or not lowers:
         return None
-    given = (
-        variants.is_given_name(lowers[0]) and title.istitle() and not any(map(lexicon.is_common, lowers[1:]))
-    )
+    given = variants.is_given_name(lowers[0]) and title.istitle() and not any(map(lexicon.is_common, lowers[1:]))
     return "PERSON" if given else "LOCATION" if lexicon.is_place(title) else words.HEADS.get(lowers[-1])

@@ -32,7 +32,7 @@ def stems(word: str) -> list[str]:
 @lru_cache(maxsize=65536)
 def is_common(word: str) -> bool:
     """Whether this lower-case word is among the few thousand that everyone uses."""
-    return not _common().isdisjoint(stems(word))
+    return word in words.FUNCTION or word in words.CHATTER or not _common().isdisjoint(stems(word))
 
 
 @lru_cache(maxsize=65536)
@@ -64,10 +64,8 @@ def is_place(name: str) -> bool:
 def _common() -> frozenset[str]:
     from faker.providers.lorem.en_US import Provider
 
-    listed = {
-        word.lower() for part in (Provider.word_list, *Provider.parts_of_speech.values()) for word in part
-    }
-    return words.FUNCTION.union(words.CHATTER, listed)
+    listed = {word.lower() for part in (Provider.word_list, *Provider.parts_of_speech.values()) for word in part}
+    return frozenset(listed)
 
 
 @cache
@@ -84,9 +82,9 @@ def _places() -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
     from faker.providers.address.en_US import Provider as Addresses
     from faker.providers.date_time import Provider as Times
 
-    countries = words.table("united_states u.s. usa uk england scotland wales russia south_korea").union(
-        name.lower() for name in (*Addresses.countries, *(country.name for country in Times.countries))
-    )
+    countries = words.table(
+        "united_states u.s. usa uk britain england scotland wales russia south_korea soviet_union"
+    ).union(name.lower() for name in (*Addresses.countries, *(country.name for country in Times.countries)))
     states = frozenset(name.lower() for name in Addresses.states)
     others = {
         name.rpartition("/")[2].replace("_", " ").lower()

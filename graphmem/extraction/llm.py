@@ -102,23 +102,17 @@ class LLMExtractor:
         """Yield what each passage names and asserts, or raise `ModelError`."""
         for passage in passages:
             shown = {"text": passage.text, "date": passage.known_at.date().isoformat()}
-            shown |= {
-                key: value for key, value in (("title", passage.title), ("speaker", passage.speaker)) if value
-            }
+            shown |= {key: value for key, value in (("title", passage.title), ("speaker", passage.speaker)) if value}
             ask = self._ask_openai if self.provider == "openai" else self._ask_anthropic
             try:
                 reply = ask(json.dumps(shown, ensure_ascii=False))
                 answer = _Answer.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
             except ImportError as error:
-                raise self._failure(
-                    f"needs the {self.provider} package: pip install 'graphmem[llm]'"
-                ) from error
+                raise self._failure(f"needs the {self.provider} package: pip install 'graphmem[llm]'") from error
             except ValidationError as error:
                 problem = error.errors()[0]
                 place = ".".join(map(str, problem["loc"])) or "answer"
-                raise self._failure(
-                    f"did not answer in the form asked for ({place}: {problem['msg']})"
-                ) from error
+                raise self._failure(f"did not answer in the form asked for ({place}: {problem['msg']})") from error
             # The clients pass a malformed reply through unchecked, and report a missing key as a TypeError.
             except (AttributeError, LookupError, TypeError, ValueError) as error:
                 raise self._failure(f"gave no usable reply ({error}); check its address and key") from error
@@ -224,6 +218,4 @@ def _attribute(attribute: _Attribute, found: dict[str, Name]) -> StatedAttribute
     except InvalidInputError:
         return None
     # A value of `name` is an alias, and would bring in a name that the text does not have.
-    return (
-        StatedAttribute(entity, key, attribute.value, *period) if entity and key.lower() != "name" else None
-    )
+    return StatedAttribute(entity, key, attribute.value, *period) if entity and key.lower() != "name" else None

@@ -1,6 +1,7 @@
 """The default extractor: rules over a small language model that runs on this machine."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from graphmem import variants
 from graphmem.extraction import (
@@ -8,7 +9,6 @@ from graphmem.extraction import (
     descriptions,
     formulas,
     kinds,
-    model,
     relations,
     sentences,
     spotting,
@@ -21,6 +21,7 @@ from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Evidence, Mention, spell
 from graphmem.extraction.protocol import Extraction, KnownName, Passage
 from graphmem.extraction.references import References
+from graphmem.extraction.runs import Clues
 from graphmem.extraction.sentences import Sentence
 from graphmem.names import normalise, unqualified
 
@@ -28,8 +29,7 @@ _BATCH = 32
 # A sentence is parsed only if it has one of these words, and enough entities for it to say something of.
 _OF_ONE = frozenset({*wordings.LIKING, *wordings.FONDNESS, *wordings.FAVOURITE, *wordings.DIETS, "stand"})
 _OF_TWO = frozenset(
-    phrase.partition(" ")[0]
-    for phrase in (*wordings.VERBS, *wordings.NOUNS, *wordings.HOMES, *wordings.POSTS)
+    phrase.partition(" ")[0] for phrase in (*wordings.VERBS, *wordings.NOUNS, *wordings.HOMES, *wordings.POSTS)
 ) - {"be"}
 
 
@@ -64,6 +64,7 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
         if any(node.mention for node in nodes):
             formulas.from_phrases(nodes, findings)
             relations.from_addresses(nodes, findings)
+            relations.from_possessives(nodes, findings)
         if _may_state(nodes, speaker):
             worth_parsing.append(nodes)
     for parsed in tree.parse(worth_parsing) if worth_parsing else ():
@@ -82,9 +83,9 @@ def _spot(passage: Passage, text: list[Sentence]) -> list[list[Mention]]:
     for name in sorted(passage.known(), key=lambda name: (-name.end, not name.whole, name.type)):
         known.setdefault(name.start, []).append(name)
     title = unqualified(passage.title) or passage.title if passage.title else ""
-    clues = spotting.Clues(
+    clues = Clues(
         known,
-        [title[start:end].lower() for start, end, _ in model.tokenise(title)] if title else [],
+        "".join(title.lower().replace("’", "'").split()),
         frozenset(word.text for sentence in text for word in sentence.words if not word.opens),
     )
     spotted = [spotting.spot(sentence, clues) for sentence in text]
@@ -98,12 +99,7 @@ def _topic(title: str, text: list[Sentence], spotted: list[list[Mention]]) -> Me
     """What the title names. Where the text opens with another form of that name, the form is its alias."""
     topic = Mention(title)
     bare = normalise(unqualified(title) or title)
-    same = [
-        each
-        for found in spotted
-        for each in found
-        if normalise(each.words) in (bare, bare.removeprefix("the "))
-    ]
+    same = [each for found in spotted for each in found if normalise(each.words) in (bare, bare.removeprefix("the "))]
     opening = spotted[0][0] if spotted and spotted[0] and spotted[0][0].at < 3 else None
     if opening and opening not in same and _is_form_of(opening, bare):
         topic.aliases.append(opening.words)
@@ -125,25 +121,17 @@ def _is_form_of(opening: Mention, title: str) -> bool:
             f"{normalise(opening.words)},"
         )
     last = title.partition(",")[0].rpartition(" ")[2]
-    return len(mine) > 1 and (
-        its <= mine or mine <= its or (last in mine and _shares_given_name(title, mine))
-    )
+    return len(mine) > 1 and (its <= mine or mine <= its or (last in mine and _shares_given_name(title, mine)))
 
 
 def _shares_given_name(title: str, others: set[str]) -> bool:
     first = title.partition(" ")[0]
-    return not variants.nicknames_of(first).isdisjoint(others) or any(
-        word[:2] == first[:2] for word in others
-    )
+    return not variants.nicknames_of(first).isdisjoint(others) or any(word[:2] == first[:2] for word in others)
 
 
 def _may_state(nodes: list[tree.Node], speaker: Mention | None) -> bool:
     entities = {node.mention for node in nodes if node.mention}
-    if (
-        speaker
-        and entities
-        and any(node.lower == "we" or node.lower.endswith(("ed", "ft")) for node in nodes[:2])
-    ):
+    if speaker and entities and any(node.lower == "we" or node.lower.endswith(("ed", "ft")) for node in nodes[:2]):
         entities.add(speaker)
     if not entities:
         return False
@@ -154,9 +142,9 @@ def _may_state(nodes: list[tree.Node], speaker: Mention | None) -> bool:
     if len(entities) < 2:
         return False
     sited = any(node.lemma == "be" for node in nodes) and any(
-        node.lower in ("in", "of")
-        and (before.lemma == "be" or words.KINDS.get(before.lower) in ("LOCATION", "ORG"))
-        for before, node in zip(nodes, nodes[1:], strict=False)
+        (node.lower in ("in", "of") and (before.lemma == "be" or words.KINDS.get(before.lower) in ("LOCATION", "ORG")))
+        or (node.lower in ("at", "with") and before.lower in ("been", "longer", "n't", "not"))
+        for before, node in pairwise(nodes)
     )
     return sited or any(node.lemma.removeprefix("ex-") in _OF_TWO for node in nodes)
 
@@ -176,7 +164,7 @@ def _follows_subject(nodes: list[tree.Node], node: tree.Node) -> bool:
 
 def _name_offices(sentence: Sentence, mentions: list[Mention]) -> None:
     """The role in "the Sheriff of Nottingham" is that whole office."""
-    for role, owner in zip(mentions, mentions[1:], strict=False):
+    for role, owner in pairwise(mentions):
         link = [word.lower for word in sentence.words[role.end : owner.at]]
         if role.type == "ROLE" and link in (["of"], ["of", "the"]):
             role.words = spell(sentence.words[role.at : owner.end])

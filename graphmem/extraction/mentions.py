@@ -41,6 +41,11 @@ class Mention:
         self.type, self.evidence = type, evidence
         self.options.add(type)
 
+    def doubt(self, type: str) -> None:
+        """Make a guess of this type, if it rests only on the model's word: nobody works at a person."""
+        if self.type == type and self.evidence == Evidence.MODEL:
+            self.evidence = Evidence.GUESS
+
     def can_be(self, *types: str) -> str | None:
         """Which of these types it has or could have, if any."""
         if self.type in types:
@@ -60,6 +65,8 @@ class Mention:
         splits = type not in self.options and any(known.whole for known in self.known)
         if splits or (self.type == type and self.evidence == Evidence.KNOWN):
             self.type = type
+        elif len(types) > 1:
+            self.settle(type, max(self.evidence, Evidence.MODEL))
         else:
             self.settle(type)
 

@@ -79,9 +79,7 @@ async def _download(folder: Path) -> None:
     url = f"{Channel(_CHANNEL).base_url.rstrip('/')}/{_PACKAGE}"
     expected = bytes.fromhex(_SHA256)
     try:
-        found, _ = await package_streaming.download_and_extract(
-            Client(timeout=_TIMEOUT_SECONDS), url, folder, expected
-        )
+        found, _ = await package_streaming.download_and_extract(Client(timeout=_TIMEOUT_SECONDS), url, folder, expected)
     except (exceptions.ExtractError, exceptions.IoError, OSError, RuntimeError) as error:
         raise UnavailableError(
             f"cannot fetch the language model {_NAME} from {_CHANNEL}: {error}; "

@@ -37,7 +37,7 @@ class References:
                     seen.append(mention.same or mention)
                 i = mention.end
                 continue
-            if word.lower in _FIRST_PERSON:
+            if word.lower in _FIRST_PERSON or (word.lower == "user" and (i == 0 or found[i - 1].lower == "the")):
                 if self._speaker and not word.quoted:
                     resolved[word] = self._speaker
             elif referent := self._referent(found, i, seen):

@@ -1,6 +1,7 @@
 """The relations that verbs state: "Ana works at Globex", "Globex is owned by Initech"."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from graphmem.extraction import lexicon, wordings, words
 from graphmem.extraction.clauses import Clauses, Period
@@ -22,10 +23,10 @@ def from_verbs(clauses: Clauses, findings: Findings) -> None:
         for link in _LINKS.get(verb.lemma, ()) if _is_verb(verb) else ():
             options = wordings.VERBS[f"{verb.lemma} {link}".strip()]
             for subject, target in _arguments(clauses, verb, link):
+                if (verb.lemma, link) == ("work", "at"):
+                    target.doubt("PERSON")
                 for wording in options:
-                    period = _applies(verb, link, wording, subject, target) and clauses.period(
-                        verb, wording.aspect
-                    )
+                    period = _applies(verb, link, wording, subject, target) and clauses.period(verb, wording.aspect)
                     if period and findings.state(wording, subject, target, period):
                         break
         if verb.lemma in wordings.MUTUAL:
@@ -45,9 +46,7 @@ def _is_passive(verb: Node) -> bool:
 def _arguments(clauses: Clauses, verb: Node, link: str) -> Iterator[tuple[Mention, Mention]]:
     subjects = clauses.subjects(verb)
     if link:
-        targets = (
-            places(clauses, verb.objects(link)) if link in ("in", "out") else clauses.all(verb.objects(link))
-        )
+        targets = places(clauses, verb.objects(link)) if link in ("in", "out") else clauses.all(verb.objects(link))
         if not targets and verb.head and verb.dep == "relcl" and verb.has(("where",)) and link == "at":
             targets = clauses.all([verb.head])
         if link == "from" and not _is_passive(verb) and verb.lemma in _LOOSE:
@@ -59,7 +58,7 @@ def _arguments(clauses: Clauses, verb: Node, link: str) -> Iterator[tuple[Mentio
     yield from ((subject, target) for subject in subjects for target in targets)
 
 
-def places(clauses: Clauses, nodes: Sequence[Node]) -> list[Mention]:
+def places(clauses: Clauses, nodes: Sequence[Node], hops: int = 2) -> list[Mention]:
     """The places that these nodes name, also as "the province of Almería" or "the Lazio region"."""
     found = []
     for node in nodes:
@@ -68,13 +67,32 @@ def places(clauses: Clauses, nodes: Sequence[Node]) -> list[Mention]:
             found += clauses.all(inner or [node])
         else:
             found += clauses.all([node])
-    return found
+        if hops:
+            found += [each for each in places(clauses, node.objects("in", "of"), hops - 1) if each.type == "LOCATION"]
+    return list(dict.fromkeys(found))
+
+
+def is_employer(body: Mention) -> bool:
+    """Whether those who join it or hold a post in it work for it, as they do not in a party or a club."""
+    return words.ASSEMBLIES.isdisjoint(body.words.lower().split())
 
 
 def _applies(verb: Node, link: str, wording: Wording, subject: Mention, target: Mention) -> bool:
     """Whether the verb is meant in this sense, where the types alone would not tell."""
     if verb.lemma in _LOOSE and "ORG" not in (target.type, subject.type if wording.reverse else None):
         return False
+
+    if verb.lemma == "be" and link != "in":
+        # "Is at Acme" is only where someone is now.
+        lasting = (verb.lower == "been" and verb.has(("since", "for"))) or verb.no_longer or verb.has(("anymore",))
+        return lasting and (target.type == "ORG" or (not target.options - {"ORG"} and not target.evidence))
+    if wording.relation == "WORKS_AT" and (
+        verb.lemma in ("move", "transfer") or (verb.lemma, link) == ("leave", "for")
+    ):
+        sure = target.type == "ORG" and target.evidence > Evidence.GUESS
+        after_job = any(node.mention and node.mention.type == "ORG" for node in verb.kids("dobj"))
+        if not (after_job if verb.lemma == "leave" else sure and not verb.kids("dobj")):
+            return False
     if verb.lemma == "lay" and not verb.has(("off",)):
         return False
     if verb.lemma in ("lead", "run", "head") and (verb.objects("to", "in", "with") or verb.kids("prt")):
@@ -83,21 +101,39 @@ def _applies(verb: Node, link: str, wording: Wording, subject: Mention, target: 
         return False
     if verb.lemma == "sell" and verb.tag not in ("VBD", "VBN"):
         return False
-    if verb.lemma == "know" and (verb.tag == "VBD" or verb.objects("as", "for")):
+    if verb.lemma == "know" and (
+        verb.tag == "VBD"
+        or _is_passive(verb)
+        or (verb.has(("had", "as", "for")) and not verb.has(("has", "have", "'ve")))
+    ):
         return False
     if link == "with" and verb.lemma == "work" and verb.tag == "VBD":
+        return False
+    if wording.relation == "WORKS_AT" and wording.aspect == "start" and not is_employer(target):
         return False
     if wording.relation == "WORKS_AT" and not wording.reverse and target.type != "ORG":
         person = target.type == "PERSON" and "PERSON" in target.options and link != "at"
         well_known = lexicon.is_place(target.words)
-        return not (
-            person or well_known or (target.type in ("EVENT", "PRODUCT") and target.evidence > Evidence.MODEL)
-        )
+        return not (person or well_known or (target.type in ("EVENT", "PRODUCT") and target.evidence > Evidence.MODEL))
     if wording.relation in ("KNOWS", "MANAGES") and wording.object == wordings.PERSON:
         return target.type == "PERSON" or "PERSON" in target.options
     if verb.lemma == "be":
+        if _is_large(target.words) and not subject.evidence and not subject.options and subject.type == "ORG":
+            subject.type = "LOCATION"
         return not verb.kids("attr", "acomp") and subject.type in ("LOCATION", "ORG")
     return True
+
+
+def from_possessives(sentence: Sequence[Node], findings: Findings) -> None:
+    """ "Ana's iPad" and "my Volvo" are owned, unless the sentence may be about parting with them."""
+    if any(node.lemma in wordings.PARTING or node.lower in wordings.HEDGES for node in sentence):
+        return
+    for thing in sentence[1:]:
+        if thing.named and thing.mention and thing.word.lower in words.BELONGINGS and thing.mention.type == "PRODUCT":
+            before = sentence[thing.i - 1]
+            owner = sentence[thing.i - 2] if before.lower == "'s" and thing.i > 1 else before
+            if before.lower in ("'s", "my", "his", "her") and owner.mention and owner.mention.type == "PERSON":
+                findings.relate(owner.mention, "OWNS", thing.mention, Period())
 
 
 def _between_subjects(clauses: Clauses, verb: Node, findings: Findings) -> None:
@@ -130,7 +166,13 @@ def from_addresses(sentence: Sequence[Node], findings: Findings) -> None:
         if not (node.named and node.mention and node.mention.type == "LOCATION"):
             continue
         gap = [each.lower for each in sentence[runs[-1][-1].i + 1 : node.i]] if runs else []
-        if gap in ([","], ["in"], [",", "in"]):
+        region = (
+            gap == ["of"]
+            and runs[-1][-1].mention
+            and runs[-1][-1].mention.span[-1:]
+            and runs[-1][-1].mention.span[-1].lower in words.PLACES_OF
+        )
+        if gap in ([","], ["in"], [",", "in"]) or region:
             runs[-1].append(node)
         elif gap[-1:] in (["and"], ["or"], ["&"]) or gap[-2:] == ["and", "the"] or gap == [",", "the"]:
             if len(gap) < 4 and not _is_region(runs[-1][-1], runs[-1][0]):
@@ -140,14 +182,27 @@ def from_addresses(sentence: Sequence[Node], findings: Findings) -> None:
             runs.append([node])
     for run in runs:
         named = [node.mention for node in run if node.mention]
-        for inner, outer in zip(named, named[1:], strict=False):
-            if len(named) < 5 and _can_contain(outer, inner):
+        for inner, outer in pairwise(named):
+            if len(named) < 5 and _can_contain(outer, inner) and _is_address(run, sentence):
                 findings.relate(inner, "LOCATED_IN", outer, Period())
+
+
+def _is_address(run: list[Node], sentence: Sequence[Node]) -> bool:
+    if any(node.mention and _is_large(node.mention.words) for node in run[1:]):
+        return True
+    before = [node.lower for node in sentence[max(0, run[0].i - 2) : run[0].i]]
+    after = sentence[run[-1].i + 1 : run[-1].i + 3]
+    listed = len(after) == 2 and after[0].lower in (",", "and", "or") and (after[1].named or after[1].lower == "and")
+    return not listed and not {"in", "at", "near", "of", "from"}.isdisjoint(before)
+
+
+def _is_large(place: str) -> bool:
+    return lexicon.is_country(place) or lexicon.is_state(place)
 
 
 def _is_region(last: Node, first: Node) -> bool:
     outer, inner = (node.mention.words if node.mention else "" for node in (last, first))
-    return (lexicon.is_country(outer) or lexicon.is_state(outer)) and not lexicon.is_place(inner)
+    return _is_large(outer) and not lexicon.is_place(inner)
 
 
 def _can_contain(outer: Mention, inner: Mention) -> bool:

@@ -23,6 +23,8 @@ _WHOLE = re.compile(
 )
 # The tokenizer is quadratic in the length of an unbroken run, and no name is that long.
 _UNREADABLE = re.compile(r"(?<!\S)\S{120,}|[\x00-\x08\ud800-\udfff]")
+# Where the tokenizer leaves two things stuck together.
+_STUCK = re.compile(r'(?<=\w)(?:[()"]|-$)|(?<=[()"])\w')
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
 _STOPS = frozenset(".!?…。")
 _OPENS = frozenset(':;["*•>#|—–') | {"--"}
@@ -68,9 +70,7 @@ def read(texts: Sequence[str]) -> list[list[Sentence]]:
     for shown, tags in zip(openings, model.tag(openings), strict=True):
         for word, tag in zip(shown, tags, strict=True):
             word.tag = tag
-    named = [
-        [word for sentence in text if _may_name(sentence) for word in sentence.words] for text in english
-    ]
+    named = [[word for sentence in text if _may_name(sentence) for word in sentence.words] for text in english]
     for shown, entities in zip(named, model.recognise(named), strict=True):
         for start, end, label in entities:
             for word in shown[start:end]:
@@ -84,11 +84,7 @@ def _openings(sentences: list[Sentence]) -> list[Word]:
     for sentence in sentences:
         found = sentence.words
         for i, word in enumerate(found):
-            if (
-                not (word.opens and word.capital)
-                or word.lower in words.FUNCTION
-                or word.lower in words.CHATTER
-            ):
+            if not (word.opens and word.capital) or word.lower in words.FUNCTION or word.lower in words.CHATTER:
                 continue
             continues = i + 1 < len(found) and found[i + 1].capital
             if continues or not lexicon.is_common(word.lower) or _is_listed(word.lower):
@@ -102,8 +98,7 @@ def _is_listed(word: str) -> bool:
 
 def _may_name(sentence: Sentence) -> bool:
     return any(
-        word.capital and word.text != "I" and (not word.opens or word.tag.startswith("NNP"))
-        for word in sentence.words
+        word.capital and word.text != "I" and (not word.opens or word.tag.startswith("NNP")) for word in sentence.words
     )
 
 
@@ -140,6 +135,8 @@ def _opens_after(word: Word) -> bool:
         return word.quoted
     if word.text[0].isalnum():
         return False
+    if word.text == "'":
+        return not word.space
     return word.opens or word.text in _OPENS or word.text[-1] > "\u2100" or (word.text == "-" and word.space)
 
 
@@ -174,9 +171,9 @@ def _words(text: str) -> Iterator[Word]:
             start, norm = max(start, done), ""
             end = whole.get(start, end)
         done = end
-        if end - start > 2 and text[end - 1] == "-" and text[end - 2].isalpha():
-            yield _word(text, start, end - 1, "")
-            start, norm = end - 1, ""
+        while cut := _STUCK.search(text, start + 1, end):
+            yield _word(text, start, cut.start(), "")
+            start, norm = cut.start(), ""
         word = _word(text, start, end, norm)
         # Scraped text often has "Baden- Württemberg".
         if word.text == "-" and start and text[start - 1].isalpha():

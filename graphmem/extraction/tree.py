@@ -42,6 +42,10 @@ class Node:
     named: bool = False
     tag: str = ""
     dep: str = ""
+    after: str = ""
+    """The word before it."""
+    no_longer: bool = False
+    """Whether "no longer" was taken out of its clause, before it."""
     head: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
 
@@ -54,9 +58,7 @@ class Node:
 
     def objects(self, *prepositions: str) -> list["Node"]:
         """The objects of these prepositions, where they depend on it."""
-        found = [
-            child for child in self.kids("prep", "agent", "dative", "prt") if child.lower in prepositions
-        ]
+        found = [child for child in self.kids("prep", "agent", "dative", "prt") if child.lower in prepositions]
         found += [inner for child in found for inner in child.kids("prep", "conj") if inner.tag == "IN"]
         return [each for child in found for first in child.kids("pobj") for each in first.listed()]
 
@@ -64,12 +66,10 @@ class Node:
         """It and whatever is joined to it by "and". A choice with "or" asserts neither."""
         found = [self]
         for node in found:
-            found.extend(
-                child for child in node.kids("conj") if not child.tag.startswith("VB") or child.named
-            )
+            found.extend(child for child in node.kids("conj") if not child.tag.startswith("VB") or child.named)
         if any(node.has(("or", "nor", "either", "neither")) for node in found):
             return []
-        return [node for node in found if not node.has(("not", "no")) and not _follows_not(node)]
+        return [node for node in found if node.after not in ("not", "no")]
 
     def ancestors(self) -> Iterator["Node"]:
         node = self.head
@@ -80,11 +80,6 @@ class Node:
             node = node.head
 
 
-def _follows_not(node: Node) -> bool:
-    siblings = node.head.children if node.head and node.dep == "conj" else []
-    return any(other.lower == "not" and 0 < node.i - other.i < 3 for other in siblings)
-
-
 @lru_cache(maxsize=65536)
 def lemma(word: str) -> str:
     """The base form of a word that the wordings list, and any other word as it is."""
@@ -93,9 +88,7 @@ def lemma(word: str) -> str:
     return next((stem for stem in lexicon.stems(word) if stem in _LEMMAS), word)
 
 
-def nodes(
-    sentence: Sequence[Word], mentions: Sequence[Mention], referents: Mapping[Word, Mention]
-) -> list[Node]:
+def nodes(sentence: Sequence[Word], mentions: Sequence[Mention], referents: Mapping[Word, Mention]) -> list[Node]:
     """The sentence with each name as one node, not yet parsed."""
     starts = {mention.at: mention for mention in mentions}
     found: list[Node] = []
@@ -109,23 +102,35 @@ def nodes(
         else:
             text = "I" if word.lower == "i" else word.text
             referent = referents.get(word)
-            found.append(
-                Node(text, word.lower, lemma(word.lower), word, len(found), word.space, word.norm, referent)
-            )
+            found.append(Node(text, word.lower, lemma(word.lower), word, len(found), word.space, word.norm, referent))
         i = mention.end if mention else i + 1
     return found
 
 
 def parse(sentences: Sequence[list[Node]]) -> list[list[Node]]:
     """Each sentence's nodes, less its asides, joined into a tree."""
-    trees = [_without_asides(sentence) for sentence in sentences]
+    trees = [_without_no_longer(_without_asides(sentence)) for sentence in sentences]
     for tree, rows in zip(trees, model.parse(trees), strict=True):
         for i, (node, (tag, dep, head)) in enumerate(zip(tree, rows, strict=True)):
-            node.i, node.tag, node.dep = i, tag, dep
+            node.i, node.tag, node.dep, node.after = i, tag, dep, tree[i - 1].lower if i else ""
             if head != i:
                 node.head = tree[head]
                 tree[head].children.append(node)
+        for node in [node for node in tree if node.no_longer]:
+            verbs = (each for each in (node, *node.ancestors()) if each.tag.startswith("VB"))
+            next(verbs, node).no_longer = True
     return trees
+
+
+def _without_no_longer(sentence: list[Node]) -> list[Node]:
+    """After "no longer" the parser often takes a verb for a noun, as in "no longer reports to"."""
+    kept: list[Node] = []
+    for node in sentence:
+        if [each.lower for each in kept[-2:]] == ["no", "longer"] and node.lower != "than":
+            del kept[-2:]
+            node.no_longer = True
+        kept.append(node)
+    return kept
 
 
 def _without_asides(sentence: list[Node]) -> list[Node]:
@@ -149,4 +154,4 @@ def _without_asides(sentence: list[Node]) -> list[Node]:
 def is_job(node: Node) -> bool:
     if node.named and node.mention:
         return node.mention.type == "ROLE"
-    return node.lower in words.JOBS
+    return node.lower in words.JOBS or node.lower.endswith(words.JOB_ENDINGS)

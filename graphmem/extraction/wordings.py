@@ -41,15 +41,15 @@ _PART = Wording("PART_OF", PART, WHOLE)
 
 # A verb alone takes a direct object; otherwise its preposition follows it.
 VERBS = (
-    _each("work_at employ_at intern_at teach_at", _WORKS)
+    _each("work_at employ_at intern_at teach_at be_at be_with", _WORKS)
     | _each("work_for", _WORKS, _REPORTS)
     | _each("work_under report_to report_into answer_to", _REPORTS)
     | _each("work_with know befriend acquaint_with", _KNOWS)
     | _each("employ", _EMPLOYS)
-    | _each("join rejoin start_at hire_at", _WORKS._replace(aspect="start"))
+    | _each("join rejoin start_at hire_at leave_for move_to transfer_to", _WORKS._replace(aspect="start"))
     | _each("hire recruit", _EMPLOYS._replace(aspect="start"))
     | _each(
-        "leave quit resign_from retire_from fire_from depart depart_from dismiss_from lay_from",
+        "leave quit resign_from retire_from fire_from depart depart_from dismiss_from lay_from move_from",
         _WORKS._replace(aspect="end"),
     )
     | _each("fire dismiss sack lay", _EMPLOYS._replace(aspect="end"))
@@ -59,7 +59,8 @@ VERBS = (
     | _each("marry_to", _SPOUSE)
     | _each("divorce divorce_from", _SPOUSE._replace(aspect="end"))
     | _each("own", _OWNS)
-    | _each("buy purchase acquire", _OWNS._replace(aspect="start"))
+    | _each("buy purchase", _OWNS._replace(aspect="start"))
+    | _each("acquire", Wording("OWNS", ORG, PROPERTY, "start"), _OWNS._replace(aspect="start"))
     | _each("sell", _OWNS._replace(aspect="end"))
     | _each("belong_to", Wording("OWNS", PROPERTY, PERSON, reverse=True), _PART)
     | _each("locate_in situate_in base_in headquarter_in base_out", Wording("LOCATED_IN", SITED, PLACE))
@@ -95,6 +96,8 @@ TAKING_POST: dict[str, Aspect] = {
     **dict.fromkeys(table("get take start land accept begin"), "start"),
     **dict.fromkeys(table("quit leave lose"), "end"),
 }
+PARTING = table("sell lose stole stolen gave traded returned replace")
+NOT_TITLES = table("founder co-founder cofounder owner employee")
 NOT_EMPLOYED = table("founder co-founder cofounder owner author writer producer ambassador")
 ROYALTY = table("king queen emperor empress sultan tsar prince princess duke duchess earl pope")
 SHARED_OFFICE = table("vice deputy assistant associate co joint")

@@ -14,14 +14,17 @@ def by_word(**tables: str) -> dict[str, str]:
 MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
           "november", "december")  # fmt: skip
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-CALENDAR = table(
-    "jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri"
-).union(MONTHS, WEEKDAYS, (f"{day}s" for day in WEEKDAYS))
+CALENDAR = table("jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri").union(
+    MONTHS, WEEKDAYS, (f"{day}s" for day in WEEKDAYS)
+)
 
 DETERMINERS = table("""a an the this that these those my your his her its our their some any no each every
     another thy""")
 MINOR = table("""a an the and or but nor of in on at to for from with by as into over under upon about is vs
     vs. v. n' de la le el du des der und y et""")
+PRONOUNS = table("i me you he him she it we us they them there thou thee ye")
+JOINERS = table("- -e -ye d' des do e og und las los dei sur")
+GIVING = table("give gave given buy bought get got send sent show showed lend lent offered made call called")
 FUNCTION = (
     DETERMINERS
     | MINOR
@@ -38,12 +41,13 @@ FUNCTION = (
 # Words that chat and notes capitalise although they name nothing.
 CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers congrats congratulations
     please pls sorry wow whoa woah oh ooh ah aah aw aww awww oops ouch ugh yay yum yes yeah yea yep yup nope
-    nah nay ay aye ok okay hmm hm um uh huh ha haha hahaha lol lmao omg btw fyi asap imo imho idk tbh ttyl
-    brb tbd todo eta eod re fwd cc ps p.s. dear welcome woohoo phew gotcha gonna gotta wanna im ive alas lo
-    o mom mum dad mommy daddy grandma grandpa tv dvd cd ep lp pc diy pm p.m. a.m. bc bce ad ce utc gmt est
-    pst cet id faq pdf url dj ba bs ma phd ph.d. b.a. m.a. mba n/a""")
+    nah nay ay aye ok okay hmm hm um uh huh ha haha hahaha lol lmao omg btw fyi asap imo imho idk tbh ttyl brb
+    tbd todo eta eod re fwd cc ps p.s. dear welcome woohoo phew y'all anytime gotcha gonna gotta wanna im ive
+    alas lo ho god heaven o mom mum dad mommy daddy grandma grandpa tv dvd cd ep lp pc diy pm p.m. a.m. bc bce
+    ad ce utc gmt est pst cet id faq pdf url dj ba bs ma phd ph.d. b.a. m.a. mba n/a""")
 OPENERS = table("good great happy nice awesome cool glad poor sure well love note update reminder subject")
 
+LEGAL_FORMS = table("inc inc. corp corp. ltd ltd. llc llp plc gmbh co. group labs")
 TEAMS = "team department division unit squad office"
 # The last word of a name, or the word before its "of", that shows its type.
 HEADS = by_word(
@@ -55,27 +59,30 @@ HEADS = by_word(
         brigade fleet police airlines airways motors records studios pictures entertainment productions press
         publishing media network club fc f.c. band orchestra hospital clinic organization organisation
         services service solutions ventures capital consulting software alliance trust fund legislature
-        government cabinet {TEAMS}""",
+        government cabinet movement railway railroad institutes caucus {TEAMS}""",
     LOCATION="""street road avenue boulevard lane square highway bridge river creek lake sea ocean bay gulf
-        strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert
-        forest park gardens beach coast falls county province district region territory township
-        municipality parish prefecture oblast voivodeship governorate borough city town village kingdom
-        republic empire states airport station stadium arena castle palace tower cathedral abbey temple
-        building hall harbor harbour glacier basin reservoir dam inn cafe café restaurant hotel shire""",
+        strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert forest
+        park gardens beach coast falls county province district region territory township municipality parish
+        prefecture oblast voivodeship governorate borough city town village kingdom republic empire states
+        airport station stadium arena castle palace tower cathedral abbey temple building hall harbor harbour
+        glacier basin reservoir dam inn cafe café restaurant hotel shire trail drive range ridge pond brook
+        springs wilderness regions cemetery theater theatre museum mall plaza market heights plateau area
+        monument plain plains pass peak cave reserve tunnel motorway priory""",
     EVENT="""review meeting conference summit workshop offsite retreat kickoff standup retrospective retro
         hackathon launch festival fair expo exhibition convention forum symposium ceremony gala parade
-        championship championships cup olympics paralympics games tournament marathon prix election war
-        battle siege revolution rebellion uprising crisis massacre day week tour planning sync contest
-        competition christmas easter thanksgiving halloween diwali ramadan hanukkah""",
+        championship championships cup olympics paralympics games tournament marathon prix election war battle
+        siege revolution rebellion uprising crisis massacre day week tour planning sync contest competition
+        fest expedition campaign trophy christmas easter thanksgiving halloween diwali ramadan hanukkah""",
     CONCEPT="""learning intelligence science sciences theory theorem computing engineering processing analysis
         analytics mathematics physics chemistry biology economics philosophy psychology statistics method
         methodology principle law act policy strategy management development design architecture security
-        vision mechanics syndrome disease effect award awards prize medal language treaty change""",
+        vision mechanics syndrome disease effect award awards prize medal language treaty change program
+        programme plan statute chart""",
     PRODUCT="pro max mini ultra edition app os sdk api suite",
 )
 # The first word of a name that shows its type.
 LEADS = by_word(
-    LOCATION="mount mt. lake cape fort port river isle",
+    LOCATION="mount mt. lake cape fort port river isle avenue rue via san santa são camp",
     EVENT="operation hurricane",
     CONCEPT="project",
     ORG="team",
@@ -110,7 +117,9 @@ CALLINGS = table("""actor actress singer songwriter musician composer guitarist 
     playwright screenwriter filmmaker painter sculptor artist politician diplomat businessman businesswoman
     entrepreneur footballer player cricketer athlete historian philosopher physicist mathematician chemist
     soldier priest nobleman noblewoman activist comedian vocalist pianist""")
-AREAS = table("part area north south east west centre center heart department")
+DIRECTIONS = table("north south east west northeast northwest southeast southwest centre center outskirts")
+AREAS = DIRECTIONS | table("part area heart department")
+OF_A_COMPANY = table("office offices headquarters hq ceo cto cfo revenue product products customers employees staff")
 GREETINGS = table("hi hey hello thanks bye dear congrats")
 RELATIVES = table("""wife husband spouse partner girlfriend boyfriend fiancé fiancée friend buddy colleague
     coworker co-worker teammate classmate roommate neighbor neighbour boss manager supervisor mentor mother
@@ -131,8 +140,11 @@ JOBS = frozenset(word for word in OFFICES if " " not in word) | table("""vp svp 
     mechanic electrician plumber technician journalist reporter editor writer author producer photographer
     minister secretary senator ambassador judge commissioner commander spokesperson spokesman banker
     economist strategist marketer receptionist paramedic firefighter""")
-RULERS = table("president mayor governor premier sheriff chancellor minister bishop archbishop")
+LOCAL_RULERS = table("mayor governor premier sheriff bishop archbishop king queen earl duke prior abbot")
+RULERS = LOCAL_RULERS | table("president chancellor minister")
 VAGUE_JOBS = table("head lead leader chief driver associate representative employee captain judge queen king")
+JOB_ENDINGS = ("ologist", "iatrist", "ician", "therapist", "ographer", "keeper")
+OFFICIALS = table("minister secretary senator judge bishop archbishop commissioner representative")
 JOB_PREFIXES = table("""senior junior chief vice deputy assistant associate acting interim principal staff
     lead head prime managing executive general regional technical""")
 DEPARTMENTS = table("""engineering sales marketing product design finance operations research hr people legal
@@ -140,18 +152,46 @@ DEPARTMENTS = table("""engineering sales marketing product design finance operat
     infrastructure platform partnerships business customer human""")
 # Titles that stay part of a name even when a full name follows.
 RANKS = table("sir dame lady lord king queen prince princess pope saint st. friar emperor empress")
+# Bodies that people belong to, or preside over, without being employed by them.
+ASSEMBLIES = table("""party council committee board assembly court circuit congress parliament senate cabinet
+    army navy regiment legion corps society order league club fc fk sc union association movement band
+    government opposition church list""")
+NAMES_ALONE = table("congress parliament senate christmas easter thanksgiving halloween diwali ramadan olympics")
+NOBLES = table("archduke archduchess duke duchess count countess baron baroness margrave infanta infante")
+# After "the", a capitalised noun that is one of these or ends as they do stands for whoever has the role.
+ROLES = table("knight friar page steward abbot monk squire host judge general colonel")
+ROLE_ENDINGS = ("er", "or", "gar", "man", "ist", "ess")
+ABSTRACT_ENDINGS = ("nance", "ility", "ism", "ology", "ization", "isation", "ness", "ship", "acy", "ing")
+PLACE_ENDINGS = (
+    "shire",
+    "ham",
+    "ford",
+    "burg",
+    "bury",
+    "borough",
+    "ville",
+    "land",
+    "stan",
+    "chester",
+    "abad",
+    "pur",
+)
 PEOPLES_ENDINGS = ("an", "ans", "ish", "ese", "ic", "i", "is", "ch", "ek", "iss")
 
 # Household names that the model, trained on older news, takes for ordinary words or for people.
 BRANDS = by_word(
     ORG="""google apple amazon microsoft meta facebook netflix tesla uber airbnb stripe spotify shopify oracle
-        nvidia intel adobe salesforce samsung sony nintendo openai anthropic ikea nike toyota""",
+        nvidia intel adobe salesforce samsung sony nintendo openai anthropic ikea nike toyota honda bmw
+        audi volvo subaru nissan hyundai volkswagen porsche mazda""",
     PRODUCT="""chrome firefox safari windows linux ubuntu android ios macos iphone ipad macbook kindle pixel
         xbox playstation gmail outlook excel powerpoint photoshop slack zoom notion figma jira confluence
         github gitlab git docker kubernetes terraform postgres postgresql mysql sqlite redis mongodb neo4j
         kafka python java javascript typescript rust c++ c# .net react django youtube instagram whatsapp
         tiktok chatgpt aws azure""",
 )
+# Makes of things that one can have, rather than have made: "Ana's iPad", unlike "Austen's Emma".
+BELONGINGS = table("""iphone ipad macbook kindle pixel xbox playstation thinkpad tesla toyota honda bmw audi
+    volvo subaru nissan hyundai volkswagen porsche mazda""")
 MODEL_LABELS = {
     "PERSON": "PERSON",
     "ORG": "ORG",
@@ -164,6 +204,7 @@ MODEL_LABELS = {
     "LAW": "CONCEPT",
 }
 
+TAKES_IN = table("believe believes trust faith confidence interest interested confide confided bring brought loop")
 # What a preposition makes of a guess.
 AFTER_PREPOSITION = {
     ("at", "LOCATION"): "ORG",
@@ -171,6 +212,8 @@ AFTER_PREPOSITION = {
     ("at", "CONCEPT"): "ORG",
     ("in", "PERSON"): "LOCATION",
     ("in", "ORG"): "LOCATION",
+    ("in", "CONCEPT"): "LOCATION",
+    ("the", "PERSON"): "ORG",
     ("near", "PERSON"): "LOCATION",
     ("near", "ORG"): "LOCATION",
 }
