@@ -43,31 +43,32 @@ class Space(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _space_id(space: Space) -> str:
-    return digest(json.dumps(space), size=12)
+    return digest(json.dumps(space))
 
 
-def digest(text: str, size: int = 8) -> str:
+def digest(text: str, size: int = 12) -> str:
     """A short fingerprint of `text`, in hexadecimal."""
     return hashlib.blake2b(text.encode(), digest_size=size).hexdigest()
 
 
 def tidy(name: str) -> str:
     """The name as it is shown: composed, with single spaces."""
+    if name.isascii() and name.isprintable():
+        return " ".join(name.split())
     return " ".join(unicodedata.normalize("NFC", _CONTROL.sub(" ", name)).split())
 
 
 def normalise(name: str) -> str:
     """The name without differences of case, spacing and Unicode composition."""
-    if name.isascii() and name.isprintable():
-        return " ".join(name.lower().split())
     return tidy(unicodedata.normalize("NFD", name).casefold())
 
 
 def checked_name(name: object, what: str = "name") -> str:
     """The tidied name, or an error that says what is wrong with it."""
-    return limits.checked_text(
-        tidy(limits.checked_text(name, what, limits.NAME_CHARS)), what, limits.TEXT_CHARS
-    )
+    tidied = tidy(limits.checked_text(name, what, limits.NAME_CHARS))
+    if not tidied:
+        raise InvalidInputError(f"{what} is empty")
+    return tidied
 
 
 def unqualified(name: str) -> str | None:
@@ -76,9 +77,18 @@ def unqualified(name: str) -> str | None:
     return match[1] if match else None
 
 
-def entity_id(space: Space, type: str, name: str) -> str:
-    """The id of the entity with this type and name, whether or not it exists."""
-    return digest(f"{space.id}\n{type}\n{normalise(name)}")
+class Ref(NamedTuple):
+    """Which entity: its id, and the type and normalised name that the id is derived from."""
+
+    id: str
+    type: str
+    key: str
+
+
+def ref(space: Space, type: str, name: str) -> Ref:
+    """The entity with this type and name, whether or not it exists."""
+    key = normalise(name)
+    return Ref(digest(f"{space.id}\n{type}\n{key}"), type, key)
 
 
 def entity_type(text: object) -> str:

@@ -160,7 +160,7 @@ def recognised(row: object) -> MemoryRow | FactRow:
             "a row needs `text` (a memory), `name` and `type` (an entity), `source`, `type` and `target` "
             "(a relation), or `entity`, `key` and `value` (an attribute)"
         )
-    found: MemoryRow | FactRow = checked(kind, row)  # type: ignore[assignment]
+    found: MemoryRow | FactRow = checked(kind, row)
     return found
 
 

@@ -81,10 +81,7 @@ class Grant:
         return Grant(
             frozenset(path for one, other in pairs for path in one.paths if other.holds(path)),
             frozenset(
-                prefix
-                for one, other in pairs
-                for prefix in one.prefixes
-                if any(map(prefix.startswith, other.prefixes))
+                prefix for one, other in pairs for prefix in one.prefixes if any(map(prefix.startswith, other.prefixes))
             ),
         )
 
@@ -108,8 +105,10 @@ class Reader(NamedTuple):
     def covers(self, scope: str) -> bool:
         return scope == PUBLIC or all(grant.covers(scope) for grant in self.grants)
 
-    def sees(self, known_at: int, scope: str) -> bool:
-        return known_at <= self.as_of and self.covers(scope)
+    def sees(self, known_at: int, scope: str, retracted_at: int | None = None) -> bool:
+        """`retracted_at` is when a corrected link stopped being believed."""
+        current = retracted_at is None or self.as_of < retracted_at
+        return known_at <= self.as_of and current and self.covers(scope)
 
 
 def audience(scope: str, known_at: int) -> Reader:
