@@ -1,0 +1,1 @@
+"""Migrations, queries and the Browser style, installed as `graphmem.cypher`."""

@@ -1,0 +1,116 @@
+// Pieces that queries include as {{name argument…}}. Each <argument> is replaced by the text given for it.
+
+// name: time micros
+// A DATETIME in UTC from microseconds since 1970, which the driver sends far faster.
+CASE WHEN <micros> IS NOT NULL THEN datetime.fromepoch(<micros> / 1000000, <micros> % 1000000 * 1000) END
+
+// name: micros time
+(<time>.epochSeconds * 1000000 + <time>.microsecond)
+
+// name: now
+// The database's clock, held at the last time that the space gave out if it has stepped back.
+head([wall IN [datetime.realtime()] |
+  CASE WHEN space.clock > {{micros wall}} THEN space.clock ELSE {{micros wall}} END])
+
+// name: reading
+// The start of every read: the reader's two times.
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+WITH space, coalesce($as_of, {{now}}) AS moment
+WITH space, moment, coalesce($valid_at, moment) AS valid
+WITH space, moment, {{time moment}} AS as_of, {{time valid}} AS valid_at
+
+// name: sees known_at scope retracted_at
+// The one visibility rule. A scope is alternatives joined by | of paths joined by &.
+CASE
+  WHEN <known_at> IS NULL OR <known_at> > as_of THEN false
+  WHEN <retracted_at> <= as_of THEN false
+  WHEN <scope> IN $paths THEN true
+  ELSE any(option IN split(<scope>, '|') WHERE all(part IN split(option, '&')
+    WHERE part IN $paths OR any(prefix IN $prefixes WHERE part STARTS WITH prefix)))
+END
+
+// name: visible r
+{{sees <r>.known_at <r>.scope <r>.retracted_at}}
+
+// name: holds r
+// A visible assertion that has started by valid_at, and has neither expired nor visibly ended.
+CASE
+  WHEN NOT coalesce({{visible <r>}}, false) THEN false
+  WHEN <r>.valid_until <= valid_at THEN false
+  WHEN coalesce(<r>.valid_from, CASE WHEN <r>.valid_until IS NULL THEN <r>.known_at END) > valid_at THEN false
+  WHEN <r>.ends_at IS NULL THEN true
+  ELSE none(i IN range(0, size(<r>.ends_at) - 1) WHERE <r>.ends_at[i] <= valid_at
+    AND {{sees <r>.ends_known[i] <r>.ends_scope[i] <r>.ends_retracted[i]}})
+END
+
+// name: relation r
+// Tells an assertion from graphmem's own edges.
+NOT type(<r>) IN ['MENTIONS', 'HAS_ATTRIBUTE', 'DECLARED_IN', 'ENDED']
+
+// name: entity e id
+MATCH (<e>:GraphmemEntity {id: <id>}) USING INDEX <e>:GraphmemEntity(id)
+WHERE <e>.space = $space
+
+// name: memory m id
+MATCH (<m>:GraphmemMemory {space: $space, id: <id>}) USING INDEX <m>:GraphmemMemory(space, id)
+
+// name: changed n label after
+// The space's nodes that have changed since the counter stood at <after>.
+MATCH (<n>:<label> {space: $space}) USING INDEX <n>:<label>(space, changed)
+WHERE <n>.changed > <after>
+
+// name: stored row
+// A statement's properties, with real times.
+<row> {.*, known_at: {{time <row>.known_at}}, retracted_at: {{time <row>.retracted_at}},
+  valid_from: {{time <row>.valid_from}}, valid_until: {{time <row>.valid_until}}}
+
+// name: statement r
+[type(<r>), startNode(<r>).id, endNode(<r>).id, <r> {.*,
+  known_at: {{micros <r>.known_at}}, retracted_at: {{micros <r>.retracted_at}},
+  valid_from: {{micros <r>.valid_from}}, valid_until: {{micros <r>.valid_until}},
+  ends_at: [t IN <r>.ends_at | {{micros t}}], ends_known: [t IN <r>.ends_known | {{micros t}}],
+  ends_retracted: [t IN <r>.ends_retracted | {{micros t}}]}]
+
+// name: note m
+<m> {.id, .text, .scope, .seq, .title, .speaker, .thread, .document, .metadata,
+  known_at: {{micros <m>.known_at}}, vector: CASE WHEN $whole THEN <m>.vector END}
+
+// name: answer
+// The end of every read: `nodes`, `edges` and `notes`, with the entities at the ends of the edges.
+// Lists enter subqueries through WITH: as scope variables they would be hashed again for every row.
+CALL {
+  WITH nodes, edges
+  UNWIND nodes + [r IN edges | startNode(r)] + [r IN edges | endNode(r)] AS e
+  WITH DISTINCT e WHERE e:GraphmemEntity
+  RETURN collect([e.id, e.type, e.key, e.names]) AS entities
+}
+RETURN moment, entities, [r IN edges | {{statement r}}], [m IN notes | {{note m}}]
+
+// name: whole test
+// Ends a read of `notes` with their mentions and the facts that were read from them.
+CALL {
+  WITH notes, as_of
+  UNWIND notes AS m
+  MATCH (m)-[r:MENTIONS WHERE {{<test> r}}]->()
+  RETURN collect(r) AS mentions
+}
+CALL {
+  WITH notes, as_of
+  UNWIND notes AS m
+  UNWIND m.subjects AS subject
+  WITH as_of, subject, collect(m.id) AS ids
+  {{entity a subject}}
+  MATCH (a)-[r WHERE r.memory IN ids AND {{<test> r}}]->()
+  RETURN collect(r) AS facts
+}
+WITH moment, notes, [] AS nodes, mentions + facts AS edges
+{{answer}}
+
+// name: any r
+// Stands in for `visible` where a read must be unfiltered.
+<r>.seq IS NOT NULL
+
+// name: seal
+// Records how many nodes this write changed, by which a reader knows that it has seen them all.
+SET space.stamped = COUNT { {{changed a GraphmemEntity $previous}} }
+  + COUNT { {{changed b GraphmemMemory $previous}} }

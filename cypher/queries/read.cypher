@@ -1,0 +1,122 @@
+// Reads. Each starts with the reader's times, tests every edge with `visible` or `holds`, and ends with
+// `answer`. Entities come back with all of their namings, which the same rule filters in the client.
+
+// name: entities
+// Entities by id, and those with a name or alias among the normalised $keys.
+{{reading}}
+WITH moment, [] AS edges, [] AS notes, COLLECT {
+  UNWIND $ids AS id {{entity e id}} RETURN e
+  UNION
+  UNWIND $keys AS key
+  MATCH (e:GraphmemEntity {space: $space, key: key}) USING INDEX e:GraphmemEntity(space, key, type)
+  WHERE e.type IS NOT NULL
+  RETURN e
+  UNION
+  UNWIND $keys AS key
+  MATCH (a:GraphmemAlias {space: $space, key: key})-[:ALIAS_OF]->(e) USING INDEX a:GraphmemAlias(space, key)
+  RETURN e
+} AS nodes
+{{answer}}
+
+// name: attributes
+{{reading}}
+{{entity e $id}}
+WITH moment, [e] AS nodes, [] AS notes, [(e)-[r:HAS_ATTRIBUTE]->() WHERE {{visible r}} | r] AS edges
+{{answer}}
+
+// name: facts
+// An entity's relations and, if asked for, its attributes.
+{{reading}}
+{{entity e $id}}
+WITH moment, [e] AS nodes, [] AS notes, [(e)-[r]-() WHERE
+  CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN $attributes ELSE {{relation r}} END AND {{visible r}} | r] AS edges
+{{answer}}
+
+// name: neighborhood
+// The assertions about every entity that fewer than `depth` current relations lead to. Keeping only the
+// distinct ends is what lets Neo4j prune the search.
+{{reading}}
+{{entity start $id}}
+WITH moment, [start] AS nodes, [] AS notes, COLLECT {
+  MATCH p = (start)-[{{types}}*0..{{inner}}]-(e)
+  WHERE all(r IN relationships(p) WHERE {{relation r}} AND {{holds r}})
+  WITH DISTINCT e
+  MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{visible r}}]-()
+  RETURN DISTINCT r
+} AS edges
+{{answer}}
+
+// name: distance
+{{reading}}
+{{entity a $source}}
+{{entity b $target}}
+MATCH p = shortestPath((a)-[*..{{longest}}]-(b))
+WHERE all(r IN relationships(p) WHERE {{relation r}} AND {{holds r}})
+RETURN length(p)
+
+// name: midpoint
+// Of the entities at that point of a shortest chain, the first by name. Which chain Neo4j itself would
+// pick depends on how the edges are stored, which hidden writes can change.
+{{reading}}
+{{entity a $source}}
+{{entity b $target}}
+CALL (a, b, as_of, valid_at) {
+  MATCH (a)-[r WHERE {{relation r}} AND {{holds r}}]-{1,{{before}}}(e) RETURN DISTINCT e
+  UNION ALL
+  MATCH (b)-[r WHERE {{relation r}} AND {{holds r}}]-{1,{{after}}}(e) RETURN DISTINCT e
+}
+WITH e, count(*) AS sides WHERE sides = 2
+RETURN e.id ORDER BY e.key, e.type LIMIT 1
+
+// name: between
+// The assertions and endings between each pair of entities.
+{{reading}}
+WITH moment, [] AS nodes, [] AS notes, COLLECT {
+  UNWIND $pairs AS pair
+  {{entity a pair[0]}}
+  {{entity b pair[1]}}
+  UNWIND [(a)-[r]-(b) WHERE {{visible r}} | r] AS r
+  RETURN DISTINCT r
+} AS edges
+{{answer}}
+
+// name: memories
+{{reading}}
+WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes
+{{whole visible}}
+
+// name: memory_ids_of
+// The visible memories that mention an entity, oldest first.
+{{reading}}
+{{entity e $id}}
+MATCH (m)-[r:MENTIONS WHERE {{visible r}}]->(e)
+WITH DISTINCT m
+WITH m ORDER BY m.known_at, m.seq SKIP $offset LIMIT $limit
+RETURN collect(m.id)
+
+// name: memory_ids
+// The visible memories that carry all of $tags, oldest first.
+{{reading}}
+{{changed m GraphmemMemory 0}} AND all(tag IN $tags WHERE tag IN m.tags) AND {{visible m}}
+WITH m ORDER BY m.known_at, m.seq SKIP $offset LIMIT $limit
+RETURN collect(m.id)
+
+// name: tally
+// The number of current relations of each type.
+{{reading}}
+RETURN COLLECT {
+  {{changed a GraphmemEntity 0}}
+  MATCH (a)-[r WHERE {{relation r}} AND {{holds r}}]->(b)
+  WITH DISTINCT type(r) AS type, CASE WHEN type(r) IN $symmetric AND b.id < a.id THEN [b, a] ELSE [a, b] END AS ends
+  WITH type, count(*) AS count
+  RETURN [type, count]
+}
+
+// name: all_attributes
+{{reading}}
+WITH moment, [] AS nodes, [] AS notes, COLLECT {
+  {{changed e GraphmemEntity 0}}
+  MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
+  RETURN r
+} AS edges
+{{answer}}

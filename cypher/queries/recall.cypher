@@ -1,0 +1,94 @@
+// What recall asks of the graph.
+
+// name: changes
+// What a client's search state lacks: the nodes changed since $since, about $page steps of the counter.
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+WITH space, space {.seq, .epoch, .embedder, .types, .previous, .stamped, .horizon, now: {{now}}} AS head
+WITH space, head {.*, until: CASE WHEN $since + $page < head.previous THEN $since + $page ELSE head.seq END} AS head
+CALL (space, head) {
+  WITH space, head WHERE head.seq > $since
+  RETURN collect([
+    COLLECT {
+      {{changed e GraphmemEntity $since}} AND e.changed <= head.until
+      RETURN [e.changed, e.serial, e.id, e.type, e.key, e.names]
+    },
+    COLLECT {
+      {{changed m GraphmemMemory $since}} AND m.changed <= head.until
+      RETURN [m.changed, m.seq, m.id, {{micros m.known_at}}, m.scope, m.thread, m.vector, m.terms, m.links]
+    },
+    [i IN range(0, size(space.dropped) - 1) WHERE $since < space.dropped_at[i] <= head.until | space.dropped[i]]
+  ]) AS changes
+}
+// Read through the index, because Neo4j may have cached the value from above.
+RETURN head, changes[0], CASE WHEN changes = [] THEN head.seq ELSE head(COLLECT {
+  MATCH (again:GraphmemSpace {id: $space}) USING INDEX again:GraphmemSpace(id) RETURN again.seq
+}) END
+
+// name: quiet n types
+// Whether the reader sees no more than $hub such edges at a node. Counting all of them is cheap.
+CASE WHEN COUNT { (<n>)-[<types>]-() } <= $hub THEN true
+  ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{visible x}}]-() RETURN x LIMIT $hub + 1 } <= $hub END
+
+// name: walk_mentions
+// The entities that a chain of shared memories leads to from each start, without passing through a hub.
+// Keeping only the least length is what lets Neo4j prune the search.
+{{reading}}
+UNWIND $starts AS id
+{{entity start id}}
+MATCH p = (start)-[:MENTIONS*1..{{edges}}]-(e)
+WHERE all(r IN relationships(p) WHERE {{visible r}})
+  AND all(n IN nodes(p) WHERE CASE WHEN $hub IS NULL OR n:GraphmemMemory THEN true ELSE {{quiet n :MENTIONS}} END)
+WITH e, min(length(p)) AS edges WHERE e:GraphmemEntity
+WITH edges, collect(e.id) AS ids
+RETURN edges / 2, ids
+
+// name: walk_relations
+// The assertions about every entity within reach of the starts, each of which has used up some hops.
+// A hub is reached but not passed; if it is a start, its latest assertions are returned.
+{{reading}}
+WITH moment, [] AS nodes, [] AS notes, COLLECT {
+  UNWIND $starts AS row
+  {{entity start row.id}}
+  CALL (start, row, as_of, valid_at) {
+    RETURN start AS e
+    UNION
+    WITH start, row WHERE row.hops > 1
+    MATCH p = (start)-[{{types}}*1..{{inner}}]-(e)
+    WHERE all(r IN relationships(p) WHERE {{relation r}} AND {{holds r}})
+      AND all(n IN nodes(p) WHERE {{quiet n {{types}}}})
+    WITH e, min(length(p)) AS hops WHERE hops < row.hops
+    RETURN e
+  }
+  WITH DISTINCT e
+  CALL (e, as_of) {
+    MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{visible r}}]-()
+    RETURN r ORDER BY r.seq DESC LIMIT $most
+  }
+  RETURN DISTINCT r
+} AS edges
+{{answer}}
+
+// name: details
+// Some memories, the relations read from them, and the attributes of $entities and of whoever they gave one.
+{{reading}}
+WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes
+CALL {
+  WITH notes, as_of
+  UNWIND notes AS m
+  UNWIND m.subjects AS subject
+  WITH as_of, subject, collect(m.id) AS ids
+  {{entity a subject}}
+  MATCH (a)-[r WHERE r.memory IN ids AND {{visible r}}]->(b)
+  RETURN collect(CASE WHEN {{relation r}} THEN r END) AS relations,
+    collect(DISTINCT CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS described
+}
+CALL {
+  WITH described, as_of
+  UNWIND $entities + described AS id
+  WITH DISTINCT id, as_of
+  {{entity e id}}
+  MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
+  RETURN collect(r) AS settings
+}
+WITH moment, notes, [] AS nodes, relations + settings AS edges
+{{answer}}

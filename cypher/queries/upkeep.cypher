@@ -1,0 +1,84 @@
+// Reads that writing and forgetting need. All but `orphans` ignore scope and time.
+
+// name: stored_ids
+// The id and scope of those of these facts that are stored.
+UNWIND $rows AS row
+{{entity a row.source}}
+CALL (a, row) {
+  WITH a, row WHERE row.own <> []
+  MATCH (a)-[r:HAS_ATTRIBUTE|DECLARED_IN WHERE r.id IN row.own]->() RETURN r
+  UNION ALL
+  UNWIND row.links AS link
+  {{entity b link.target}}
+  UNWIND [(a)-[r]->(b) WHERE r.id IN link.ids | r] AS r RETURN r
+}
+RETURN collect([r.id, r.scope])
+
+// name: related
+// Every statement between each pair, about each role, and between each role and its holders.
+WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
+  UNWIND $pairs AS pair
+  {{entity a pair[0]}}
+  {{entity b pair[1]}}
+  UNWIND [(a)-[r]-(b) WHERE {{any r}} | r] AS r RETURN r
+  UNION
+  UNWIND $roles AS id
+  {{entity role id}}
+  MATCH ()-[r:HOLDS|ENDED]->(role) WHERE type(r) = 'HOLDS' OR r.type = 'HOLDS' RETURN r
+} AS edges
+{{answer}}
+
+// name: raw_entities
+WITH 0 AS moment, [] AS edges, [] AS notes, COLLECT { UNWIND $ids AS id {{entity e id}} RETURN e } AS nodes
+{{answer}}
+
+// name: touching
+// Every statement that touches these entities, each mention with its memory's id.
+WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
+  UNWIND $ids AS id
+  {{entity e id}}
+  MATCH (e)-[r WHERE {{any r}}]-() RETURN DISTINCT r
+} AS edges
+{{answer}}
+
+// name: resting_on
+// The mentions of these entities that one of these memories decided.
+WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
+  UNWIND $ids AS id
+  {{entity e id}}
+  MATCH ()-[r:MENTIONS WHERE r.evidence IN $memories]->(e) RETURN r
+} AS edges
+{{answer}}
+
+// name: raw_notes
+// Memories by their ids or their documents' ids, with all of their statements.
+WITH 0 AS moment, null AS as_of, COLLECT {
+  UNWIND $ids AS id {{memory m id}} RETURN m
+  UNION
+  UNWIND $documents AS id
+  MATCH (m:GraphmemMemory {space: $space, document: id}) USING INDEX m:GraphmemMemory(space, document)
+  RETURN m
+} AS notes
+{{whole any}}
+
+// name: structured
+// The facts that came from no memory and are in the snapshot, or whose scope holds the text.
+{{changed e GraphmemEntity 0}}
+MATCH (e)-[r WHERE r.memory IS NULL AND (r.snapshot = $snapshot OR r.scope CONTAINS $scope)]->(other)
+RETURN {{statement r}}, [e.id, e.type, e.key], [other.id, other.type, other.key]
+
+// name: notes_in_scope
+{{changed m GraphmemMemory 0}} AND m.scope CONTAINS $scope
+RETURN m.id, m.scope ORDER BY m.seq
+
+// name: orphans
+// How many of these entities the reader would lose with the given number of statements that name them.
+{{reading}}
+UNWIND $rows AS row
+{{entity e row.id}}
+WITH e, row, as_of WHERE row.lost >= COUNT {
+  MATCH (e)-[r]-()
+  WHERE CASE type(r) WHEN 'MENTIONS' THEN r.basis <> 'l' ELSE r.memory IS NULL END AND {{visible r}}
+  RETURN DISTINCT r
+}
+RETURN count(e)

@@ -1,0 +1,131 @@
+// Writes. Each runs in a transaction that began with `lock`.
+
+// name: lock
+// Writers of one space take turns at its node, which rules out deadlocks and leaves spaces parallel.
+MERGE (space:GraphmemSpace {id: $space})
+ON CREATE SET space.user_id = $user_id, space.project = $project, space.epoch = randomUUID(),
+  space.seq = 0, space.types = [], space.dropped = [], space.dropped_at = []
+SET space.locked = true
+REMOVE space.locked
+RETURN space {.seq, .epoch, .embedder, .types, .horizon, .restoring, now: {{now}}}
+
+// name: append
+// Adds statements. Rows point at entities by their place in $entities.
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+SET space += $head
+WITH space
+CALL () {
+  UNWIND $entities AS row
+  MERGE (e:GraphmemEntity {id: row.id})
+  ON CREATE SET e += {space: $space, type: row.type, key: row.key, name: row.name, names: row.names,
+    changed: $seq, serial: -1 - toInteger(rand() * 2 ^ 52)}, e:Entity, e:$(row.type)
+  // Of each sort of naming the earliest is kept. The last 25 characters of one are its time.
+  WITH e, [new IN row.names WHERE
+    none(old IN e.names WHERE old <= new AND old STARTS WITH left(new, size(new) - 25))] AS earlier
+  FOREACH (_ IN earlier[..1] |
+    SET e.changed = $seq, e.names = earlier +
+      [old IN e.names WHERE none(new IN earlier WHERE old STARTS WITH left(new, size(new) - 25))])
+  RETURN collect(e) AS nodes
+}
+CALL (nodes) {
+  UNWIND $aliases AS row
+  WITH row, nodes[row.source] AS e
+  MERGE (a:GraphmemAlias {space: $space, key: row.key})
+  MERGE (a)-[:ALIAS_OF]->(e)
+}
+CALL (nodes) {
+  UNWIND $notes AS row
+  CREATE (m:GraphmemMemory:Memory)
+  SET m = row {.*, space: $space, changed: $seq, known_at: {{time row.known_at}}, mentions: null}
+  WITH m, row
+  UNWIND row.mentions AS mention
+  WITH m, mention.edge AS edge, nodes[mention.source] AS e
+  CREATE (m)-[r:MENTIONS]->(e)
+  SET r = {{stored edge}}
+}
+CALL (nodes) {
+  UNWIND $settings AS row
+  WITH row.edge AS edge, nodes[row.source] AS e
+  CREATE (e)-[r:HAS_ATTRIBUTE]->(:GraphmemAttribute {name: left(edge.key + ': ' + edge.value, 80)})
+  SET r = {{stored edge}}
+}
+CALL (space, nodes) {
+  UNWIND $declarations AS row
+  WITH row.edge AS edge, nodes[row.source] AS e
+  CREATE (e)-[r:DECLARED_IN]->(space)
+  SET r = {{stored edge}}
+}
+CALL (nodes) {
+  UNWIND $links AS row
+  WITH row, row.edge AS edge, nodes[row.source] AS a, nodes[row.target] AS b
+  CREATE (a)-[r:$(row.type)]->(b)
+  SET r = {{stored edge}}
+}
+{{seal}}
+RETURN
+  CASE WHEN $echo THEN [e IN nodes | [e.id, e.type, e.key, e.names]] ELSE [] END,
+  // The links whose ends have an ending between them, which may bear on them.
+  CASE WHEN 'ENDED' IN space.types THEN COLLECT {
+    UNWIND range(0, size($links) - 1) AS i
+    WITH i, nodes[$links[i].source] AS a, nodes[$links[i].target] AS b
+    WHERE EXISTS { (a)-[:ENDED]-(b) }
+    RETURN i
+  } ELSE [] END
+
+// name: advance
+// Ends a write that did more than append.
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+SET space += $head
+// Readers drop what is listed here from their copies. One that is behind the horizon starts again.
+WITH space, space.dropped_at + [_ IN $dropped | $seq] AS at,
+  space.dropped + $dropped AS dropped
+SET space.horizon = CASE WHEN size(at) > 512 THEN at[-513] ELSE space.horizon END,
+  space.dropped_at = at[-512..], space.dropped = dropped[-512..]
+{{seal}}
+
+// name: set_endings
+UNWIND $rows AS row
+{{entity a row.source}}
+{{entity b row.target}}
+UNWIND [(a)-[r]->(b) WHERE r.id = row.id | r] AS r
+SET r.ends_at = [t IN row.at | {{time t}}], r.ends_known = [t IN row.known_at | {{time t}}],
+  r.ends_retracted = [t IN row.retracted_at | {{time t}}], r.ends_scope = row.scope, r.ends_memory = row.memory
+
+// name: delete_facts
+UNWIND $rows AS row
+{{entity a row.source}}
+CALL (a, row) {
+  MATCH (a)-[r:HAS_ATTRIBUTE|DECLARED_IN WHERE r.id IN row.own]->(b)
+  DELETE r
+  WITH b WHERE b:GraphmemAttribute
+  DETACH DELETE b
+}
+UNWIND row.links AS link
+{{entity b link.target}}
+UNWIND [(a)-[r]->(b) WHERE r.id IN link.ids | r] AS r
+DELETE r
+
+// name: delete_notes
+UNWIND $ids AS id
+{{memory m id}}
+DETACH DELETE m
+
+// name: rename
+// Replaces the namings of entities and their alias nodes. An entity with none left goes; returns those.
+UNWIND $rows AS row
+{{entity e row.id}}
+CALL (e, row) {
+  MATCH (a:GraphmemAlias)-[r:ALIAS_OF]->(e) WHERE NOT a.key IN row.aliases
+  DELETE r
+  WITH a WHERE NOT EXISTS { (a)-->() }
+  DELETE a
+}
+CALL (e, row) {
+  UNWIND row.aliases AS key
+  MERGE (a:GraphmemAlias {space: $space, key: key})
+  MERGE (a)-[:ALIAS_OF]->(e)
+}
+SET e.names = row.names, e.name = row.name, e.changed = $seq
+WITH e, e.serial AS serial, row WHERE row.names = []
+DETACH DELETE e
+RETURN collect(serial)

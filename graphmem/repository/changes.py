@@ -1,0 +1,60 @@
+"""The feed by which a process keeps its copy of a space's search state current."""
+
+from typing import Any, NamedTuple
+
+from graphmem.names import Space
+from graphmem.repository.connection import Run
+from graphmem.repository.queries import query
+
+_PAGE = 60_000
+
+
+class Head(NamedTuple):
+    """Where a space stands. One that does not exist has no epoch."""
+
+    seq: int = 0
+    epoch: str | None = None
+    now: int = 0
+    embedder: str | None = None
+    types: tuple[str, ...] = ()
+    """The edge types of the relations and endings that it has ever held."""
+    horizon: int = 0
+    """A copy from before this point has missed deletions that are no longer listed."""
+
+    @classmethod
+    def of(cls, found: dict[str, Any]) -> "Head":
+        return cls(
+            found["seq"],
+            found["epoch"],
+            found["now"],
+            found["embedder"],
+            tuple(found["types"]),
+            found["horizon"] or 0,
+        )
+
+
+class Changes(NamedTuple):
+    """What changed up to `until`. Rows are as the `changes` query returns them."""
+
+    head: Head
+    until: int
+    entities: list[list[Any]]
+    memories: list[list[Any]]
+    dropped: list[int]
+    whole: bool
+    """False if a write was being committed meanwhile, so that rows may be missing."""
+
+
+def changes(run: Run, space: Space, since: int) -> Changes:
+    rows = run(query("changes"), {"space": space.id, "since": since, "page": _PAGE})
+    found, changed, seq_afterwards = rows[0] if rows else (None, None, 0)
+    head = Head.of(found) if found else Head()
+    if not found or not changed:
+        return Changes(head, head.seq, [], [], [], whole=True)
+    entities, memories, dropped = changed
+    if found["until"] < head.seq:
+        return Changes(head, found["until"], entities, memories, dropped or [], whole=True)
+    # A commit reaches Neo4j's indexes after its nodes, so the counter can be ahead of what a seek finds.
+    latest = sum(row[0] is not None and row[0] > found["previous"] for row in entities + memories)
+    whole = seq_afterwards == head.seq and latest == found["stamped"]
+    return Changes(head, head.seq, entities, memories, dropped or [], whole)

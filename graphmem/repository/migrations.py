@@ -1,0 +1,95 @@
+"""Applying the numbered files in `cypher/migrations`, each once."""
+
+import hashlib
+import re
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import NamedTuple
+
+from graphmem.errors import MigrationError
+from graphmem.repository.connection import Connection, Run
+from graphmem.repository.queries import query
+
+_FILE = re.compile(r"(\d{4})_\w+\.cypher")
+_COMMENT = re.compile(r"^\s*//.*$", re.MULTILINE)
+_END = re.compile(r";\s*$", re.MULTILINE)
+_SCHEMA = re.compile(r"(CREATE|DROP)( \w+)? (CONSTRAINT|INDEX)\b")
+
+
+class Migration(NamedTuple):
+    number: int
+    name: str
+    checksum: str
+    statements: list[str]
+    started: bool = False
+
+
+def available(folder: Traversable | None = None) -> list[Migration]:
+    """The migration files, in order. Comments and line endings are no part of a checksum."""
+    found = []
+    for file in (folder or files("graphmem.cypher").joinpath("migrations")).iterdir():
+        if match := _FILE.fullmatch(file.name):
+            parts = _END.split(_COMMENT.sub("", file.read_text(encoding="utf-8")))
+            statements = [part.strip() for part in parts if part.strip()]
+            checksum = hashlib.sha256(" ".join(";".join(statements).split()).encode()).hexdigest()
+            found.append(Migration(int(match[1]), file.name, checksum, statements))
+    return sorted(found)
+
+
+def pending(connection: Connection, migrations: list[Migration]) -> list[Migration]:
+    """The migrations still to apply, after checking that the applied ones are these."""
+    waiting = {migration.number: migration for migration in migrations}
+    for number, name, checksum, applied in connection.read(query("migrations"), {}):
+        if number > migrations[-1].number:
+            raise MigrationError(f"the database has {name}, which is newer than this graphmem: upgrade graphmem")
+        if number not in waiting:
+            raise MigrationError(f"{name} was applied but its file is missing: reinstall graphmem")
+        if waiting[number].checksum != checksum:
+            raise MigrationError(f"{name} was edited after it was applied: restore the file or reinstall graphmem")
+        if applied:
+            del waiting[number]
+        else:
+            waiting[number] = waiting[number]._replace(started=True)
+    return list(waiting.values())
+
+
+def require_current(connection: Connection, migrations: list[Migration]) -> None:
+    if waiting := pending(connection, migrations):
+        state = "is half applied" if waiting[0].started else "has not been applied"
+        raise MigrationError(
+            f"migration {waiting[0].name} {state} to {connection.target!r}: "
+            "run `graphmem db migrate`, or Database().migrate()"
+        )
+
+
+def migrate(connection: Connection, migrations: list[Migration]) -> list[str]:
+    """Apply what is pending, and return the names of the migrations that this call applied."""
+    if not pending(connection, migrations):
+        return []
+    connection.write(query("create_migration_lock_constraint"), {})
+    connection.write(query("create_migration_lock"), {})
+    with connection.holding(query("take_migration_lock"), {}):
+        waiting = pending(connection, migrations)
+        for migration in waiting:
+            _apply(connection, migration)
+    return [migration.name for migration in waiting]
+
+
+def _apply(connection: Connection, migration: Migration) -> None:
+    """Schema changes go first, one by one, and must be safe to repeat. Data changes commit with the record."""
+    record = {"number": migration.number, "name": migration.name, "checksum": migration.checksum}
+    schema = [statement for statement in migration.statements if _SCHEMA.match(statement)]
+    if schema:
+        connection.write(query("record_migration"), record | {"applied": False})
+        for statement in schema:
+            connection.write(f"CYPHER 5 {statement}", {})
+        connection.write(query("await_indexes"), {})
+
+    def change_data(run: Run) -> None:
+        if not any(row[0] == migration.number and row[3] for row in run(query("migrations"), {})):
+            for statement in migration.statements:
+                if statement not in schema:
+                    run(f"CYPHER 5 {statement}", {})
+            run(query("record_migration"), record | {"applied": True})
+
+    connection.transact(change_data)

@@ -1,0 +1,118 @@
+"""The reads of one space by one reader."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from graphmem import limits
+from graphmem.names import SYMMETRIC, Space
+from graphmem.repository import edges
+from graphmem.repository.connection import Rows, Run
+from graphmem.repository.edges import Answer
+from graphmem.repository.queries import query
+from graphmem.scopes import Grant
+
+_ALL = 2**31 - 1
+
+
+class Sight(NamedTuple):
+    """Who is reading, and when. With no `as_of` it is the database's present, and `valid_at` follows it."""
+
+    grant: Grant
+    as_of: int | None = None
+    valid_at: int | None = None
+
+
+class Reads:
+    """Each method returns only statements that the sight allows."""
+
+    def __init__(self, run: Run, space: Space, sight: Sight) -> None:
+        self.space = space
+        self.sight = sight
+        self._run = run
+        self._base = {"space": space.id, "as_of": sight.as_of, "valid_at": sight.valid_at}
+
+    def at(self, as_of: int) -> "Reads":
+        """The same reader at a fixed time, so that several queries agree."""
+        return Reads(self._run, self.space, self.sight._replace(as_of=as_of))
+
+    def _rows(self, text: str, **parameters: Any) -> Rows:
+        return self._run(text, self._base | self.sight.grant.parameters | parameters)
+
+    def _answer(self, text: str, **parameters: Any) -> Answer:
+        return edges.answer(self._rows(text, **parameters))
+
+    def entities(self, ids: Iterable[str], keys: Iterable[str] = ()) -> Answer:
+        """Entities by id, and those with a name or alias that normalises to one of `keys`."""
+        return self._answer(query("entities"), ids=list(ids), keys=list(keys))
+
+    def attributes(self, id: str) -> Answer:
+        return self._answer(query("attributes"), id=id)
+
+    def all_attributes(self) -> Answer:
+        return self._answer(query("all_attributes"))
+
+    def facts(self, id: str, *, attributes: bool) -> Answer:
+        return self._answer(query("facts"), id=id, attributes=attributes)
+
+    def neighborhood(self, id: str, depth: int, type: str | None = None) -> Answer:
+        """The assertions that a walk of `depth` hops needs."""
+        types = edges.type_pattern([edges.edge_type(type)]) if type else ""
+        return self._answer(query("neighborhood", inner=max(depth - 1, 0), types=types), id=id)
+
+    def chain(self, source: str, target: str) -> list[str]:
+        """The entities along a shortest chain of relations, or none."""
+        rows = self._rows(query("distance", longest=limits.PATH_LENGTH), source=source, target=target)
+        return [source, *self._onward(source, target, rows[0][0])] if rows else []
+
+    def _onward(self, source: str, target: str, length: int) -> list[str]:
+        before, after = length // 2, length - length // 2
+        if not before:
+            return [target]
+        rows = self._rows(query("midpoint", before=before, after=after), source=source, target=target)
+        if not rows:
+            return [target]
+        return self._onward(source, rows[0][0], before) + self._onward(rows[0][0], target, after)
+
+    def between(self, pairs: Iterable[tuple[str, str]]) -> Answer:
+        return self._answer(query("between"), pairs=[list(pair) for pair in pairs])
+
+    def memories(self, ids: Sequence[str]) -> Answer:
+        return self._answer(query("memories"), ids=list(ids))
+
+    def memory_ids_of(self, id: str, page: slice) -> list[str]:
+        return self._page(query("memory_ids_of"), page, id=id)
+
+    def memory_ids(self, tags: Sequence[str], page: slice) -> list[str]:
+        return self._page(query("memory_ids"), page, tags=list(tags))
+
+    def _page(self, text: str, page: slice, **parameters: Any) -> list[str]:
+        start, stop, _ = page.indices(_ALL)
+        return list(self._rows(text, offset=start, limit=stop - start, **parameters)[0][0])
+
+    def tally(self) -> dict[str, int]:
+        """The number of current relations by type."""
+        rows = self._rows(query("tally"), symmetric=list(SYMMETRIC))
+        types = rows[0][0] if rows else []
+        return dict(sorted((edges.relation_type(type), count) for type, count in types))
+
+    def orphans(self, lost: Mapping[str, int]) -> int:
+        """How many entities would be gone, if each lost that many of the statements that name it."""
+        rows = self._rows(query("orphans"), rows=[{"id": id, "lost": count} for id, count in lost.items()])
+        return int(rows[0][0])
+
+    def walk_mentions(self, starts: Sequence[str], hops: int, hub: int) -> dict[str, int]:
+        """The entities within `hops` shared memories of the starts, and how far each is."""
+        # A single hop passes through no entity, so it needs no test for hubs.
+        text = query("walk_mentions", edges=2 * hops)
+        rows = self._rows(text, starts=list(starts), hub=hub if hops > 1 else None)
+        return {id: distance for distance, ids in rows for id in ids}
+
+    def walk_relations(self, starts: Mapping[str, int], used: Sequence[str], hub: int, most: int) -> Answer:
+        """The assertions within reach of the starts, each given with the hops that it may take."""
+        text = query("walk_relations", inner=max(*starts.values(), 2) - 1, types=edges.relation_pattern(used))
+        rows = [{"id": id, "hops": hops} for id, hops in starts.items()]
+        return self._answer(text, starts=rows, hub=hub, most=most)
+
+    def details(self, memories: Sequence[str], entities: Sequence[str]) -> Answer:
+        """Memories, the statements needed to tell whether their facts still hold, and some attributes."""
+        return self._answer(query("details"), ids=list(memories), entities=list(entities))
