@@ -1,0 +1,190 @@
+"""Turning text into vectors."""
+
+import json
+import os
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from graphmem import progress, settings
+from graphmem.errors import InvalidInputError, ModelError, UnavailableError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx")
+_TOKENIZER = "tokenizer.json"
+_MOST_TOKENS = 256
+_MOST_NAME_VECTORS = 20_000
+_name_vectors: dict[tuple[str, str], NDArray[np.int8]] = {}
+
+
+class Embedder(Protocol):
+    """Gives similar texts similar vectors. It may be called from several threads."""
+
+    @property
+    def name(self) -> str:
+        """Recorded with a space, so that vectors from different models are never compared."""
+
+    def embed(self, texts: Sequence[str]) -> ArrayLike:
+        """One vector for each text, each depending on its own text alone."""
+
+
+class LocalEmbedder:
+    """A mean-pooled sentence encoder in ONNX form, from huggingface.co or a folder, run on the CPU."""
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        self.name = model
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        with _loading:
+            tokenizer, session, inputs = _load(self.name)
+        vectors = []
+        # One text at a time: a quantised model scales by the whole batch, so that a text's vector would
+        # depend on its neighbours, hidden ones included. It is also faster, as nothing is padded.
+        for text in texts:
+            *ids, closing = tokenizer.encode(text[: _MOST_TOKENS * 16]).ids
+            tokens = np.array([[*ids[: _MOST_TOKENS - 1], closing]], np.int64)
+            feed = {"input_ids": tokens, "attention_mask": np.ones_like(tokens)}
+            hidden = session.run(None, {name: feed.get(name, tokens * 0) for name in inputs})[0]
+            vectors.append(hidden[0].mean(axis=0))
+        return np.array(vectors, dtype=np.float32)
+
+    def fetch(self) -> Path:
+        """Download the model, unless that has been done, and return its weights."""
+        return _weights(self.name)
+
+
+class RemoteEmbedder:
+    """The embeddings endpoint of OpenAI or of a compatible server, such as Ollama. Needs the `llm` extra."""
+
+    def __init__(self, model: str, *, base_url: str | None = None, api_key: str | None = None) -> None:
+        try:
+            import openai
+        except ImportError:
+            raise ModelError("a remote embedder needs the `llm` extra: pip install '.[llm]'") from None
+        self.name = f"openai:{model}"
+        self._model = model
+        # A key from the environment is OpenAI's, so it is not sent to any other server.
+        try:
+            self._client = openai.OpenAI(base_url=base_url, api_key=api_key or (base_url and "none"), timeout=60)
+        except openai.OpenAIError as error:
+            raise ModelError(f"cannot use the embedder {self.name}: {error}") from error
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        answer = self._client.embeddings.create(model=self._model, input=[text[:8000] for text in texts])
+        return [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
+
+
+def configured() -> Embedder:
+    """The embedder that GRAPHMEM_EMBEDDER names."""
+    return _named(settings.text("GRAPHMEM_EMBEDDER") or DEFAULT_MODEL, settings.text("GRAPHMEM_LLM_URL"))
+
+
+@cache
+def _named(name: str, url: str | None) -> Embedder:
+    if name.startswith("openai:"):
+        return RemoteEmbedder(name.removeprefix("openai:"), base_url=url, api_key=settings.text("GRAPHMEM_LLM_KEY"))
+    return LocalEmbedder(name)
+
+
+def quantised(embedder: Embedder, texts: Sequence[str]) -> NDArray[np.int8]:
+    """The texts' vectors, a byte to each dimension. Only their directions are kept."""
+    try:
+        vectors = np.asarray(embedder.embed(texts), dtype=np.float32)
+    except (ModelError, UnavailableError):
+        raise
+    except Exception as error:
+        raise ModelError(f"the embedder {embedder.name} failed, and nothing was stored: {error}") from error
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+        raise ModelError(f"the embedder {embedder.name} must return one vector of numbers for each text")
+    peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-30)
+    result: NDArray[np.int8] = np.rint(vectors / peaks * 127).astype(np.int8)
+    return result
+
+
+def name_vectors(embedder: Embedder, names: Sequence[str]) -> NDArray[np.float32]:
+    """Unit vectors for names, which are remembered because the same ones are asked for again and again."""
+    if len(_name_vectors) > _MOST_NAME_VECTORS:
+        _name_vectors.clear()
+    found = {name: _name_vectors.get((embedder.name, name)) for name in names}
+    if new := [name for name, vector in found.items() if vector is None]:
+        for name, vector in zip(new, quantised(embedder, new), strict=True):
+            found[name] = _name_vectors[embedder.name, name] = vector
+    vectors = np.array([found[name] for name in names], np.float32)
+    result: NDArray[np.float32] = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+    return result
+
+
+def require_match(embedder: Embedder, stored: str | None) -> None:
+    if stored not in (None, embedder.name):
+        raise ModelError(
+            f"this space was embedded with {stored}, not {embedder.name}: "
+            f"set GRAPHMEM_EMBEDDER={stored}, or embed it again with `graphmem db reembed`"
+        )
+
+
+def checked(embedder: Any) -> Embedder:
+    if isinstance(embedder, str):
+        return _named(embedder, settings.text("GRAPHMEM_LLM_URL"))
+    if not (isinstance(getattr(embedder, "name", None), str) and hasattr(embedder, "embed")):
+        raise InvalidInputError("embedder must be a model's name, or an object with `name` and `embed(texts)`")
+    result: Embedder = embedder
+    return result
+
+
+_loading = threading.Lock()
+
+
+@cache
+def _load(model: str) -> "tuple[Any, InferenceSession, list[str]]":
+    # ONNX Runtime reports to its vendor unless this is set before it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    onnxruntime.disable_telemetry_events()
+    weights = _weights(model)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    # The saved tokenizer pads to a fixed length, which would make short texts several times slower.
+    saved = json.loads((weights.parent.parent / _TOKENIZER).read_bytes())
+    tokenizer = Tokenizer.from_str(json.dumps(saved | {"padding": None, "truncation": None})).compile()
+    return tokenizer, session, [given.name for given in session.get_inputs()]
+
+
+def _weights(model: str) -> Path:
+    own = Path(model).is_dir()
+    folder = Path(model) if own else settings.cache() / "models" / model.replace("/", "--")
+    for name in _WEIGHTS:
+        if (folder / name).is_file() and (folder / _TOKENIZER).is_file():
+            return folder / name
+    if own:
+        raise ModelError(f"the folder {model} must hold {_TOKENIZER} and {' or '.join(_WEIGHTS)}")
+    return _download(model, folder)
+
+
+def _download(model: str, folder: Path) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    progress.say(f"Downloading the embedding model {model}")
+    failure: Exception | None = None
+    for name in _WEIGHTS:
+        try:
+            hf_hub_download(model, _TOKENIZER, local_dir=folder)
+            return Path(hf_hub_download(model, name, local_dir=folder))
+        except Exception as error:  # noqa: BLE001 - the hub's errors share no base class across its versions
+            failure = error
+    cause = str(failure).strip().splitlines()[0]
+    raise UnavailableError(
+        f"cannot download {model} in ONNX form from huggingface.co ({cause}); "
+        "check its name, or run `graphmem fetch` while online"
+    ) from failure

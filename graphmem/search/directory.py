@@ -1,0 +1,139 @@
+"""The entities that one reader knows, looked up by name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+from graphmem import variants, words
+from graphmem.namings import Basis, EntityRecord, Known
+from graphmem.scopes import Reader
+from graphmem.search.name_index import ANCHOR, SHORT, NameIndex, keys_of
+from graphmem.statements import Statement
+
+
+class Pending:
+    """Changes to entities that a write has made, and that the shared index must not have until it commits."""
+
+    def __init__(self, index: NameIndex) -> None:
+        self.index = index
+        self._records: dict[str, EntityRecord] = {}
+        self._keys: defaultdict[int, set[str]] = defaultdict(set)
+
+    def record(self, id: str) -> EntityRecord | None:
+        return self._records.get(id) or self.index.record(id)
+
+    def put(self, record: EntityRecord) -> None:
+        self._records[record.ref.id] = record
+        for key in keys_of(record.ref.type, record.entries):
+            self._keys[key].add(record.ref.id)
+
+    def add(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            for ref, naming in statement.namings():
+                before = self.record(ref.id) or EntityRecord(ref, [])
+                if (after := before.with_naming(naming)) is not before:
+                    self.put(after)
+
+    def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
+        found = self.index.filed(keys)
+        for i, key in enumerate(keys):
+            if key in self._keys:
+                found[i] = [*found.get(i, ()), *self._keys[key]]
+        return found
+
+
+class Span(NamedTuple):
+    """Words `first` to `last` of a text, and the entities that go by them."""
+
+    first: int
+    last: int
+    entities: list[Known]
+
+
+def is_provisional(entity: Known) -> bool:
+    """Whether this is a short name from text that fitted nobody. It matches last, and is nobody's rival."""
+    return not entity.called(Basis.GIVEN) and variants.is_short(entity.name, entity.ref.type)
+
+
+def by_name(entity: Known) -> tuple[str, str]:
+    """An order of entities that hidden writes cannot move."""
+    return entity.ref.key, entity.ref.type
+
+
+class Directory:
+    def __init__(self, index: NameIndex | Pending, reader: Reader) -> None:
+        self._index = index
+        self._reader = reader
+        self._seen: dict[str, Known | None] = {}
+
+    def get(self, id: str) -> Known | None:
+        if id not in self._seen:
+            record = self._index.record(id)
+            self._seen[id] = record.seen_by(self._reader) if record else None
+        return self._seen[id]
+
+    def visible(self, ids: Iterable[str]) -> Iterator[Known]:
+        return filter(None, map(self.get, dict.fromkeys(ids)))
+
+    def spelled(self, phrases: Sequence[str]) -> dict[int, list[Known]]:
+        """For each place among the phrases, the entities with that name or declared alias."""
+        filed = self._index.filed([words.key(phrase) for phrase in phrases])
+        found = {i: self._going_by(phrases[i], ids) for i, ids in sorted(filed.items())}
+        return {i: entities for i, entities in found.items() if entities}
+
+    def spans(self, tokens: Sequence[str], longest: int) -> list[Span]:
+        """Every run of these folded words that is a name or a declared alias."""
+        encoded = [b" " + token.encode() for token in tokens]
+        keys, bounds = [], []
+        for first, token in enumerate(encoded):
+            key = crc32(token[1:])
+            for last in range(first, min(first + longest, len(tokens))):
+                if last > first:
+                    key = crc32(encoded[last], key)
+                keys.append(key)
+                bounds.append((first, last))
+        spans = []
+        for i, ids in sorted(self._index.filed(keys).items()):
+            first, last = bounds[i]
+            if entities := self._going_by(" ".join(tokens[first : last + 1]), ids):
+                spans.append(Span(first, last, entities))
+        return spans
+
+    def fitting(self, name: str, type: str, most: int) -> list[tuple[Known, variants.Fit]] | None:
+        """The entities that `name` may be a shorter or informal form of, or None if there are over `most`."""
+        found = []
+        for entity in self._under(ANCHOR + probe for probe in variants.probes(name, type)):
+            if entity.ref.type == type and not is_provisional(entity) and (fit := fit_of(name, entity)):
+                found.append((entity, fit))
+                if len(found) > most:
+                    return None
+        return sorted(found, key=lambda pair: by_name(pair[0]))
+
+    def short_forms(self, name: str) -> list[Known]:
+        """The provisional entities that may be this person."""
+        found = self._under(SHORT + anchor for anchor in variants.anchors(name, "PERSON"))
+        fitting = (e for e in found if is_provisional(e) and variants.fit(e.name, name, "PERSON"))
+        return sorted(fitting, key=by_name)
+
+    def anchored(self, tokens: Sequence[str]) -> list[int]:
+        """The places of those folded words that may be one word of a name. Hidden names are among them."""
+        return sorted(self._index.filed([words.key(ANCHOR + token) for token in tokens]))
+
+    def _under(self, keys: Iterable[str]) -> Iterator[Known]:
+        filed = self._index.filed([words.key(key) for key in keys])
+        return self.visible(id for ids in filed.values() for id in ids)
+
+    def _going_by(self, phrase: str, ids: Iterable[str]) -> list[Known]:
+        found = (e for e in self.visible(ids) if any(words.phrase(name) == phrase for name in e.declared))
+        return sorted(found, key=by_name)
+
+
+def fit_of(name: str, entity: Known) -> variants.Fit | None:
+    """How `name` can stand for the entity, unless something that it has been called contradicts that."""
+    fits = (variants.fit(name, full, entity.ref.type) for full in entity.declared)
+    fit = next(filter(None, fits), None)
+    if fit and entity.ref.type == "PERSON":
+        called = (entity.name, *entity.called(Basis.MENTIONED))
+        return None if any(variants.clashes(name, other) for other in called) else fit
+    return fit

@@ -1,0 +1,185 @@
+"""The copy of each space that this process searches, kept current by the space's change counter."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphmem import settings
+from graphmem.errors import ModelError
+from graphmem.names import Space
+from graphmem.repository.changes import Changes, Head, changes
+from graphmem.repository.connection import Connection, Run
+from graphmem.repository.ledger import Ledger, locked
+from graphmem.search.arrays import Column, Postings
+from graphmem.search.features import TERM
+from graphmem.search.name_index import NameIndex
+from graphmem.times import NEVER
+
+_LINK_CHARS = 25
+_UNLOCKED_TRIES = 3
+
+
+class State:
+    """One row for each memory, of every scope and time. Rows are only appended or marked as dropped."""
+
+    def __init__(self) -> None:
+        self.epoch: str | None = None
+        self.seq = 0
+        self.horizon = 0
+        self.names = NameIndex()
+        self.ids: list[str] = []
+        self.seqs = Column(np.int64)
+        self.known_at = Column(np.int64)
+        self.scopes = Column(np.int32)
+        self.scope_numbers: dict[str, int] = {}
+        self.threads = Column(np.int32)
+        self.thread_numbers: dict[str | None, int] = {None: 0}
+        self.vectors = Column(np.int8)
+        self.norms = Column(np.float32)
+        self.lengths = Column(np.int32)
+        self.terms = Postings()
+        self.mentions = Postings()
+        self.link_ends = Column(np.int64)
+        self.link_entities = Column(np.int32)
+        self.link_roles = Column(np.uint8)
+        self.corrected: list[tuple[int, int, int, int, int]] = []
+        """Links that stand only for a time: the row, entity, role, and from and until when."""
+        self.dropped = 0
+        self.nbytes = 4096
+
+    def apply(self, found: Changes) -> None:
+        if found.dropped:
+            gone = np.isin(self.seqs.values, found.dropped) & (self.known_at.values <= NEVER)
+            self.known_at.values[gone] = NEVER + 1
+            self.dropped += int(gone.sum())
+            self.names.drop(found.dropped)
+        if found.entities:
+            self.names.put(found.entities)
+        if found.memories:
+            self._append(found.memories)
+        self.seq = found.until
+        self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + 2 * self.mentions.nbytes
+        self.nbytes += self.vectors.values.nbytes + 130 * len(self.ids)
+
+    def _append(self, rows: Sequence[Sequence[Any]]) -> None:
+        _, seqs, ids, known_at, scopes, threads, vectors, terms, links = zip(*rows, strict=True)
+        if len({*map(len, vectors), *self.vectors.values.shape[1:]}) > 1:
+            raise ModelError("this space holds vectors of two sizes: run `graphmem db reembed`")
+        numbers = np.arange(len(self.ids), len(self.ids) + len(rows))
+        matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)
+        self.vectors.extend(matrix)
+        self.norms.extend(norms(matrix))
+        entries = np.frombuffer(b"".join(terms), TERM)
+        owners = np.repeat(numbers, [len(packed) // TERM.itemsize for packed in terms])
+        self.terms.add(entries["key"], owners, entries["count"])
+        self.lengths.extend(np.bincount(owners - numbers[0], entries["count"], len(rows)))
+        self._link(numbers, links)
+        self.seqs.extend(seqs)
+        self.known_at.extend(known_at)
+        self.scopes.extend([self.scope_numbers.setdefault(s, len(self.scope_numbers)) for s in scopes])
+        self.threads.extend([self.thread_numbers.setdefault(t, len(self.thread_numbers)) for t in threads])
+        self.ids += ids
+
+    def _link(self, numbers: NDArray[np.int64], links: Sequence[list[str]]) -> None:
+        place = self.names.place
+        for row, own in zip(numbers.tolist(), links, strict=True):
+            while own and len(own[-1]) > _LINK_CHARS:
+                link, since, until = own.pop().split()
+                self.corrected.append((row, place(link[1:]), int(link[0]), int(since), int(until)))
+        counts = [len(own) for own in links]
+        entities = [place(link[1:]) for own in links for link in own]
+        roles = [int(link[0]) for own in links for link in own]
+        self.mentions.add(entities, np.repeat(numbers, counts), roles)
+        self.link_ends.extend(np.cumsum(counts) + len(self.link_entities.values))
+        self.link_entities.extend(entities)
+        self.link_roles.extend(roles)
+
+
+def norms(matrix: NDArray[np.int8]) -> NDArray[np.float32]:
+    squares = np.einsum("ij,ij->i", matrix, matrix, dtype=np.int32)
+    result: NDArray[np.float32] = np.sqrt(np.maximum(squares, 1), dtype=np.float32)
+    return result
+
+
+class Copy:
+    """Holds one space's state. `lock` must be held to change the state or to take a view of it."""
+
+    def __init__(self, connection: Connection, space: Space) -> None:
+        self.connection = connection
+        self.space = space
+        self.state = State()
+        self.lock = threading.Lock()
+
+    def catch_up(self) -> Head:
+        """Bring the state up to every write that has returned."""
+        for _ in range(_UNLOCKED_TRIES):
+            if head := self._pull(self.connection.read, trusted=False):
+                return head
+        # Writers keep overtaking this reader, or nodes were edited by hand: make the space stand still.
+        return locked(self.connection, self.space, self.catch_up_with, restoring=True)
+
+    def catch_up_with(self, ledger: Ledger) -> Head:
+        """Bring the state up to the start of a transaction that has not yet written."""
+        if ledger.head.seq == 0:
+            with self.lock:
+                self.state = State()
+        elif (self.state.epoch, self.state.seq) != (ledger.head.epoch, ledger.head.seq):
+            self._pull(ledger.run, trusted=True)
+        return ledger.head
+
+    def _pull(self, run: Run, *, trusted: bool) -> Head | None:
+        with self.lock:
+            while True:
+                state = self.state
+                found = changes(run, self.space, state.seq)
+                head = found.head
+                missed = state.seq < head.horizon and state.horizon != head.horizon
+                wasteful = state.dropped > 1000 + len(state.ids) // 2
+                if state.seq and (state.epoch != head.epoch or state.seq > head.seq or missed or wasteful):
+                    self.state = State()
+                    continue
+                if not (found.whole or trusted):
+                    return None
+                state.epoch, state.horizon = head.epoch, head.horizon
+                if found.until > state.seq:
+                    state.apply(found)
+                    _copies.trim()
+                if state.seq == head.seq:
+                    return head
+
+
+class _Copies:
+    """The spaces that were used last, up to GRAPHMEM_SEARCH_MB in all. The one in use is always kept."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[Connection, Space], Copy] = OrderedDict()
+        self._lock = threading.Lock()
+        self._changes = 0
+
+    def get(self, connection: Connection, space: Space) -> Copy:
+        key = connection, space
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = Copy(connection, space)
+            self._kept.move_to_end(key)
+            return self._kept[key]
+
+    def trim(self) -> None:
+        with self._lock:
+            # Adding up thousands of small spaces at every write would cost more than the write.
+            self._changes += 1
+            if self._changes * 100 < len(self._kept):
+                return
+            self._changes = 0
+            excess = sum(copy.state.nbytes for copy in self._kept.values())
+            excess -= settings.number("GRAPHMEM_SEARCH_MB", 2048) * 2**20
+            while excess > 0 and len(self._kept) > 1:
+                excess -= self._kept.popitem(last=False)[1].state.nbytes
+
+
+_copies = _Copies()
+copy_of = _copies.get
