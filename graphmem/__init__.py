@@ -1,1 +1,103 @@
 """Long-term memory for AI agents, as an entity graph on Neo4j."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from graphmem.async_memory import AsyncMemory
+    from graphmem.database import Database
+    from graphmem.embedding import Embedder, LocalEmbedder, RemoteEmbedder
+    from graphmem.errors import (
+        AmbiguousNameError,
+        ConflictError,
+        DatabaseError,
+        GraphmemError,
+        InvalidInputError,
+        MigrationError,
+        ModelError,
+        NotFoundError,
+        ScopeError,
+        UnavailableError,
+    )
+    from graphmem.extraction import Extractor, LLMExtractor, LocalExtractor
+    from graphmem.memory import Memory
+    from graphmem.models import (
+        Attribute,
+        Counts,
+        Entity,
+        EntityDetail,
+        Graph,
+        MemoryText,
+        Mention,
+        Neighbor,
+        Origin,
+        Overview,
+        Prominent,
+        Recall,
+        RecalledMemory,
+        Relation,
+        SpaceSummary,
+        Stats,
+        StoredMemory,
+        Suggestion,
+        Together,
+        Written,
+    )
+
+__all__ = [
+    "AmbiguousNameError",
+    "AsyncMemory",
+    "Attribute",
+    "ConflictError",
+    "Counts",
+    "Database",
+    "DatabaseError",
+    "Embedder",
+    "Entity",
+    "EntityDetail",
+    "Extractor",
+    "Graph",
+    "GraphmemError",
+    "InvalidInputError",
+    "LLMExtractor",
+    "LocalEmbedder",
+    "LocalExtractor",
+    "Memory",
+    "MemoryText",
+    "Mention",
+    "MigrationError",
+    "ModelError",
+    "Neighbor",
+    "NotFoundError",
+    "Origin",
+    "Overview",
+    "Prominent",
+    "Recall",
+    "RecalledMemory",
+    "Relation",
+    "RemoteEmbedder",
+    "ScopeError",
+    "SpaceSummary",
+    "Stats",
+    "StoredMemory",
+    "Suggestion",
+    "Together",
+    "UnavailableError",
+    "Written",
+]
+
+# Importing on first use keeps `graphmem --help` from loading the driver and numpy. Cheapest first.
+_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module in _MODULES if name in __all__ else ():
+            if found := getattr(import_module(f"graphmem.{module}"), name, None):
+                globals()[name] = found
+                return found
+        raise AttributeError(f"module 'graphmem' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,464 @@
+"""The public methods of a memory. Each checks its arguments and then delegates."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+from neo4j import Driver
+
+from graphmem import embedding, extraction, limits, models, names, repository, rows, settings, times
+from graphmem.embedding import Embedder
+from graphmem.errors import InvalidInputError
+from graphmem.extraction import Extractor
+from graphmem.handle import Handle
+from graphmem.reading import entities as entity_reads
+from graphmem.reading import graph, memories, overview, suggesting
+from graphmem.reading.presenter import text_fields
+from graphmem.reading.resolving import EntityArgument
+from graphmem.recall import answering
+from graphmem.scopes import Grant, Scope
+from graphmem.times import When
+from graphmem.writing import conversations, facts, forgetting, relinking, snapshots, storing
+
+
+class Memory:
+    """One user's project, as seen by a reader who holds `scopes`.
+
+    It is thread-safe, and cheap to make: connections, models and search state are shared in the process.
+    With no `uri`, `driver` or NEO4J_URI, a local Neo4j is fetched and started.
+
+        memory = Memory(user_id="ada")
+        memory.store("Met with David Kim at Acme")
+        memory.recall("What do I know about Dave Kim?").context
+
+    Every write takes `known_at` (default: now) and `scope` (default: all of the handle's scopes). Every read
+    takes `as_of`, to see only what was known by then, and `valid_at`, to pick what was true then.
+    """
+
+    def __init__(
+        self,
+        uri: str | None = None,
+        *,
+        user_id: str = "default",
+        project: str = "default",
+        scopes: str | Sequence[str] = (),
+        linking: Literal["aliases", "strict"] | None = None,
+        extractor: Extractor | Literal["configured"] | None = "configured",
+        embedder: Embedder | str | None = None,
+        graph_retrieval: bool | None = None,
+        depth: int | None = None,
+        username: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+        driver: Driver | None = None,
+    ) -> None:
+        mode = linking or settings.text("GRAPHMEM_LINKING") or "aliases"
+        if mode not in ("aliases", "strict"):
+            raise InvalidInputError(f"linking must be 'aliases' or 'strict', not {mode!r}")
+        if extractor == "configured":
+            extractor = extraction.configured()
+        if isinstance(extractor, str) or not (extractor is None or hasattr(extractor, "extract")):
+            raise InvalidInputError("extractor must be None, or an object with `extract(passages)`")
+        if graph_retrieval is None:
+            graph_retrieval = settings.flag("GRAPHMEM_GRAPH_RETRIEVAL_ENABLED", True)
+        grant = Grant.of(scopes)
+        self._handle = Handle(
+            space=names.Space(rows.checked_id(user_id, "user_id"), rows.checked_id(project, "project")),
+            grant=grant,
+            origin=grant,
+            as_of=None,
+            strict=mode == "strict",
+            extractor=extractor,
+            embedder=embedding.configured() if embedder is None else embedding.checked(embedder),
+            depth=graph.checked_depth(settings.number("GRAPHMEM_GRAPH_TRAVERSAL_DEPTH", 2) if depth is None else depth),
+            graph_retrieval=graph_retrieval,
+            connection=repository.ready(
+                repository.connect(repository.Target.of(uri, username, password, database, driver))
+            ),
+        )
+
+    @property
+    def user_id(self) -> str:
+        return self._handle.space.user_id
+
+    @property
+    def project(self) -> str:
+        return self._handle.space.project
+
+    def __repr__(self) -> str:
+        return f"Memory(user_id={self.user_id!r}, project={self.project!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Finish with this handle. The connections that it shares with others close when the process ends."""
+
+    def view(self, *, scopes: str | Sequence[str] | None = None, as_of: When | None = None) -> Self:
+        """A handle that can see no more than this one. With `as_of` it is read-only."""
+        view, handle = copy.copy(self), self._handle
+        grant = handle.grant if scopes is None else Grant.of(scopes).within(handle.grant)
+        view._handle = replace(handle, grant=grant, as_of=handle.reads(as_of).sight.as_of)
+        return view
+
+    def tools(self, *, read_only: bool = False) -> list[Callable[..., str]]:
+        """Plain typed functions for an agent to call, bound to this handle's space, scopes and `as_of`."""
+        from graphmem.tools import tools
+
+        return tools(lambda: self, read_only=read_only or self._handle.as_of is not None)
+
+    def store(
+        self,
+        text: str,
+        *,
+        id: str | None = None,
+        title: str | None = None,
+        speaker: str | None = None,
+        thread: str | None = None,
+        entities: Sequence[EntityArgument] = (),
+        metadata: Mapping[str, Any] | None = None,
+        replace: bool = False,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.StoredMemory:
+        """Keep a text, with the entities, relations and attributes that it states.
+
+        `title` names what it is about, and `entities` names mentions outright. Storing an `id` again with the
+        same content does nothing; with other content it is an error, unless `replace` swaps the two.
+        """
+        given = {"text": text, "id": id, "title": title, "speaker": speaker, "thread": thread}
+        row = rows.checked(rows.MemoryRow, {**given, "entities": entities, "metadata": metadata, "replace": replace})
+        draft = storing.draft(self._handle, row, *self._stamp(scope, known_at))
+        return storing.store(self._handle, [draft], echo=True).memory(draft.note)
+
+    def store_many(
+        self,
+        rows: Iterable[Mapping[str, Any] | rows.MemoryRow],
+        *,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> list[models.MemoryText]:
+        """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
+        stored = []
+        for batch in storing.drafts(self._handle, rows, scope, times.instant(known_at, "known_at")):
+            storing.store(self._handle, batch)
+            stored += [models.MemoryText(**text_fields(draft.note)) for draft in batch]
+        return stored
+
+    def store_messages(
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        *,
+        thread: str | None = None,
+        speaker: str | None = None,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> list[models.StoredMemory]:
+        """Store chat messages, given as `{"role", "content"}`. `speaker` is who the user is.
+
+        The assistant's and tools' turns can be recalled but assert no facts. System prompts are left out.
+        """
+        return conversations.store_messages(self._handle, messages, thread, speaker, *self._stamp(scope, known_at))
+
+    def store_document(
+        self,
+        text: str,
+        *,
+        id: str | None = None,
+        title: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        replace: bool = False,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> list[models.StoredMemory]:
+        """Store a long text as passages with the ids `id#1`, `id#2`, …. Forgetting `id` forgets them all."""
+        details = {"title": title, "metadata": metadata, "replace": replace}
+        return conversations.store_document(self._handle, text, id, details, *self._stamp(scope, known_at))
+
+    def add_entity(
+        self,
+        type: str,
+        name: str,
+        *,
+        aliases: Sequence[str] = (),
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.Entity:
+        """Declare an entity and other names for it. Declaring it again gives the same entity."""
+        row = rows.checked(rows.EntityRow, {"type": type, "name": name, "aliases": aliases})
+        return facts.declare(self._handle, row, *self._stamp(scope, known_at))
+
+    def relate(
+        self,
+        source: EntityArgument,
+        type: str,
+        target: EntityArgument,
+        *,
+        properties: Mapping[str, Any] | None = None,
+        valid_from: When | None = None,
+        valid_until: When | None = None,
+        shared: bool = False,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.Relation:
+        """Say that a relation holds. `holds` on a ROLE ends the holder before, unless `shared`."""
+        details = {
+            "properties": properties,
+            "valid_from": valid_from,
+            "valid_until": valid_until,
+            "shared": shared,
+        }
+        return facts.relate(self._handle, source, target, {"type": type, **details}, *self._stamp(scope, known_at))
+
+    def unrelate(
+        self,
+        source: EntityArgument,
+        type: str,
+        target: EntityArgument,
+        *,
+        at: When | None = None,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.Relation:
+        """Say that a relation ended `at` some time (default: `known_at`). Its history stays."""
+        details = {"type": type, "valid_from": at and times.parse(at, "at")}
+        return facts.relate(self._handle, source, target, details, *self._stamp(scope, known_at), ended=True)
+
+    def set_attribute(
+        self,
+        entity: EntityArgument,
+        key: str,
+        value: Any,
+        *,
+        valid_from: When | None = None,
+        valid_until: When | None = None,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.Attribute:
+        """Give an attribute any JSON value, superseding the one before. None clears it."""
+        details = {"key": key, "value": value, "valid_from": valid_from, "valid_until": valid_until}
+        return facts.set_attribute(self._handle, entity, details, *self._stamp(scope, known_at))
+
+    def add_facts(
+        self,
+        rows: Iterable[Mapping[str, Any] | rows.FactRow],
+        *,
+        snapshot: str | None = None,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.Written:
+        """Write entities, relations and attributes in bulk. `known_at` and `scope` are defaults for the rows.
+
+        With a `snapshot` name, the rows are that source's whole truth: what it said before and now omits is
+        ended, and unchanged rows write nothing.
+        """
+        moment = times.instant(known_at, "known_at")
+        drafts = facts.drafts(self._handle, rows, scope, moment, whole=snapshot is not None)
+        if snapshot is None:
+            return facts.write_many(self._handle, drafts)
+        return snapshots.sync(self._handle, names.checked_name(snapshot, "snapshot"), drafts, scope, moment)
+
+    def relink(
+        self,
+        memory_id: str,
+        name: str,
+        entity: EntityArgument,
+        *,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.StoredMemory:
+        """Correct which entity `name` meant in one memory. The facts that it stated move with the link."""
+        return relinking.relink(self._handle, memory_id, name, entity, scope, times.instant(known_at, "known_at"))
+
+    def forget(
+        self,
+        *,
+        memory: str | models.MemoryText | None = None,
+        fact: str | models.Relation | models.Attribute | None = None,
+        entity: EntityArgument | None = None,
+        scope: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        dry_run: bool = False,
+    ) -> models.Counts:
+        """Erase exactly one target for good, with all that rested on it alone, and return the counts.
+
+        Forgetting an entity also erases the memories that mention it. An interrupted call is finished by
+        making it again.
+        """
+        targets = {"memory": memory, "fact": fact, "entity": entity, "scope": scope, "where": where}
+        return forgetting.forget(self._handle, targets, dry_run=dry_run)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        depth: int | None = None,
+        speaker: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        max_chars: int | None = None,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> models.Recall:
+        """The memories, entities and current facts that bear on a query, within `depth` hops (default 2).
+
+        With `speaker`, "I" and "my" mean that person, whose facts are always included. `where` tests `thread`,
+        `speaker` and metadata for equality. `max_chars` bounds `.context`.
+        """
+        handle = self._handle
+        hops = handle.depth if depth is None else graph.checked_depth(depth)
+        request = answering.Request(
+            query=limits.checked_text(query, "query", limits.QUERY_CHARS),
+            limit=limits.checked_count(limit, "limit"),
+            depth=hops if handle.graph_retrieval else 0,
+            speaker=None if speaker is None else names.checked_name(speaker, "speaker"),
+            tags=memories.tags(where),
+            max_chars=None if max_chars is None else limits.checked_count(max_chars, "max_chars"),
+        )
+        return answering.recall(handle, handle.reads(as_of, valid_at), request)
+
+    def get_entities(
+        self,
+        *,
+        type: str | None = None,
+        search: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.Entity]:
+        """Entities in order of name. `search` is part of a name or alias, in any case and without accents."""
+        return entity_reads.listed(
+            self._handle, self._handle.reads(as_of, valid_at), type, search, _page(limit, offset)
+        )
+
+    def get_entity(
+        self, entity: EntityArgument, *, as_of: When | None = None, valid_at: When | None = None
+    ) -> models.EntityDetail:
+        """An entity with its current attributes."""
+        return entity_reads.detail(self._handle.reads(as_of, valid_at), entity)
+
+    def get_entity_relationships(
+        self,
+        entity: EntityArgument,
+        *,
+        type: str | None = None,
+        direction: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.Relation]:
+        """An entity's current relations, oldest first. `direction` is "out", "in" or "both"."""
+        return entity_reads.relationships(
+            self._handle.reads(as_of, valid_at), entity, type, direction, _page(limit, offset)
+        )
+
+    def get_entity_memories(
+        self,
+        entity: EntityArgument,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.StoredMemory]:
+        """The memories that mention an entity or were said by it, oldest first."""
+        return memories.mentioning(self._handle.reads(as_of, valid_at), entity, _page(limit, offset))
+
+    def get_memory(self, id: str, *, as_of: When | None = None, valid_at: When | None = None) -> models.StoredMemory:
+        """One memory, with what each mention was linked to and how."""
+        return memories.by_id(self._handle.reads(as_of, valid_at), id)
+
+    def get_memories(
+        self,
+        *,
+        where: Mapping[str, Any] | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.StoredMemory]:
+        """Memories, oldest first. `where` tests `thread`, `speaker` and metadata for equality."""
+        return memories.matching(self._handle.reads(as_of, valid_at), where, _page(limit, offset))
+
+    def history(
+        self,
+        entity: EntityArgument,
+        key: str | None = None,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.Relation | models.Attribute]:
+        """Each value and relation that an entity has had, oldest first. `key` is an attribute or a relation type."""
+        return entity_reads.history(self._handle.reads(as_of, valid_at), entity, key, _page(limit, offset))
+
+    def identities(
+        self,
+        entity: EntityArgument,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.Entity]:
+        """The other entities that a chain of `same_as` reaches, nearest first."""
+        return graph.identities(self._handle.reads(as_of, valid_at), entity, _page(limit, offset))
+
+    def neighbors(
+        self,
+        entity: EntityArgument,
+        *,
+        depth: int = 1,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> models.Graph:
+        """The entity, those within `depth` current relations of it, and the relations on the way."""
+        return graph.neighbors(self._handle.reads(as_of, valid_at), entity, graph.checked_depth(depth))
+
+    def path(
+        self, a: EntityArgument, b: EntityArgument, *, as_of: When | None = None, valid_at: When | None = None
+    ) -> list[models.Relation]:
+        """A shortest chain of current relations from `a` to `b`, or an empty list."""
+        return graph.path(self._handle.reads(as_of, valid_at), a, b)
+
+    def overview(
+        self,
+        around: EntityArgument | None = None,
+        *,
+        limit: int = 100,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> models.Overview:
+        """The most connected entities, or `around` and the most connected that are one hop from it, for drawing."""
+        reads = self._handle.reads(as_of, valid_at)
+        return overview.overview(self._handle, reads, around, limits.checked_count(limit, "limit", limits.OVERVIEW))
+
+    def suggest_links(
+        self,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> list[models.Suggestion]:
+        """Pairs of entities that may be one thing, likeliest first, each with its reason. It writes nothing."""
+        return suggesting.suggestions(self._handle, self._handle.reads(as_of, valid_at), _page(limit, offset))
+
+    def stats(self, *, as_of: When | None = None, valid_at: When | None = None) -> models.Stats:
+        """How many memories, entities, and current relations and attributes the reader can see."""
+        return entity_reads.stats(self._handle, self._handle.reads(as_of, valid_at))
+
+    def _stamp(self, scope: Scope | None, known_at: When | None) -> tuple[str, int | None]:
+        return self._handle.write_scope(scope), times.instant(known_at, "known_at")
+
+
+def _page(limit: int | None, offset: int) -> slice:
+    start = limits.checked_count(offset, "offset")
+    return slice(start, None if limit is None else start + limits.checked_count(limit, "limit"))

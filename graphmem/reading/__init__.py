@@ -1,0 +1,1 @@
+"""Turning statements into the results of reads."""

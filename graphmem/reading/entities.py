@@ -1,0 +1,122 @@
+"""Reads of entities and of the facts about one."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from graphmem import models, names, timeline, words
+from graphmem.errors import InvalidInputError
+from graphmem.handle import Handle
+from graphmem.namings import Known
+from graphmem.reading import resolving
+from graphmem.reading.presenter import Presenter, chronological
+from graphmem.repository.edges import Answer
+from graphmem.repository.reads import Reads
+from graphmem.scopes import Reader
+from graphmem.search.directory import by_name
+from graphmem.statements import Assertion, Setting
+from graphmem.timeline import CLEARED, Period
+
+_DIRECTIONS = {"out": "source", "outgoing": "source", "in": "target", "incoming": "target", "both": None}
+
+
+class Found(Presenter):
+    """The answer to one read, as its reader sees it."""
+
+    def __init__(self, reads: Reads, answer: Answer) -> None:
+        super().__init__(reads.space, Reader((reads.sight.grant,), answer.as_of), answer.entities)
+        self.answer = answer
+        self.valid_at = answer.as_of if reads.sight.valid_at is None else reads.sight.valid_at
+
+    def require(self, id: str, argument: object) -> Known:
+        if (known := self.known(id)) is None:
+            raise resolving.missing(argument)
+        return known
+
+    def current_relations(self) -> list[Period[Assertion]]:
+        periods = timeline.relations(self.answer.statements, self.reader)
+        return chronological(period for period in periods if period.covers(self.valid_at))
+
+    def current_attributes(self) -> list[Period[Setting]]:
+        periods = timeline.attributes(self.answer.statements)
+        return chronological(p for p in periods if p.covers(self.valid_at) and p.statements[0].value != CLEARED)
+
+
+def listed(handle: Handle, reads: Reads, type: str | None, search: str | None, page: slice) -> list[models.Entity]:
+    lens, _ = handle.lens(reads)
+    needle = words.fold(names.checked_name(search, "search")) if search else ""
+    ids = lens.state.names.containing(None if type is None else names.entity_type(type), needle)
+    found = (
+        known
+        for known in lens.directory.visible(ids)
+        if not needle or any(needle in words.fold(name) for name in (known.name, *known.aliases))
+    )
+    presenter = Presenter(handle.space, lens.reader, {})
+    return [presenter.entity(known, models.Entity) for known in sorted(found, key=by_name)[page]]
+
+
+def detail(reads: Reads, entity: object) -> models.EntityDetail:
+    id = resolving.entity_id(reads, entity)
+    found = Found(reads, reads.attributes(id))
+    known = found.require(id, entity)
+    settings = [period.statements[0] for period in found.current_attributes()]
+    attributes = {setting.key: json.loads(setting.value) for setting in settings}
+    return found.entity(known, models.EntityDetail, attributes=attributes)
+
+
+def relationships(
+    reads: Reads, entity: object, type: str | None, direction: str | None, page: slice
+) -> list[models.Relation]:
+    if direction is not None and str(direction).lower() not in _DIRECTIONS:
+        raise InvalidInputError(f"direction must be 'out', 'in' or 'both', not {direction!r}")
+    end = _DIRECTIONS[(direction or "both").lower()]
+    wanted = None if type is None else names.relation_type(type)
+    id = resolving.entity_id(reads, entity)
+    found = Found(reads, reads.facts(id, attributes=False))
+    found.require(id, entity)
+
+    def fits(link: Assertion) -> bool:
+        facing = end is None or link.type in names.SYMMETRIC or getattr(link, end).id == id
+        return facing and wanted in (None, link.type)
+
+    periods = [period for period in found.current_relations() if fits(period.statements[0])]
+    return [found.relation(period) for period in periods[page]]
+
+
+def history(reads: Reads, entity: object, key: str | None, page: slice) -> list[models.Relation | models.Attribute]:
+    id = resolving.entity_id(reads, entity)
+    key, type = None if key is None else names.checked_name(key, "key"), None
+    with suppress(InvalidInputError):
+        type = key and names.relation_type(key)
+    found = Found(reads, reads.facts(id, attributes=True))
+    found.require(id, entity)
+    statements = found.answer.statements
+    periods: list[Period[Any]] = [
+        *(p for p in timeline.relations(statements, found.reader) if key is None or p.statements[0].type == type),
+        *(
+            p
+            for p in timeline.attributes(statements)
+            if key in (None, p.statements[0].key) and p.statements[0].value != CLEARED
+        ),
+    ]
+    if reads.sight.valid_at is not None:
+        periods = [period for period in periods if min(period.start, period.end) <= found.valid_at]
+    return [found.fact(period) for period in chronological(periods)[page]]
+
+
+def stats(handle: Handle, reads: Reads) -> models.Stats:
+    lens, _ = handle.lens(reads)
+    reads = reads.at(lens.reader.as_of)
+    index = lens.state.names
+    records = filter(None, map(index.record, index.containing(None, "")))
+    types = Counter(record.ref.type for record in records if record.seen_by(lens.reader))
+    relations = reads.tally()
+    return models.Stats(
+        memories=lens.count,
+        entities=types.total(),
+        relations=sum(relations.values()),
+        attributes=len(Found(reads, reads.all_attributes()).current_attributes()),
+        entity_types=dict(sorted(types.items())),
+        relation_types=relations,
+    )

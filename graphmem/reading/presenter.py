@@ -1,0 +1,178 @@
+"""Statements, as the results that one reader gets."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from graphmem import models, scopes, timeline
+from graphmem.names import Ref, Space
+from graphmem.namings import EntityRecord, Known
+from graphmem.scopes import Reader
+from graphmem.statements import Assertion, Dated, Fact, Link, Note, Setting, Statement
+from graphmem.timeline import Period
+from graphmem.times import bounded, to_datetime
+
+_E = TypeVar("_E", bound=models.Entity)
+_D = TypeVar("_D", bound=Dated)
+_VERBS = {
+    "SPOUSE_OF": "is the spouse of",
+    "LOCATED_IN": "is located in",
+    "PART_OF": "is part of",
+    "SAME_AS": "is the same as",
+}
+_LIKES = "likes:"
+
+
+class Presenter:
+    def __init__(self, space: Space, reader: Reader, records: Mapping[str, EntityRecord]) -> None:
+        self.space = space
+        self.reader = reader
+        self._records = records
+        self._known: dict[str, Known | None] = {}
+
+    def known(self, id: str) -> Known | None:
+        if id not in self._known:
+            record = self._records.get(id)
+            self._known[id] = record.seen_by(self.reader) if record else None
+        return self._known[id]
+
+    def entity(self, known: Known, kind: type[_E], **more: Any) -> _E:
+        return kind(
+            id=known.ref.id,
+            name=known.name,
+            type=known.ref.type,
+            aliases=known.aliases,
+            created_at=to_datetime(known.created_at),
+            user_id=self.space.user_id,
+            project=self.space.project,
+            **more,
+        )
+
+    def name(self, ref: Ref, spelled: str) -> str:
+        known = self.known(ref.id)
+        return known.name if known else spelled
+
+    def fact(self, period: Period[Any]) -> models.Relation | models.Attribute:
+        return self.attribute(period) if isinstance(period.statements[0], Setting) else self.relation(period)
+
+    def relation(self, period: Period[Assertion] | Period[Link]) -> models.Relation:
+        origins: Sequence[Link] = learned(period.statements)
+        first = origins[0]
+        given = [link.properties for link in origins if isinstance(link, Assertion) and link.properties]
+        source, target = (
+            self.name(first.source, first.source_name),
+            self.name(first.target, first.target_name),
+        )
+        return models.Relation(
+            text=f"{source} {verb(first.type)} {target}",
+            source=source,
+            source_id=first.source.id,
+            source_type=first.source.type,
+            type=first.type,
+            target=target,
+            target_id=first.target.id,
+            target_type=first.target.type,
+            properties=json.loads(given[-1]) if given else {},
+            valid_from=bounded(period.statements[0].valid_from if isinstance(first, Assertion) else None),
+            valid_until=bounded(period.end),
+            **_provenance(origins),
+        )
+
+    def attribute(self, period: Period[Setting]) -> models.Attribute:
+        origins = learned(period.statements)
+        first = origins[0]
+        entity, value = self.name(first.source, first.source_name), json.loads(first.value)
+        if first.key.startswith(_LIKES) and isinstance(value, bool):
+            text = f"{entity} {'likes' if value else 'does not like'} {first.key.removeprefix(_LIKES)}"
+        else:
+            text = f"{entity}'s {first.key}: {value if isinstance(value, str) else first.value}"
+        return models.Attribute(
+            text=text,
+            entity=entity,
+            entity_id=first.source.id,
+            entity_type=first.source.type,
+            key=first.key,
+            value=value,
+            valid_from=bounded(period.start),
+            valid_until=bounded(period.end),
+            **_provenance(origins),
+        )
+
+    def stated_relation(self, link: Link) -> models.Relation:
+        """One statement by itself. An ending is a relation with only a `valid_until`."""
+        if isinstance(link, Assertion):
+            return self.relation(next(timeline.relations([link], self.reader)))
+        return self.relation(Period(link.start, link.start, [link]))
+
+    def stated_attribute(self, setting: Setting) -> models.Attribute:
+        return self.attribute(Period(setting.start, setting.expiry, [setting]))
+
+    def memory(self, note: Note) -> models.StoredMemory:
+        mentions = [
+            models.Mention(
+                words=mention.words,
+                name=self.name(mention.source, mention.source_name),
+                type=mention.source.type,
+                entity_id=mention.source.id,
+                rule=mention.rule if mention.role is None or mention.rule != "exact" else mention.role,
+                confidence=mention.confidence,
+            )
+            for mention in note.mentions
+            if self._sees(mention)
+        ]
+        facts: list[models.Relation | models.Attribute] = [
+            self.stated_relation(fact) if isinstance(fact, Link) else self.stated_attribute(fact)
+            for fact in note.facts
+            if isinstance(fact, Link | Setting) and self._sees(fact)
+        ]
+        return models.StoredMemory(mentions=mentions, facts=facts, **text_fields(note))
+
+    def _sees(self, statement: Statement) -> bool:
+        return self.reader.sees(statement.known_at, statement.scope, statement.retracted_at)
+
+
+def text_fields(note: Note) -> dict[str, Any]:
+    return {
+        "id": note.id,
+        "text": note.text,
+        "title": note.title,
+        "speaker": note.speaker,
+        "thread": note.thread,
+        "document": note.document,
+        "metadata": json.loads(note.metadata) if note.metadata else {},
+        "known_at": to_datetime(note.known_at),
+        "scope": scopes.decode(note.scope),
+    }
+
+
+def verb(relation_type: str) -> str:
+    return _VERBS.get(relation_type) or relation_type.lower().replace("_", " ")
+
+
+def learned(statements: Sequence[_D]) -> Sequence[_D]:
+    """The statements in the order that they became known."""
+    return statements if len(statements) == 1 else sorted(statements, key=lambda s: (s.known_at, s.seq))
+
+
+def chronological(periods: Iterable[Period[Any]]) -> list[Period[Any]]:
+    return sorted(periods, key=lambda period: (min(period.start, period.end), period.statements[0].order))
+
+
+def _provenance(facts: Sequence[Fact]) -> dict[str, Any]:
+    origins = [
+        {
+            "id": fact.id,
+            "known_at": to_datetime(fact.known_at),
+            "scope": scopes.decode(fact.scope),
+            "memory": fact.memory,
+            "snapshot": fact.snapshot,
+        }
+        for fact in facts
+    ]
+    return {
+        "id": facts[0].id,
+        "known_at": origins[0]["known_at"],
+        "scope": origins[0]["scope"],
+        "memories": list(dict.fromkeys(fact.memory for fact in facts if fact.memory)),
+        "origins": origins,
+    }

@@ -1,0 +1,105 @@
+"""Finding the entity that an `entity` argument means."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from graphmem import models, names
+from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError
+from graphmem.names import Ref, Space, normalise
+from graphmem.namings import Known
+from graphmem.repository.reads import Reads
+from graphmem.scopes import Reader, audience
+from graphmem.search.directory import by_name, is_provisional
+
+EntityArgument = str | tuple[str, str] | Sequence[str] | models.Entity | Mapping[str, Any]
+
+_ID = re.compile(r"[0-9a-f]{24}")
+_MOST_LISTED = 10
+
+
+class Spelled(NamedTuple):
+    """An entity, and how a write should spell it."""
+
+    ref: Ref
+    name: str
+
+
+class _Wanted(NamedTuple):
+    pair: Spelled | None = None
+    id: str | None = None
+    name: str | None = None
+
+
+def _wanted(space: Space, argument: object) -> _Wanted:
+    if isinstance(argument, str):
+        name = names.checked_name(argument, "entity")
+        return _Wanted(id=name if _ID.fullmatch(name) else None, name=name)
+    if isinstance(argument, models.Entity | Mapping) and "id" in argument:
+        return _Wanted(id=names.checked_name(argument["id"], "entity id"))
+    if isinstance(argument, Mapping) and {"type", "name"} <= argument.keys():
+        argument = argument["type"], argument["name"]
+    if not isinstance(argument, tuple | list) or len(argument) != 2:
+        raise InvalidInputError(
+            f"an entity is a (type, name) pair, an entity, an id or a name, not {str(argument)[:80]}"
+        )
+    name = names.checked_name(argument[1])
+    return _Wanted(pair=Spelled(names.ref(space, names.entity_type(argument[0]), name), name))
+
+
+def entity_id(reads: Reads, argument: object) -> str:
+    """The id to read. Only a bare name is looked up here: the read itself shows whether an id is visible."""
+    wanted = _wanted(reads.space, argument)
+    if wanted.pair:
+        return wanted.pair.ref.id
+    return wanted.id if wanted.id and not wanted.name else _look_up(reads, [wanted], None)[0].ref.id
+
+
+def for_write(reads: Reads, arguments: Sequence[object], scope: str, known_at: int | None) -> list[Spelled]:
+    """The entities that a write names. It follows an alias only if all of its own readers could."""
+    wanted = [_wanted(reads.space, argument) for argument in arguments]
+    unknown = [one for one in wanted if not one.pair]
+    found = iter(_look_up(reads, unknown, (scope, known_at)) if unknown else ())
+    return [one.pair or next(found) for one in wanted]
+
+
+def missing(argument: object) -> NotFoundError:
+    if isinstance(argument, models.Entity):
+        argument = argument.type, argument.name
+    return NotFoundError(
+        f"no entity {argument!r} is known to this reader at this time; "
+        "get_entities(search=…) lists those that are, and a write with a (type, name) pair adds one"
+    )
+
+
+def _look_up(reads: Reads, wanted: Sequence[_Wanted], write: tuple[str, int | None] | None) -> list[Spelled]:
+    answer = reads.entities((w.id for w in wanted if w.id), (normalise(w.name) for w in wanted if w.name))
+    reader = Reader((reads.sight.grant,), answer.as_of)
+    trusting = reader
+    if write:
+        readers = audience(write[0], answer.as_of if write[1] is None else min(write[1], answer.as_of))
+        trusting = Reader((*readers.grants, *reader.grants), readers.as_of)
+    seen = [(record.seen_by(reader), record.seen_by(trusting)) for record in answer.entities.values()]
+    visible = [(known, shared) for known, shared in seen if known]
+    return [_pick(one, visible) for one in wanted]
+
+
+def _pick(wanted: _Wanted, visible: Sequence[tuple[Known, Known | None]]) -> Spelled:
+    """`visible` pairs each entity with what is known of it to those whose aliases may be followed."""
+    key = normalise(wanted.name or "")
+    fits = [pair for pair in visible if pair[0].ref.id == wanted.id] or [
+        (known, shared)
+        for known, shared in visible
+        if known.ref.key == key or (shared and key in map(normalise, shared.aliases))
+    ]
+    fits = [pair for pair in fits if not is_provisional(pair[0])] or fits
+    if not fits:
+        raise missing(wanted.name or wanted.id)
+    if len(fits) > 1:
+        entities = sorted((known for known, _ in fits), key=by_name)[:_MOST_LISTED]
+        listed = ", ".join(repr((known.ref.type, known.name)) for known in entities)
+        raise AmbiguousNameError(f"{wanted.name!r} fits {len(fits)} entities; name one as a pair: {listed}")
+    known, shared = fits[0]
+    if shared:
+        return Spelled(known.ref, shared.name)
+    return Spelled(known.ref, wanted.name if wanted.name and known.ref.key == key else known.name)

@@ -1,0 +1,47 @@
+"""Saying why a memory was recalled."""
+
+from typing import NamedTuple
+
+from graphmem.reading.presenter import verb
+from graphmem.recall.walking import Walk
+from graphmem.search import features
+
+_ROLES = {features.PLAIN: "mentions", features.SPEAKER: "said by", features.TITLE: "about"}
+
+
+class Explanation(NamedTuple):
+    hops: int
+    via: str
+    path: list[str]
+
+
+def explained(walk: Walk, row: int) -> Explanation:
+    if named := _named_in(walk, row):
+        return Explanation(0, ", ".join(f"{_ROLES[role]} {_name(walk, id)}" for id, role in named.items()), [*named])
+    if row not in walk.through:
+        return Explanation(0, "matches the query's " + ("words" if walk.matches.words[row] else "meaning"), [])
+    parts: list[str] = []
+    path: list[str] = []
+    for id, arrival in walk.chain(walk.through[row]):
+        if arrival.relation:
+            link = arrival.relation.statements[0]
+            parts.append(f"-[{verb(link.type)}]->" if link.target.id == id else f"<-[{verb(link.type)}]-")
+        elif arrival.row is not None:
+            if not path:
+                path += list(_named_in(walk, arrival.row))[:1]
+                parts += [_name(walk, start) for start in path]
+            parts.append("-[mentioned with]-" if path else "a matching memory -[mentions]->")
+        parts.append(_name(walk, id))
+        path.append(id)
+    return Explanation(walk.arrivals[path[-1]].hops, " ".join(parts), path)
+
+
+def _named_in(walk: Walk, row: int) -> dict[str, int]:
+    """The entities of the query that a row mentions, with their roles."""
+    mentioned = walk.lens.mentioned_by(row)
+    return {id: role for id, role in mentioned.items() if id in walk.arrivals and walk.arrivals[id].hops == 0}
+
+
+def _name(walk: Walk, id: str) -> str:
+    known = walk.lens.directory.get(id)
+    return known.name if known else "an entity"

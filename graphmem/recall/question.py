@@ -1,0 +1,210 @@
+"""Reading a query: the entities that it names, and the period that it asks about."""
+
+import calendar
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import numpy as np
+
+from graphmem import variants, words
+from graphmem.embedding import Embedder, name_vectors
+from graphmem.names import normalise
+from graphmem.namings import Known
+from graphmem.search.directory import by_name, is_provisional
+from graphmem.search.lens import Lens
+from graphmem.times import to_micros
+
+_LONGEST_NAME = 14
+_MOST_NAMED = 20
+_MOST_FITS = 5
+_MOST_RESPELLED = 8
+_MOST_EMBEDDED = 1000
+_SAME_MEANING = 0.7
+_FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_DATE = re.compile(
+    rf"\b(?:(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)}),? (?:{_DAY},? ?)?)?(\d{{4}})(?:-(\d\d)(?:-(\d\d))?)?\b"
+)
+
+
+class Named(NamedTuple):
+    """An entity that a query names, how surely from 0 to 1, and by which of its words."""
+
+    entity: Known
+    certainty: float
+    first: int
+    last: int
+
+
+class Question:
+    def __init__(self, text: str, lens: Lens, embedder: Embedder, speaker: str | None) -> None:
+        self._lens = lens
+        self._directory = lens.directory
+        self._embedder = embedder
+        self._written: list[str] = words.WORD.findall(text)
+        self._tokens = [words.fold(word) for word in self._written]
+        self._normalised = normalise(text)
+        self.terms = list(dict.fromkeys(words.terms(text)))
+        self.period = _period(self._normalised)
+        self.speaker = self._person(speaker) if speaker else None
+        self.named = self._names()
+
+    def _person(self, name: str) -> Known | None:
+        people = [e for e in self._directory.spelled([words.phrase(name)]).get(0, ()) if e.ref.type == "PERSON"]
+        people = [entity for entity in people if entity.ref.key == normalise(name)] or people
+        people = people or [entity for entity, _ in self._directory.fitting(name, "PERSON", 1) or ()]
+        return people[0] if len(people) == 1 else None
+
+    def _names(self) -> list[Named]:
+        found = [*self._spelled(), *self._shortened()]
+        # Longer names win; a name inside another is only part of it.
+        spans: list[Named] = []
+        taken: dict[int, tuple[int, int]] = {}
+        for named in sorted(found, key=lambda n: (n.first - n.last, -n.certainty, n.first)):
+            span = range(named.first, named.last + 1)
+            if all(taken.get(i, named[2:]) == named[2:] for i in span):
+                spans.append(named)
+                taken.update(dict.fromkeys(span, (named.first, named.last)))
+        loose = [i for i, token in enumerate(self._tokens) if i not in taken and token not in words.STOP_WORDS]
+        spans += self._approximate(loose, taken)
+        if self.speaker and not _FIRST_PERSON.isdisjoint(self._tokens):
+            spans.append(Named(self.speaker, 1.0, -1, -1))
+        best: dict[str, Named] = {}
+        for named in sorted(spans, key=lambda n: (-n.certainty, n.first, by_name(n.entity)))[:_MOST_NAMED]:
+            best.setdefault(named.entity.ref.id, named)
+        for named in list(best.values()):
+            for short in self._short_forms(named.entity):
+                best.setdefault(short.ref.id, named._replace(entity=short, certainty=0.8 * named.certainty))
+        return list(best.values())
+
+    def _spelled(self) -> Iterator[Named]:
+        for first, last, entities in self._directory.spans(self._tokens, _LONGEST_NAME):
+            exact = [e for e in entities if any(normalise(name) in self._normalised for name in e.declared)]
+            for entity in exact or entities:
+                if certainty := self._namelike(first, last, entity):
+                    yield Named(entity, certainty, first, last)
+
+    def _namelike(self, first: int, last: int, entity: Known) -> float:
+        """Whether words that spell a name are being used as one: "will" and "the film" seldom are."""
+        written, tokens = self._written[first : last + 1], self._tokens[first : last + 1]
+        capital = any(not word.islower() for word in (written if first else written[1:]))
+        if capital and tokens != ["i"]:
+            return 1.0
+        content = [token for token in tokens if token not in words.STOP_WORDS]
+        if not content:
+            return 1.0 if len(tokens) == len(self._tokens) else 0.0
+        # In lower case, go by how many of the memories with its rarest word really mention it.
+        counts = np.bincount(self._lens.with_terms(list(map(words.term, content))).places, minlength=len(content))
+        share = (len(self._lens.mentioning([entity.ref.id]).rows) + 1) / (int(counts.min()) + 1)
+        return min(share, 1.0) if share >= 0.3 else 0.0
+
+    def _shortened(self) -> Iterator[Named]:
+        """Parts of names, titles with surnames, and nicknames."""
+        for last in self._directory.anchored(self._tokens):
+            for first in (last - 1, last) if last else (last,):
+                if self._tokens[first] in words.STOP_WORDS and (self._written[first].islower() or first == 0 == last):
+                    continue
+                name = " ".join(self._written[first : last + 1])
+                fitting = [
+                    pair for type in ("PERSON", "ORG") for pair in self._directory.fitting(name, type, _MOST_FITS) or ()
+                ]
+                for entity, _ in fitting:
+                    if certainty := self._namelike(first, last, entity):
+                        yield Named(entity, 0.9 * certainty / len(fitting), first, last)
+
+    def _short_forms(self, entity: Known) -> Iterator[Known]:
+        """The provisional entities that fit this one and nothing else, and a company's name without its ending."""
+        if entity.ref.type == "PERSON" and not is_provisional(entity):
+            for short in self._directory.short_forms(entity.name):
+                if self._directory.fitting(short.name, "PERSON", 1):
+                    yield short
+        elif entity.ref.type != "PERSON":
+            stems = [words.phrase(stem) for stem in variants.anchors(entity.name, entity.ref.type)]
+            for short in self._directory.spelled(stems).get(0, ()) if stems else ():
+                if short.ref != entity.ref and (short.guessed or short.ref.type == entity.ref.type):
+                    fits = variants.fit(short.name, entity.name, entity.ref.type)
+                    if fits and self._directory.fitting(short.name, entity.ref.type, 1):
+                        yield short
+
+    def _approximate(self, loose: Sequence[int], taken: dict[int, tuple[int, int]]) -> Iterator[Named]:
+        """For words that no memory has: a nickname, a name one slip away, or else one of like meaning."""
+        present = set(self._lens.with_terms([words.term(self._tokens[i]) for i in loose]).places.tolist())
+        unknown = [i for n, i in enumerate(loose) if n not in present and self._tokens[i].isalpha()]
+        unknown.sort(key=lambda i: self._written[i].islower())
+        unmatched = []
+        for i in unknown[:_MOST_RESPELLED]:
+            found = list(self._respelled(i)) if not (taken and self._written[i].islower()) else []
+            yield from found
+            if not found and not self._written[i].islower() and (i or len(self._tokens) < 4):
+                unmatched.append(i)
+        if unmatched and not taken:
+            yield from self._similar(min(unmatched), max(unmatched))
+
+    def _respelled(self, i: int) -> Iterator[Named]:
+        token = self._tokens[i]
+        nicknames = sorted(variants.nicknames_of(token)) if not self._written[i].islower() else []
+        others = [*nicknames, *(_slips(token) if len(token) > 3 and token.isascii() else ())]
+        for first, last in ((i - 1, i + 1), (i - 1, i), (i, i + 1), (i, i)):
+            if first >= 0 and last < len(self._tokens):
+                phrases = [
+                    " ".join([*self._tokens[first:i], other, *self._tokens[i + 1 : last + 1]]) for other in others
+                ]
+                found = [entity for entities in self._directory.spelled(phrases).values() for entity in entities]
+                if first == last and not found:
+                    parts = (others[n] for n in self._directory.anchored(others))
+                    found = [e for part in parts for e, _ in self._directory.fitting(part, "PERSON", _MOST_FITS) or ()]
+                if found:
+                    yield from (Named(entity, 0.7 / len(found), first, last) for entity in found)
+                    return
+
+    def _similar(self, first: int, last: int) -> Iterator[Named]:
+        # Names are embedded only when this is needed, which is affordable in a small space alone.
+        entities = list(islice(self._directory.visible(self._lens.state.names.ids), _MOST_EMBEDDED + 1))
+        if 0 < len(entities) <= _MOST_EMBEDDED:
+            entities.sort(key=by_name)
+            name = " ".join(self._written[first : last + 1])
+            vectors = name_vectors(self._embedder, [name, *(entity.name for entity in entities)])
+            likeness = vectors[1:] @ vectors[0]
+            if likeness.max() >= _SAME_MEANING:
+                yield Named(entities[int(likeness.argmax())], 0.6, first, last)
+
+
+def _slips(word: str) -> list[str]:
+    """The words one deletion, swap, wrong letter or extra letter away."""
+    cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
+    found = {a + b[1:] for a, b in cuts} | {a + b[1:2] + b[:1] + b[2:] for a, b in cuts}
+    found |= {a + letter + b[skip:] for a, b in cuts for letter in ascii_lowercase for skip in (0, 1)}
+    return sorted(found - {word}) if len(word) <= 20 else []
+
+
+def _period(text: str) -> tuple[int, int] | None:
+    """The day, month or year that a query gives."""
+    if not (match := _DATE.search(text)):
+        return None
+    day_before, month_name, day_after, year, month_number, day_number = match.groups()
+    month = _MONTHS.index(month_name) + 1 if month_name else int(month_number or 0)
+    day = int(day_before or day_after or day_number or 0)
+    try:
+        start = datetime(int(year), month or 1, day or 1, tzinfo=UTC)
+        days = 1 if day else calendar.monthrange(start.year, month)[1] if month else 365
+        return to_micros(start), to_micros(start + timedelta(days))
+    except (ValueError, OverflowError):
+        return None

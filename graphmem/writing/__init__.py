@@ -1,0 +1,1 @@
+"""Deciding what to write, and what to erase."""

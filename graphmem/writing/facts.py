@@ -1,0 +1,169 @@
+"""Writing entities, relations and attributes that the caller gives exactly."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, cast
+
+from graphmem import models, names, rows, times
+from graphmem.errors import InvalidInputError
+from graphmem.handle import Handle
+from graphmem.names import Space
+from graphmem.namings import EntityRecord
+from graphmem.reading import resolving
+from graphmem.reading.presenter import Presenter
+from graphmem.repository.ledger import Ledger
+from graphmem.scopes import PUBLIC
+from graphmem.statements import Assertion, Declaration, Ending, Fact, Link, Setting, fact_id, to_json
+from graphmem.timeline import CLEARED
+from graphmem.writing import batches
+
+BATCH = 2000
+
+
+@dataclass
+class Draft:
+    """A fact that is yet to be given its place in write order and, if `known_at` is None, its time."""
+
+    fact: Fact
+    known_at: int | None
+    repeatable: bool = False
+    """Whether its id may be stored already."""
+
+
+def draft(space: Space, row: rows.FactRow, scope: str, known_at: int | None) -> Draft:
+    """The statement that a row makes, in that scope, with a default for its time."""
+    fact: Fact
+    if isinstance(row, rows.RelationRow):
+        fact = Assertion(
+            id="",
+            source=names.ref(space, row.source_type, row.source),
+            source_name=row.source,
+            type=row.type,
+            target=names.ref(space, row.target_type, row.target),
+            target_name=row.target,
+            properties=None if row.properties is None else to_json(row.properties),
+            shared=row.shared,
+            scope=scope,
+            valid_from=micros(row.valid_from),
+            valid_until=micros(row.valid_until),
+        )
+        if fact.type == "SAME_AS" and fact.source == fact.target:
+            raise InvalidInputError(f"{row.source!r} and {row.target!r} are already one entity")
+    elif isinstance(row, rows.AttributeRow):
+        fact = Setting(
+            id="",
+            source=names.ref(space, row.entity_type, row.entity),
+            source_name=row.entity,
+            key=row.key,
+            value=to_json(row.value),
+            scope=scope,
+            valid_from=micros(row.valid_from),
+            valid_until=micros(row.valid_until),
+        )
+    else:
+        source = names.ref(space, row.type, row.name)
+        fact = Declaration(id="", source=source, source_name=row.name, aliases=row.aliases, scope=scope)
+    # With its content in the seed, a row whose id is reused for something else is still written.
+    fact.id = fact_id(fact.source, None if row.id is None else f"{scope}\n{row!r}")
+    return Draft(fact, micros(row.known_at) if row.known_at else known_at, repeatable=row.id is not None)
+
+
+def micros(moment: datetime | None) -> int | None:
+    return None if moment is None else times.to_micros(moment)
+
+
+def drafts(
+    handle: Handle, given: Iterable[object], scope: object, known_at: int | None, *, whole: bool
+) -> Iterable[list[Draft]]:
+    """A caller's rows in batches, or as one if they must be taken whole."""
+    default = handle.default_scope(scope)
+
+    def drafted(row: object) -> Draft:
+        checked = rows.recognised(row)
+        if isinstance(checked, rows.MemoryRow):
+            raise InvalidInputError("it has `text`, so it is a memory: give it to store_many")
+        return draft(handle.space, checked, checked.scope or default(), known_at)
+
+    return batches.checked(given, drafted, sys.maxsize if whole else BATCH)
+
+
+def declare(handle: Handle, row: rows.EntityRow, scope: str, known_at: int | None) -> models.Entity:
+    one = draft(handle.space, row, scope, known_at)
+    presenter = _write_one(handle, one)
+    known = presenter.known(one.fact.source.id)
+    assert known is not None, "a writer is always shown its own words"
+    return presenter.entity(known, models.Entity)
+
+
+def relate(
+    handle: Handle,
+    source: object,
+    target: object,
+    details: Mapping[str, Any],
+    scope: str,
+    known_at: int | None,
+    *,
+    ended: bool = False,
+) -> models.Relation:
+    a, b = resolving.for_write(handle.reads(), [source, target], scope, known_at)
+    ends = {"source": a.name, "source_type": a.ref.type, "target": b.name, "target_type": b.ref.type}
+    one = draft(handle.space, rows.checked(rows.RelationRow, {**ends, **details}), scope, known_at)
+    link: Link = cast(Assertion, one.fact)
+    if ended:
+        one.fact = link = link.ending(link.valid_from)
+    return _write_one(handle, one).stated_relation(link)
+
+
+def set_attribute(
+    handle: Handle, entity: object, details: Mapping[str, Any], scope: str, known_at: int | None
+) -> models.Attribute:
+    ((ref, name),) = resolving.for_write(handle.reads(), [entity], scope, known_at)
+    row = rows.checked(rows.AttributeRow, {"entity": name, "entity_type": ref.type, **details})
+    one = draft(handle.space, row, scope, known_at)
+    return _write_one(handle, one).stated_attribute(cast(Setting, one.fact))
+
+
+def _write_one(handle: Handle, one: Draft) -> Presenter:
+    _, records, now = _write(handle, [one], echo=True)
+    reader = handle.reader(max(now, one.fact.known_at))
+    # A writer is shown its own words even in a scope that it cannot read, and nothing else from there.
+    for ref, naming in one.fact.namings() if not reader.covers(one.fact.scope) else ():
+        records[ref.id] = records[ref.id].with_naming(naming._replace(scope=PUBLIC))
+    return Presenter(handle.space, reader, records)
+
+
+def write_many(handle: Handle, batches: Iterable[Sequence[Draft]], unchanged: int = 0) -> models.Written:
+    counts = {"entities": 0, "relations": 0, "attributes": 0, "ended": 0, "unchanged": unchanged}
+    for batch in batches:
+        written, _, _ = _write(handle, batch, echo=False)
+        counts["unchanged"] += len(batch) - len(written)
+        for fact in written:
+            cleared = isinstance(fact, Setting) and fact.value == CLEARED
+            counts["ended" if cleared else _COUNTED[type(fact)]] += 1
+    return models.Written(**counts)
+
+
+_COUNTED = {Declaration: "entities", Assertion: "relations", Setting: "attributes", Ending: "ended"}
+
+
+def _write(handle: Handle, drafts: Sequence[Draft], *, echo: bool) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+    attempted: list[Fact] = []
+
+    def work(ledger: Ledger) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+        # The last attempt may have committed without saying so.
+        if attempted and len(ledger.stored(attempted)) == len(attempted):
+            return attempted, ledger.entities(end.id for end in attempted[0].ends()), ledger.head.now
+        doubtful = [one.fact for one in drafts if one.repeatable]
+        stored = set(ledger.stored(doubtful)) if doubtful else set()
+        attempted.clear()
+        for one in drafts:
+            if one.fact.id not in stored:
+                stored.add(one.fact.id)
+                one.fact.known_at = ledger.stamp(one.known_at)
+                attempted.append(one.fact)
+        ledger.number(*attempted)
+        return attempted, ledger.append([], attempted, echo=echo) if attempted else {}, ledger.head.now
+
+    return handle.write(work)

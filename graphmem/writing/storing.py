@@ -1,0 +1,168 @@
+"""Storing memories: the models run first, and linking and writing happen under the space's lock."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from graphmem import embedding, rows, workers
+from graphmem.errors import ConflictError
+from graphmem.handle import Handle
+from graphmem.namings import EntityRecord
+from graphmem.reading import resolving
+from graphmem.reading.presenter import Presenter
+from graphmem.repository.ledger import Archive, Ledger
+from graphmem.search import features
+from graphmem.statements import GENERATED, Note, to_json
+from graphmem.writing import batches, revising
+from graphmem.writing.composing import Composer, Draft
+from graphmem.writing.facts import micros
+
+BATCH = 256
+_EMBEDDED_AT_A_TIME = 32
+
+
+def new_id() -> str:
+    return GENERATED + secrets.token_hex(8)
+
+
+def draft(handle: Handle, row: rows.MemoryRow, scope: str, known_at: int | None) -> Draft:
+    """The memory that a row describes, in that scope, with a default for its time."""
+    note = Note(
+        id=row.id or new_id(),
+        text=row.text,
+        scope=scope,
+        title=row.title,
+        speaker=row.speaker,
+        thread=row.thread,
+        metadata=to_json(row.metadata) if row.metadata else None,
+    )
+    known_at = micros(row.known_at) if row.known_at else known_at
+    entities = resolving.for_write(handle.reads(), row.entities, note.scope, known_at) if row.entities else ()
+    return Draft(note, known_at, row.id is not None, entities, row.replace)
+
+
+def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int | None) -> Iterator[list[Draft]]:
+    """A caller's rows in batches. No id comes twice in one, so that a repeat meets the first as stored."""
+    default = handle.default_scope(scope)
+
+    def drafted(row: object) -> Draft:
+        checked = rows.checked(rows.MemoryRow, row)
+        return draft(handle, checked, checked.scope or default(), known_at)
+
+    for batch in batches.checked(given, drafted, BATCH):
+        run: dict[str, Draft] = {}
+        # Taking them out lets each be freed, with its mentions, once it is stored.
+        while batch:
+            one = batch.pop(0)
+            if first := run.get(one.note.id):
+                if not one.replace and _content(first.note) != _content(one.note):
+                    raise taken(one.note.id)
+                yield list(run.values())
+                run = {}
+            run[one.note.id] = one
+        yield list(run.values())
+
+
+def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplus: Sequence[str] = ()) -> Presenter:
+    """Store the drafts in one transaction, leaving in each the note as stored.
+
+    The memories with the ids in `surplus` are erased in the same transaction. With `echo`, the result can
+    show the notes' mentions.
+    """
+    copy = handle.copy()
+    head = copy.catch_up()
+    embedding.require_match(handle.embedder, head.embedder)
+    fresh, replaced, records = _sorted_out(handle, handle.archive(), drafts, surplus, retrying=False)
+    if not fresh and not replaced:
+        return _presenter(handle, drafts, records, head.now)
+    _run_models(handle, Composer(handle, copy), fresh, head.now or time.time_ns() // 1000)
+    attempts = 0
+
+    def work(ledger: Ledger) -> Presenter:
+        nonlocal attempts
+        attempts += 1
+        embedding.require_match(handle.embedder, ledger.head.embedder)
+        copy.catch_up_with(ledger)
+        new, old, known = fresh, replaced, records
+        if ledger.head.seq != head.seq or attempts > 1:
+            new, old, known = _sorted_out(handle, ledger, fresh, surplus, retrying=attempts > 1)
+            known = records | known
+        mended = revising.revise(ledger, old, []) if old else {}
+        composer = Composer(handle, copy, mended.values(), (note.id for note in old))
+        for one in new:
+            note = one.note
+            note.known_at = ledger.stamp(one.known_at)
+            composer.link(one)
+            ledger.number(note, *note.statements())
+        if new:
+            ledger.changes["embedder"] = handle.embedder.name
+            notes = [features.indexed(one.note) for one in new]
+            known = known | ledger.append(notes, [fact for one in new for fact in one.note.facts], echo=echo)
+        return _presenter(handle, drafts, known, ledger.head.now)
+
+    return handle.write(work)
+
+
+def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now: int) -> None:
+    texts = (features.searched_text(d.note.text, d.note.title, d.note.speaker) for d in drafts)
+    jobs = [
+        workers.pool().submit(embedding.quantised, handle.embedder, chunk)
+        for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)
+    ]
+    for number, one in enumerate(drafts, 1):
+        one.note.known_at = now + number if one.known_at is None else one.known_at
+    try:
+        composer.extract(drafts)
+        for one, vector in zip(drafts, (vector for job in jobs for vector in job.result()), strict=True):
+            one.note.vector = vector.tobytes()
+    finally:
+        for job in jobs:
+            job.cancel()
+
+
+def _sorted_out(
+    handle: Handle, archive: Archive, drafts: Sequence[Draft], surplus: Sequence[str], *, retrying: bool
+) -> tuple[list[Draft], list[Note], dict[str, EntityRecord]]:
+    """The drafts that are not stored yet, the notes that must go first, and the entities of the others."""
+    ids = [one.note.id for one in drafts if one.chosen_id or retrying]
+    if not ids and not surplus:
+        return list(drafts), [], {}
+    answer = archive.notes([*ids, *surplus], ids)
+    stored = {note.id: note for note in answer.notes}
+    if documents := {note.document for note in answer.notes}.intersection(ids):
+        raise ConflictError(f"the id {documents.pop()!r} is a document's: choose another, or forget it first")
+    fresh, replaced = [], [stored[id] for id in surplus if id in stored]
+    for one in drafts:
+        old = stored.get(one.note.id)
+        if old and _content(old) == _content(one.note) and not _corrects(one, old):
+            one.note = old
+            continue
+        if old and not one.replace:
+            raise taken(old.id)
+        fresh.append(one)
+        replaced += [old] if old else []
+    if hidden := [note for note in replaced if not handle.grant.covers(note.scope)]:
+        raise taken(hidden[0].id)
+    return fresh, replaced, answer.entities
+
+
+def taken(id: str) -> ConflictError:
+    return ConflictError(
+        f"the id {id!r} is taken by a memory with other content or another scope: "
+        "choose another id, or replace it (replace=True, or --replace) from a handle that can see it"
+    )
+
+
+def _content(note: Note) -> object:
+    return note.text, note.title, note.speaker, note.thread, note.document, note.scope, features.tags_of(note)
+
+
+def _corrects(one: Draft, old: Note) -> bool:
+    """Whether a replacement with the same text gives it another time or names other entities."""
+    mentioned = {mention.source for mention in old.mentions}
+    differs = one.known_at not in (None, old.known_at) or any(ref not in mentioned for ref, _ in one.entities)
+    return one.replace and differs
+
+
+def _presenter(handle: Handle, drafts: Sequence[Draft], records: dict[str, EntityRecord], now: int) -> Presenter:
+    return Presenter(handle.space, handle.reader(max(now, *(one.note.known_at for one in drafts))), records)
