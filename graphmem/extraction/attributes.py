@@ -39,7 +39,10 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
     objects = verb.objects(link)
     for inner in (*verb.kids("advmod", "prt"), *verb.objects("from"), *verb.kids("prep")):
         objects = objects or inner.objects(link)
-    homes = [place for place in places(clauses, objects, hops=0) if place.can_be("LOCATION")]
+    named = places(clauses, objects, hops=0)
+    for place in named:
+        place.doubt("PERSON")
+    homes = [place for place in named if place.can_be("LOCATION")]
     moves_something = any(node.lower not in ("house", "home") for node in verb.kids("dobj"))
     if len(homes) != 1 or moves_something or not (period := clauses.period(verb, aspect)):
         return

@@ -37,7 +37,7 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
                 findings.state(wording, description.bearer, owner, description.period)
                 for wording in listed
                 for owner in owners
-                if not (job and noun.lemma != "owner") or owner.type == "PERSON"
+                if not (job and noun.lemma != "owner") or "PERSON" in (owner.type, *owner.options)
             ]
             if listed and not owners and noun.tag == "NNS" and description.verb:
                 pair = clauses.subjects(description.verb)
@@ -135,7 +135,9 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
     stays = period.ended and verb is not None and verb.lemma in ("step", "resign")
     bodies = _bodies(clauses, description, job)
     for body in bodies:
-        ruled = job in wordings.ROYALTY or (body.type == "LOCATION" and (body.evidence or job in words.RULERS))
+        ruled = job in wordings.ROYALTY or (
+            body.type == "LOCATION" and (lexicon.is_place(body.words) or job in words.RULERS)
+        )
         employs = not ruled and _employs(body, job, at=bool(noun.objects("at")))
         if office and (ruled or employs):
             held = _office_of(clauses, noun, role, body)
@@ -167,6 +169,9 @@ def _bodies(clauses: Clauses, description: Description, job: str) -> list[Mentio
 
 
 def _employs(body: Mention, job: str, *, at: bool) -> bool:
+    at = at or job in wordings.CORPORATE
+    if at and not lexicon.is_place(body.words):
+        body.doubt(*wordings.RULED_OUT["work at"])
     if body.type != "ORG" and ("PERSON" in body.options or not body.can_be("ORG")):
         return False
     if at:

@@ -112,10 +112,12 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "LOCATION", Evidence.TEXT
     surname = given and label == "PERSON" and len(span) == 2 and (words.HEADS.get(head) != "ORG" or len(head) < 6)
     if several and head in words.HEADS and not (surname and head not in words.LEGAL_FORMS):
-        firm = words.HEADS[head] in ("ORG", label) or label is None
+        firm = words.HEADS[head] in ("ORG", label) or (label is None and words.HEADS[head] != "CONCEPT")
         return words.HEADS[head], Evidence.TEXT if firm and label != "PRODUCT" else Evidence.MODEL
     if several and first.rstrip(".") in variants.TITLES and (label == "PERSON" or first != "general"):
         return "PERSON", Evidence.MODEL if label in ("LOCATION", "PRODUCT") else Evidence.TEXT
+    if "&" in lowers and label != "PRODUCT":
+        return "ORG", Evidence.MODEL
     if several and first in words.LEADS:
         return words.LEADS[first], Evidence.MODEL
     if first in words.BRANDS and not (several and label in ("ORG", "PERSON") and lowers[-1].isalpha()):

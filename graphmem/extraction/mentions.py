@@ -41,10 +41,11 @@ class Mention:
         self.type, self.evidence = type, evidence
         self.options.add(type)
 
-    def doubt(self, type: str) -> None:
-        """Make a guess of this type, if it rests only on the model's word: nobody works at a person."""
-        if self.type == type and self.evidence == Evidence.MODEL:
+    def doubt(self, *types: str) -> None:
+        """Drop a type that the wording rules out, if only the model gave it: nobody works at a person."""
+        if self.type in types and self.evidence <= Evidence.MODEL:
             self.evidence = Evidence.GUESS
+            self.options.discard(self.type)
 
     def can_be(self, *types: str) -> str | None:
         """Which of these types it has or could have, if any."""

@@ -102,7 +102,8 @@ def _load(folder: Path) -> "Language":
     import spacy
 
     try:
-        return spacy.load(folder, exclude=["senter", "attribute_ruler"])
+        # The 700,000 strings are the spellings of the word vectors, which are found by hash without them.
+        return spacy.load(folder, exclude=["senter", "attribute_ruler", "strings"])
     except (OSError, ValueError) as error:
         raise ModelError(
             f"cannot load the language model in {folder}: {error}; delete that folder to fetch it again"

@@ -23,8 +23,7 @@ def from_verbs(clauses: Clauses, findings: Findings) -> None:
         for link in _LINKS.get(verb.lemma, ()) if _is_verb(verb) else ():
             options = wordings.VERBS[f"{verb.lemma} {link}".strip()]
             for subject, target in _arguments(clauses, verb, link):
-                if (verb.lemma, link) == ("work", "at"):
-                    target.doubt("PERSON")
+                target.doubt(*wordings.RULED_OUT.get(f"{verb.lemma} {link}".strip(), ()))
                 for wording in options:
                     period = _applies(verb, link, wording, subject, target) and clauses.period(verb, wording.aspect)
                     if period and findings.state(wording, subject, target, period):

@@ -96,12 +96,14 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         if variants.is_given_name(lower) or not lexicon.is_english(lower):
             return True
         if variants.is_given_name(after) and lexicon.is_common(lower):
-            return lower in ("little", "big", "old") or lower in words.JOBS or lower in words.LEADS
+            return lower in words.NAME_ADJECTIVES or lower in words.JOBS or lower in words.LEADS
         verb = word.tag.startswith(("VB", "RB")) or lower.endswith(("ed", "ly"))
         return not verb and (proper or _together(found, i, i + 1) or word.tag in ("NN", "JJ"))
     following = found[i + 1].tag if i + 1 < len(found) else ""
     acts = following in ("VBZ", "VBD", "MD", "POS") or after in words.SUBJECT_CUES or after in ("'s", "and")
     listed = variants.is_given_name(lower) or lower in words.BRANDS or lexicon.is_place(lower)
+    if is_said_of(found, i):
+        return True
     if after in words.PRONOUNS or after in words.DETERMINERS or lower.endswith("-free"):
         return listed and not lexicon.is_english(lower)
     if not lexicon.is_ordinary(lower):
@@ -115,6 +117,20 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         addressed = after == "," and (word.start in clues.known or word.text in clues.capitalised)
         return (proper and (acts or addressed)) or (listed and verb)
     return proper and (lower in words.TAKES_OF or lower in words.JOBS) and after == "of"
+
+
+def is_said_of(found: list[Word], i: int) -> bool:
+    """Whether what follows an opening word is said only of people or companies: "Grace is my manager"."""
+    word = found[i].lower
+    rest = [each.lower for each in found[i + 1 : i + 9] if each.lower not in words.ADVERBS] + ["", ""]
+    given = variants.is_given_name(word)
+    if rest[0] in words.COMPANY_CUES or f"{rest[0]} {rest[1]}" in words.COMPANY_CUES:
+        return given or (not word.endswith(("s", "ing")) and any(each.capital for each in found[i + 1 :]))
+    if lexicon.is_english(word) and not given:
+        return False
+    if rest[0] in ("is", "was", "'s", "has", "does"):
+        return any(each in words.JOBS or each in words.RELATIVES or each in words.PERSONAL for each in rest)
+    return rest[0] in words.SUBJECT_CUES
 
 
 def _step(found: list[Word], start: int, i: int) -> int:

@@ -12,6 +12,7 @@ from graphmem.extraction.runs import (
     YEAR,
     Clues,
     Span,
+    is_said_of,
     lower_at,
     run_end,
     split_run,
@@ -154,13 +155,17 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
     first, after = span[0], lower_at(found, end)
     if all(word.lower in words.CALENDAR or word.text[0].isdigit() for word in span):
         given = len(span) == 1 and variants.is_given_name(first.lower) and first.lower not in words.WEEKDAYS
-        return given and (first.label == "PERSON" or after in words.SUBJECT_CUES)
+        before = {lower_at(found, start - 1), lower_at(found, start - 2) * (lower_at(found, start - 1) == "to")}
+
+        cued = not before.isdisjoint(words.BEFORE_A_PERSON | {"reports"}) or (first.opens and is_said_of(found, start))
+        return given and not after[:1].isdigit() and (first.label == "PERSON" or cued)
     if first.start in clues.known and any(name.whole for name in clues.known[first.start]):
         return len(span) > 1 or first.lower not in words.FUNCTION or first.text.isupper()
     if all(word.label in ("NORP", "LANGUAGE") for word in span if word.capital):
         # "German" describes, and would join every German thing to every other.
         last = span[-1].lower
-        return lexicon.is_place(last) or not (lexicon.is_english(last) or last.endswith(words.PEOPLES_ENDINGS))
+        describes = last.endswith(words.PEOPLES_ENDINGS) and lower_at(found, start - 1) not in ("at", "for", "joined")
+        return lexicon.is_place(last) or not (describes or not words.PEOPLES.isdisjoint(lexicon.stems(last)))
     if len(span) == 2 and first.lower in ("your", "his", "her", "our") and first.label != "WORK_OF_ART":
         return False
     if len(span) > 1:
@@ -177,7 +182,13 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
         return False
     if first.text.isupper():
         return first.text in ("US", "WHO") or not lexicon.is_common(first.lower)
-    return first.lower not in words.FUNCTION and (first.label not in NOT_NAMES or first.lower in words.HEADS)
+    return first.lower not in words.FUNCTION and not (first.label in NOT_NAMES and _is_measure(first.lower))
+
+
+def _is_measure(word: str) -> bool:
+    """Whether to believe the model when it takes a capitalised word for a date or a number."""
+    named = word in words.HEADS or variants.is_given_name(word)
+    return not named and (lexicon.is_ordinary(word) or not word.isalpha())
 
 
 def _is_foreign_name(found: list[Word], start: int, end: int) -> bool:

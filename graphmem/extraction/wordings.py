@@ -67,6 +67,13 @@ VERBS = (
     | _each("be_in lie_in sit_in stand_in locate_within", Wording("LOCATED_IN", ("LOCATION", "ORG"), PLACE))
     | _each("relocate_to", Wording("LOCATED_IN", ORG, PLACE, "start"))
 )
+# The types that the object of a verb cannot have, whatever the model takes it for.
+RULED_OUT = {
+    "work at": ("PERSON", "LOCATION", "PRODUCT", "CONCEPT"),
+    "work for": ("LOCATION", "PRODUCT", "CONCEPT"),
+    "join": ("LOCATION", "PRODUCT", "CONCEPT"),
+}
+CORPORATE = table("ceo cto cfo coo cio cmo ciso vp svp evp")
 # A noun describes its subject, and its object is whoever it is "of".
 NOUNS = (
     _each("manager boss supervisor", _MANAGES)

@@ -176,13 +176,16 @@ PLACE_ENDINGS = (
     "abad",
     "pur",
 )
-PEOPLES_ENDINGS = ("an", "ans", "ish", "ese", "ic", "i", "is", "ch", "ek", "iss")
+PEOPLES = table("""french dutch greek swiss czech welsh arab hindu muslim sikh jew soviet latin latino filipino
+    saxon norse serb turk kurd dane swede finn scot argentine philippine democrat protestant orthodox
+    christian liberal conservative western eastern northern southern midwestern allied urdu hebrew""")
+PEOPLES_ENDINGS = ("an", "ans", "ish", "ese", "ic", "i", "is", "ist")
 
 # Household names that the model, trained on older news, takes for ordinary words or for people.
 BRANDS = by_word(
     ORG="""google apple amazon microsoft meta facebook netflix tesla uber airbnb stripe spotify shopify oracle
         nvidia intel adobe salesforce samsung sony nintendo openai anthropic ikea nike toyota honda bmw
-        audi volvo subaru nissan hyundai volkswagen porsche mazda""",
+        audi volvo subaru nissan hyundai volkswagen porsche mazda ford dell disney""",
     PRODUCT="""chrome firefox safari windows linux ubuntu android ios macos iphone ipad macbook kindle pixel
         xbox playstation gmail outlook excel powerpoint photoshop slack zoom notion figma jira confluence
         github gitlab git docker kubernetes terraform postgres postgresql mysql sqlite redis mongodb neo4j
@@ -224,6 +227,12 @@ NAME_CUES = {
     "LOCATION": table("in to from near visited"),
     "PRODUCT": table("use uses using in on with"),
 }
-SUBJECT_CUES = table("said says told thinks wants works lives likes loves knows manages reports joined")
+SUBJECT_CUES = table("""said says told thinks wants works lives likes loves hates knows manages reports joined
+    left married moved used quit""")
+COMPANY_CUES = table("hired employs owns acquired is_based is_headquartered is_located is_owned is_part")
+PERSONAL = table("married divorced vegan vegetarian allergic born work worked working live lived email phone birthday")
+ADVERBS = table("no longer not n't never also still just now recently currently really")
+NAME_ADJECTIVES = table("little big old new young red blue green black white golden silver grand royal")
+BEFORE_A_PERSON = table("manages knows married met told asked called hired with wife husband")
 VIRTUES = table("joy hope grace faith patience charity honor love pride")
 SPEECH = table("said says say cried quoth asked replied answered shouted whispered roared saying told")
