@@ -103,11 +103,15 @@ def _load(folder: Path) -> "Language":
 
     try:
         # The 700,000 strings are the spellings of the word vectors, which are found by hash without them.
-        return spacy.load(folder, exclude=["senter", "attribute_ruler", "strings"])
+        nlp = spacy.load(folder, exclude=["senter", "attribute_ruler", "strings"])
     except (OSError, ValueError) as error:
         raise ModelError(
             f"cannot load the language model in {folder}: {error}; delete that folder to fetch it again"
         ) from error
+    for labels in (*nlp.pipe_labels.values(), nlp.vocab.lookups.get_table("lexeme_norm").values()):
+        for label in labels:
+            nlp.vocab.strings.add(label)
+    return nlp
 
 
 @contextmanager
