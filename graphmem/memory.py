@@ -436,7 +436,7 @@ class Memory:
         as_of: When | None = None,
         valid_at: When | None = None,
     ) -> models.Overview:
-        """The most connected entities, or `around` and the most connected that are one hop from it, for drawing."""
+        """What to draw: the most connected entities, of all or of those one hop from `around`."""
         reads = self._handle.reads(as_of, valid_at)
         return overview.overview(self._handle, reads, around, limits.checked_count(limit, "limit", limits.OVERVIEW))
 

@@ -69,7 +69,7 @@ def attributes(statements: Iterable[Statement]) -> Iterator[Period[Setting]]:
                 periods[-1].statements.append(setting)
             else:
                 periods.append(Period(start, end, [setting]))
-        yield from periods
+        yield from (period for period in periods if period.end != DAWN)
 
 
 def _reigns(settings: Sequence[Setting]) -> Iterator[tuple[int, int, Setting]]:
