@@ -16,7 +16,8 @@ MATCH (l:GraphmemLock {name: 'migrations'}) SET l.held = true
 
 // name: record_migration
 MERGE (m:GraphmemMigration {number: $number})
-SET m.name = $name, m.checksum = $checksum, m.applied_at = CASE WHEN $applied THEN datetime() END
+SET m.name = $name, m.checksum = $checksum,
+  m.applied_at = coalesce(m.applied_at, CASE WHEN $applied THEN datetime() END)
 
 // name: await_indexes
 CALL db.awaitIndexes(3600)

@@ -4,16 +4,17 @@ import hashlib
 import re
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from itertools import pairwise
 from typing import NamedTuple
 
-from graphmem.errors import MigrationError
+from graphmem.errors import DatabaseError, MigrationError, UnavailableError
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.queries import query
 
 _FILE = re.compile(r"(\d{4})_\w+\.cypher")
 _COMMENT = re.compile(r"^\s*//.*$", re.MULTILINE)
 _END = re.compile(r";\s*$", re.MULTILINE)
-_SCHEMA = re.compile(r"(CREATE|DROP)( \w+)? (CONSTRAINT|INDEX)\b")
+_SCHEMA = re.compile(r"(CREATE|DROP)(\s+\w+)?\s+(CONSTRAINT|INDEX)\b", re.IGNORECASE)
 
 
 class Migration(NamedTuple):
@@ -33,18 +34,25 @@ def available(folder: Traversable | None = None) -> list[Migration]:
             statements = [part.strip() for part in parts if part.strip()]
             checksum = hashlib.sha256(" ".join(";".join(statements).split()).encode()).hexdigest()
             found.append(Migration(int(match[1]), file.name, checksum, statements))
-    return sorted(found)
+    found.sort()
+    for first, second in pairwise(found):
+        if first.number == second.number:
+            raise MigrationError(f"{first.name} and {second.name} have the same number: renumber one")
+    return found
 
 
-def pending(connection: Connection, migrations: list[Migration]) -> list[Migration]:
+def pending(run: Run, migrations: list[Migration]) -> list[Migration]:
     """The migrations still to apply, after checking that the applied ones are these."""
+    if not migrations:
+        raise MigrationError("graphmem's migration files are missing: reinstall graphmem")
     waiting = {migration.number: migration for migration in migrations}
-    for number, name, checksum, applied in connection.read(query("migrations"), {}):
+    for number, name, checksum, applied in run(query("migrations"), {}):
         if number > migrations[-1].number:
             raise MigrationError(f"the database has {name}, which is newer than this graphmem: upgrade graphmem")
         if number not in waiting:
             raise MigrationError(f"{name} was applied but its file is missing: reinstall graphmem")
-        if waiting[number].checksum != checksum:
+        # One that failed halfway may be corrected, as all that it has done is safe to repeat.
+        if applied and waiting[number].checksum != checksum:
             raise MigrationError(f"{name} was edited after it was applied: restore the file or reinstall graphmem")
         if applied:
             del waiting[number]
@@ -54,7 +62,7 @@ def pending(connection: Connection, migrations: list[Migration]) -> list[Migrati
 
 
 def require_current(connection: Connection, migrations: list[Migration]) -> None:
-    if waiting := pending(connection, migrations):
+    if waiting := pending(connection.read, migrations):
         state = "is half applied" if waiting[0].started else "has not been applied"
         raise MigrationError(
             f"migration {waiting[0].name} {state} to {connection.target!r}: "
@@ -64,15 +72,29 @@ def require_current(connection: Connection, migrations: list[Migration]) -> None
 
 def migrate(connection: Connection, migrations: list[Migration]) -> list[str]:
     """Apply what is pending, and return the names of the migrations that this call applied."""
-    if not pending(connection, migrations):
+    if not pending(connection.read, migrations):
         return []
     connection.write(query("create_migration_lock_constraint"), {})
     connection.write(query("create_migration_lock"), {})
     with connection.holding(query("take_migration_lock"), {}):
-        waiting = pending(connection, migrations)
+        # Sent as a write, so that in a cluster the leader answers and not a member that is behind.
+        waiting = pending(connection.write, migrations)
         for migration in waiting:
-            _apply(connection, migration)
+            try:
+                _apply(connection, migration)
+            except UnavailableError:
+                raise
+            except DatabaseError as error:
+                raise MigrationError(
+                    f"{migration.name} failed and changed no data; mend the cause and migrate again: {error}"
+                ) from error
     return [migration.name for migration in waiting]
+
+
+def server_version(connection: Connection) -> tuple[str, str]:
+    """Neo4j's version and edition."""
+    version, edition = connection.read(query("server_version"), {})[0]
+    return version, edition
 
 
 def _apply(connection: Connection, migration: Migration) -> None:

@@ -1,0 +1,77 @@
+"""The commands that open other ways into a memory, and the one that downloads what they all need."""
+
+import click
+
+from graphmem.cli import options, output
+from graphmem.cli.options import Opener
+
+_no_open = click.option("--no-open", is_flag=True, help="Only print the address.")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to serve on. Default: a free one.")
+@_no_open
+@options.as_of
+@options.space
+def dashboard(opener: Opener, port: int, no_open: bool) -> None:
+    """Explore a memory's graph in your web browser."""
+    from graphmem.dashboard import serve
+
+    serve(opener.open(), scopes=opener.scopes, port=port, open_browser=not no_open)
+
+
+@click.command()
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes. --as-of implies it.")
+@options.as_of
+@options.space
+def mcp(opener: Opener, read_only: bool) -> None:
+    """Serve a memory to an MCP client on standard input and output."""
+    from graphmem.mcp_server import serve
+
+    serve(opener.open, read_only=read_only or opener.as_of is not None)
+
+
+@click.command()
+@click.option("--style", is_flag=True, help="Only print the command that gives Browser graphmem's colours.")
+@click.option("--show-password", is_flag=True, help="Print the local server's password even to a pipe or a file.")
+@_no_open
+@options.uri
+def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) -> None:
+    """Open Neo4j Browser on the database, and say how to log in."""
+    import sys
+    import webbrowser
+
+    from graphmem.database import Database
+    from graphmem.operations.browser import style_command
+
+    if style:
+        output.line(style_command())
+        return
+    login = Database(uri).browser()
+    password = "the one in NEO4J_PASSWORD"
+    if login.password:
+        password = login.password if show_password or sys.stdout.isatty() else "shown by --show-password"
+    output.line(f"Open      {login.url}\nUsername  {login.username}\nPassword  {password}")
+    if not login.password:
+        output.note("For colours by type, paste what `graphmem browser --style` prints into Browser.")
+    if not no_open:
+        webbrowser.open(login.url)
+
+
+@click.command()
+@click.option("--no-server", is_flag=True, help="Leave out Neo4j and Java, if you run your own.")
+def fetch(no_server: bool) -> None:
+    """Download the server and the models, for use offline."""
+    from graphmem import embedding, extraction, settings
+    from graphmem.server import LocalServer
+
+    if not no_server:
+        LocalServer().fetch()
+    if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
+        embedder.fetch()
+    if isinstance(extraction.configured(), extraction.LocalExtractor):
+        extraction.fetch()
+    output.line(f"Everything is in {settings.cache()}")
+
+
+COMMANDS = (dashboard, browser, mcp, fetch)

@@ -1,0 +1,181 @@
+"""The commands that write and forget."""
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graphmem.cli import options, output, reads
+from graphmem.cli.options import Opener
+from graphmem.errors import InvalidInputError, NotFoundError
+
+if TYPE_CHECKING:
+    from graphmem import models
+    from graphmem.importing import Imported
+    from graphmem.memory import Memory
+
+_MOST_LISTED = 10
+
+
+@click.command()
+@click.argument("text")
+@click.option("--id", metavar="ID", help="Its id. Storing the same again then does nothing.")
+@click.option("--title", metavar="NAME", help="What the text is about.")
+@click.option("--speaker", metavar="NAME", help="Who said it.")
+@click.option("--thread", metavar="ID", help="The conversation that it is part of.")
+@click.option("--entity", "entities", multiple=True, metavar="ENTITY", help="An entity that it mentions. Repeatable.")
+@options.pairs("--metadata", help="Something to keep with it.")
+@click.option("--replace", is_flag=True, help="Swap it for the memory with that id.")
+@options.linking
+@options.writing
+def store(opener: Opener, text: str, entities: list[str], linking: str | None, as_json: bool, **given: Any) -> None:
+    """Keep TEXT, with the entities and facts that it states.
+
+    A TEXT of - is read from standard input.
+    """
+    text = _piped() if text == "-" else text
+    memory = opener.open(linking=linking)
+    named = [options.entity(memory, entity) for entity in entities]
+    output.result(memory.store(text, entities=named, **given), as_json, reads.stored)
+
+
+def _piped() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise InvalidInputError("standard input is not UTF-8; `graphmem import -` reads other encodings") from None
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False))
+@click.option("--format", metavar="FORMAT", help="text, markdown, json, jsonl, csv or tsv. Default: by ending.")
+@click.option("--snapshot", metavar="NAME", help="The rows are this source's whole truth: end what they omit.")
+@click.option("--replace", is_flag=True, help="Swap memories and documents whose ids are taken.")
+@options.linking
+@options.writing
+def import_(opener: Opener, paths: list[str], linking: str | None, as_json: bool, **given: Any) -> None:
+    """Import text, Markdown, JSON, JSON Lines and CSV.
+
+    FILE is a file, a folder, or - for standard input. Everything is checked before anything is written, and an
+    interrupted import is finished by running it again.
+    """
+    from graphmem.importing import import_files
+
+    output.result(import_files(opener.open(linking=linking), paths, **given), as_json, _imported)
+
+
+def _imported(done: "Imported") -> None:
+    for name in done.skipped[:_MOST_LISTED]:
+        output.note(f"Skipped {name}")
+    if len(done.skipped) > _MOST_LISTED:
+        output.note(f"Skipped {len(done.skipped) - _MOST_LISTED:,} more; --json lists them")
+    others = {"replaced": done.replaced, "ended": done.ended, "already there": done.unchanged}
+    parts = [f"{number:,} {what}" for what, number in others.items() if number]
+    output.line("; ".join([f"Imported {output.counted(done) or 'nothing new'}", *parts]) + ".")
+
+
+_ends = options.together(click.argument("source"), click.argument("type"), click.argument("target"))
+
+
+@click.command()
+@_ends
+@options.pairs("--property", "properties", help="A property of the relation.")
+@options.validity
+@click.option("--shared", is_flag=True, help="For `holds` on a role: do not end the holder before.")
+@options.writing
+def relate(opener: Opener, source: str, type: str, target: str, as_json: bool, **given: Any) -> None:
+    """Say that a relation holds.
+
+    SOURCE and TARGET are names, aliases or ids, or TYPE:name, which also adds the entity:
+
+    graphmem relate "PERSON:Ana Ruiz" works_at ORG:Globex --valid-from 2024
+    """
+    memory = opener.open()
+    written = memory.relate(options.entity(memory, source), type, options.entity(memory, target), **given)
+    output.result(written, as_json, _fact)
+
+
+@click.command()
+@_ends
+@click.option("--at", metavar="TIME", help="When it ended. Default: --known-at.")
+@options.writing
+def unrelate(opener: Opener, source: str, type: str, target: str, as_json: bool, **given: Any) -> None:
+    """Say that a relation ended. Its history stays."""
+    memory = opener.open()
+    written = memory.unrelate(options.entity(memory, source), type, options.entity(memory, target), **given)
+    output.result(written, as_json, _fact)
+
+
+@click.command("set")
+@click.argument("entity")
+@click.argument("key")
+@click.argument("value", required=False)
+@click.option("--json-value", metavar="JSON", help="The value as JSON, such as 120, true or '[1, 2]'.")
+@click.option("--clear", is_flag=True, help="Clear the attribute. Its history stays.")
+@options.validity
+@options.writing
+def set_(
+    opener: Opener, entity: str, value: str | None, json_value: str | None, clear: bool, as_json: bool, **given: Any
+) -> None:
+    """Give an attribute a value, superseding the one before.
+
+    VALUE is kept as text, so 007 stays "007".
+    """
+    if (value is not None) + (json_value is not None) + clear != 1:
+        raise click.UsageError("Give exactly one of VALUE, --json-value and --clear")
+    parsed = value if json_value is None else options.json_value(json_value)
+    memory = opener.open()
+    output.result(memory.set_attribute(options.entity(memory, entity), value=parsed, **given), as_json, _fact)
+
+
+def _fact(fact: "models.Relation | models.Attribute") -> None:
+    output.facts([fact])
+
+
+@click.command()
+@click.option("--memory", metavar="ID", help="A memory or a document.")
+@click.option("--fact", metavar="ID", help="A relation or a value.")
+@click.option("--entity", metavar="ENTITY", help="An entity, its facts and the memories that mention it.")
+@click.option("--whole-scope", "scope", metavar="PATH", help="All that is in a scope, which is then held too.")
+@options.pairs("--where", help="The memories with this thread, speaker or metadata.")
+@click.option("--dry-run", is_flag=True, help="Only count what would go.")
+@options.yes
+@options.as_json
+@options.space
+def forget(opener: Opener, dry_run: bool, yes: bool, as_json: bool, **targets: Any) -> None:
+    """Erase one thing for good, with all that rested on it alone."""
+    target = {kind: given for kind, given in targets.items() if given is not None}
+    if len(target) != 1:
+        raise click.UsageError("Give exactly one of --memory, --fact, --entity, --whole-scope and --where")
+    memory = opener._replace(scopes=(*opener.scopes, *filter(None, [target.get("scope")]))).open()
+    if "entity" in target:
+        target["entity"] = options.entity(memory, target["entity"])
+    if dry_run or not yes:
+        counts = memory.forget(**target, dry_run=True)
+        if output.counted(counts):
+            _preview(memory, target)
+        if not dry_run:
+            # An ending can be forgotten too, and is not among the counts, so even none of them is asked about.
+            options.confirm(f"Forget {output.counted(counts) or 'it, though nothing was counted,'} for good?", yes)
+    if not dry_run:
+        counts = memory.forget(**target)
+    verb = "Would forget" if dry_run else "Forgot"
+    output.result(counts, as_json, lambda counts: output.line(f"{verb} {output.counted(counts) or 'nothing'}."))
+
+
+def _preview(memory: "Memory", target: dict[str, Any]) -> None:
+    """Show the first of the memories that would go. A document, or something dated ahead, is only counted."""
+    found = []
+    with suppress(NotFoundError):
+        if "memory" in target:
+            found = [memory.get_memory(target["memory"])]
+        elif "entity" in target:
+            found = memory.get_entity_memories(target["entity"], limit=_MOST_LISTED)
+        elif "where" in target:
+            found = memory.get_memories(where=target["where"], limit=_MOST_LISTED)
+    for one in found:
+        output.note(f"{one.id}  {one.text[:200]}")
+
+
+COMMANDS = (store, import_, relate, unrelate, set_, forget)
