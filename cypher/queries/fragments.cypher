@@ -1,8 +1,10 @@
 // Pieces that queries include as {{name argument…}}. Each <argument> is replaced by the text given for it.
 
 // name: time micros
-// A DATETIME in UTC from microseconds since 1970, which the driver sends far faster.
-CASE WHEN <micros> IS NOT NULL THEN datetime.fromepoch(<micros> / 1000000, <micros> % 1000000 * 1000) END
+// A DATETIME in UTC from microseconds since 1970, which the driver sends far faster. The shift keeps the
+// division positive back to the year 1.
+CASE WHEN <micros> IS NOT NULL THEN datetime.fromepoch(
+  (<micros> + 100000000000000000) / 1000000 - 100000000000, (<micros> + 100000000000000000) % 1000000 * 1000) END
 
 // name: micros time
 (<time>.epochSeconds * 1000000 + <time>.microsecond)

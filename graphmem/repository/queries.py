@@ -18,6 +18,7 @@ def definitions() -> dict[str, tuple[list[str], str]]:
         _, *parts = _HEADING.split(file.read_text(encoding="utf-8"))
         for heading, body in zip(parts[::2], parts[1::2], strict=True):
             name, *arguments = heading.split()
+            assert name not in found, f"two queries are called {name}"
             found[name] = arguments, _COMMENT.sub("", body).strip()
     return found
 

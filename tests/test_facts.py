@@ -1,0 +1,123 @@
+"""Structured writes: odd values, bulk rows and snapshots."""
+
+import pytest
+
+from graphmem import InvalidInputError, Memory, Written
+
+ANA = ("PERSON", "Ana")
+
+
+def relation(source, type, target, **more):
+    return {"source": source, "source_type": "PERSON", "type": type, "target": target, "target_type": "PERSON", **more}
+
+
+def attribute(entity, key, value, **more):
+    return {"entity": entity, "entity_type": "PERSON", "key": key, "value": value, **more}
+
+
+def current(memory, name):
+    return sorted(relation.text for relation in memory.get_entity_relationships(name))
+
+
+@pytest.mark.parametrize("value", [{"address": {"lines": ["1 Elm"]}}, 2**70, "007", 1.0, False, "", [], "null"])
+def test_any_json_value_is_read_back_unchanged(memory, value):
+    memory.set_attribute(ANA, "key", value)
+    assert repr(memory.get_entity(ANA).attributes["key"]) == repr(value)
+
+
+def test_a_value_that_json_would_change_is_refused(memory):
+    endless = []
+    endless.append(endless)
+    for value in (float("nan"), {1: 2}, {"a"}, endless):
+        with pytest.raises(InvalidInputError, match="value"):
+            memory.set_attribute(ANA, "key", value)
+
+
+@pytest.mark.parametrize("odd", ["a`b", "{x}", "$p", "a // b", "') DETACH DELETE n"])
+def test_query_syntax_is_data_in_a_name_and_refused_in_a_type(memory, odd):
+    memory.set_attribute(("PERSON", odd), odd, odd)
+    assert memory.get_entity(odd).attributes == {odd: odd}
+    for write in (lambda: memory.add_entity(odd, "x"), lambda: memory.relate(ANA, odd, ANA)):
+        with pytest.raises(InvalidInputError, match="may hold only"):
+            write()
+
+
+@pytest.mark.parametrize("type", ["co-founded", "mentions", "ended", "has attribute", "alias_of", "友達"])
+def test_a_users_types_never_collide_with_graphmems_own(memory, type):
+    memory.store("A note.", entities=[("Memory", "RAM")])
+    written = memory.relate(ANA, type, ("memory", "RAM"))
+    assert memory.get_entity_relationships("RAM", type=type) == memory.recall("RAM").facts == [written]
+    stats = memory.stats()
+    assert (stats.memories, stats.entity_types, stats.relation_types) == (
+        1,
+        {"MEMORY": 1, "PERSON": 1},
+        {written.type: 1},
+    )
+
+
+def test_lists_can_be_read_a_page_at_a_time(memory):
+    memory.add_facts([relation("Ana", "knows", f"Zoë {n}") for n in range(5)])
+    assert [entity.name for entity in memory.get_entities(search="ZOE", limit=2, offset=1)] == ["Zoë 1", "Zoë 2"]
+    assert [found.target for found in memory.get_entity_relationships(ANA, offset=3)] == ["Zoë 3", "Zoë 4"]
+    assert [found.target for found in memory.history(ANA, limit=1)] == ["Zoë 0"]
+
+
+def test_a_row_with_an_id_is_written_once(memory):
+    rows = [
+        {"type": "org", "name": "Acme", "id": 1},
+        relation("Ana", "knows", "Tom", id=2),
+        attribute("Ana", "a", 1, id=3),
+    ]
+    assert memory.add_facts(rows) == Written(entities=1, relations=1, attributes=1)
+    assert memory.add_facts([*rows, attribute("Ana", "a", 2, id=3)]) == Written(attributes=1, unchanged=3)
+
+
+def test_a_bad_row_is_named_and_nothing_is_written(memory):
+    with pytest.raises(InvalidInputError, match="row 2: valid_until must be later"):
+        memory.add_facts(
+            [relation("A", "knows", "B"), relation("A", "knows", "C", valid_from="2020", valid_until="2019")]
+        )
+    assert memory.get_entities() == []
+
+
+def test_a_snapshot_ends_what_it_omits_and_a_repeat_writes_nothing(memory):
+    first = [relation("Ana", "reports_to", "Bo"), relation("Tom", "works_at", "Acme"), attribute("Tom", "desk", 4)]
+    second = [relation("Ana", "reports_to", "Cy")]
+    memory.add_facts(first, snapshot="hr")
+    assert memory.add_facts(second, snapshot="hr") == Written(relations=1, ended=3)
+    assert (current(memory, "Ana"), current(memory, "Tom")) == (["Ana reports to Cy"], [])
+    assert memory.get_entity("Tom").attributes == {}
+    assert [entry.target for entry in memory.history("Ana")] == ["Bo", "Cy"]
+    assert memory.add_facts(second, snapshot="hr") == Written(unchanged=1)
+    memory.add_facts(first, snapshot="hr")
+    assert (current(memory, "Ana"), memory.get_entity("Tom").attributes) == (["Ana reports to Bo"], {"desk": 4})
+
+
+def test_a_snapshot_withdraws_only_what_it_said_itself(user, memory):
+    rows = [relation("Ana", "knows", "Tom"), attribute("Ana", "desk", 4)]
+    memory.add_facts(rows, snapshot="crm")
+    memory.add_facts(rows[:1], snapshot="hr")
+    Memory(user_id=user, scopes=["x"]).add_facts([relation("Ana", "knows", "Spy")], snapshot="other")
+    memory.set_attribute(ANA, "desk", 5)
+    memory.add_facts([], snapshot="crm")
+    assert memory.add_facts([], snapshot="other") == Written()
+    assert (current(memory, "Ana"), memory.get_entity(ANA).attributes) == (["Ana knows Tom"], {"desk": 5})
+
+
+def test_a_snapshot_follows_changing_values_properties_and_dates(memory):
+    for count in (120, 125, 120):
+        memory.add_facts(
+            [attribute("Ana", "n", count), relation("Ana", "knows", "Tom", properties={"n": count})], snapshot="s"
+        )
+        assert memory.get_entity(ANA).attributes == memory.get_entity_relationships(ANA)[0].properties == {"n": count}
+    memory.add_facts([relation("Bo", "knows", "Cy", valid_from="2000")], snapshot="s")
+    memory.add_facts([relation("Bo", "knows", "Cy", valid_from="2000", valid_until="2010")], snapshot="s")
+    assert [entry.valid_until.year for entry in memory.history("Bo")] == [2010]
+
+
+def test_a_dated_value_that_returns_to_a_snapshot_holds_again(memory):
+    rows = [attribute("Ana", "desk", 4, valid_from="2000")]
+    for given in (rows, [], rows):
+        memory.add_facts(given, snapshot="s")
+    assert memory.get_entity(ANA).attributes == {"desk": 4}
+    assert memory.add_facts(rows, snapshot="s") == Written(unchanged=1)

@@ -1,0 +1,65 @@
+"""How Neo4j plans the queries, and how the graph looks from outside."""
+
+import pytest
+from neo4j.time import DateTime
+
+from graphmem import Memory
+from graphmem.repository.queries import definitions, query
+
+LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
+FRAGMENTS = {"now", "reading", "answer", "seal"}
+QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
+
+
+@pytest.fixture(scope="module")
+def operators(raw_driver):
+    def flattened(plan):
+        return [
+            plan["operatorType"].split("@")[0],
+            *(name for child in plan.get("children", ()) for name in flattened(child)),
+        ]
+
+    def planned(name):
+        with raw_driver.session(database="neo4j") as session:
+            return flattened(session.run(f"EXPLAIN {query(name, **LITERALS)}", p={}).consume().plan)
+
+    return planned
+
+
+@pytest.mark.parametrize("name", ["walk_mentions", "walk_relations", "neighborhood"])
+def test_a_walk_is_a_pruning_variable_length_expand(operators, name):
+    assert any(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name))
+
+
+def test_no_query_scans_all_nodes_or_relationships(operators):
+    assert [name for name in QUERIES if any("All" in step and "Scan" in step for step in operators(name))] == []
+
+
+def test_the_graph_reads_well_in_neo4j(memory, cypher):
+    relation = memory.store("Ana Ruiz works at Acme.", scope="public").facts[0]
+    (row,) = cypher(
+        "MATCH (m:Memory)-[:MENTIONS]->(a:Entity:PERSON {id: $id})-[r:WORKS_AT]->(b:Entity:ORG) "
+        "RETURN m.text AS text, a.name AS source, b.name AS target, r.scope AS scope, r.known_at AS known_at",
+        id=relation.source_id,
+    )
+    known_at = row.pop("known_at")
+    assert isinstance(known_at, DateTime)
+    assert known_at.to_native() == relation.known_at
+    assert row == {"text": "Ana Ruiz works at Acme.", "source": "Ana Ruiz", "target": "Acme", "scope": "public"}
+
+
+def test_neo4j_itself_refuses_a_second_entity_of_one_type_and_name(memory, cypher):
+    entity = memory.add_entity("ORG", "Acme")
+    with pytest.raises(Exception, match="already exists"):
+        cypher(
+            "MATCH (e:GraphmemEntity {id: $id}) CREATE (:GraphmemEntity {space: e.space, type: e.type, key: e.key})",
+            id=entity.id,
+        )
+
+
+def test_a_callers_own_driver_is_used_and_left_open(user, raw_driver, monkeypatch):
+    monkeypatch.delenv("NEO4J_URI")
+    monkeypatch.setenv("GRAPHMEM_LOCAL", "false")
+    with Memory(user_id=user, driver=raw_driver, database="neo4j") as memory:
+        memory.add_entity("ORG", "Acme")
+    assert Memory(user_id=user, driver=raw_driver).stats().entities == 1

@@ -1,0 +1,144 @@
+"""Storing texts, messages and documents."""
+
+import pytest
+
+from graphmem import ConflictError, InvalidInputError, Memory, ModelError, limits
+from graphmem.extraction import Extraction, Name, StatedRelation
+
+CHAPTER = "\n\n".join(
+    f"Paragraph {n} tells of Robin Hood,\nwho walked far. " + "The road was long. " * 30 for n in range(4)
+)
+
+
+class Letters:
+    name = "letters"
+
+    def embed(self, texts):
+        return [[text.count(letter) + 1 for letter in "abc"] for text in texts]
+
+
+def test_a_memory_comes_back_as_it_was_given(memory):
+    text, metadata = "  `}) MATCH (n) // $x\n\x00 日本語 ", {"nested": {"n": [2**70, None]}}
+    stored = memory.store(text, id="a/b", title="A title", speaker="Noor", thread="t", metadata=metadata)
+    assert memory.get_memory("a/b") == stored
+    assert (stored.text, stored.metadata, stored.scope) == (text, metadata, "public")
+    assert [(mention.name, mention.rule) for mention in stored.mentions][:2] == [
+        ("Noor", "speaker"),
+        ("A title", "title"),
+    ]
+
+
+def test_an_id_is_stored_once_and_changed_only_by_replace(memory):
+    first = memory.store("Ana Ruiz works at Acme.", id="job")
+    assert memory.store("Ana Ruiz works at Acme.", id="job") == first
+    for changed in ({"text": "Ana Ruiz works at Globex."}, {"text": first.text, "scope": "hr"}):
+        with pytest.raises(ConflictError, match="replace"):
+            memory.store(id="job", **changed)
+    memory.store("Ana Ruiz works at Globex.", id="job", replace=True)
+    assert [entity.name for entity in memory.get_entities()] == ["Ana Ruiz", "Globex"]
+    assert [note.text for note in memory.recall("Where does Ana work?").memories] == ["Ana Ruiz works at Globex."]
+
+
+def test_a_replacement_is_not_linked_on_what_it_replaces(memory):
+    memory.store("David Kim called.", id="call")
+    assert [mention.name for mention in memory.store("David called.", id="call", replace=True).mentions] == ["David"]
+
+
+def test_a_batch_is_linked_as_single_writes_would_be(user):
+    texts = ["Priya Nair joined Acme.", "had lunch with priya from acme", "Ms. Nair knows Tom Weir.", "Tom left Acme."]
+    singly, together = Memory(user_id=user, project="singly"), Memory(user_id=user, project="together")
+    for text in texts:
+        singly.store(text)
+    together.store_many({"text": text} for text in texts)
+    links = [[[m.name for m in note.mentions] for note in memory.get_memories()] for memory in (singly, together)]
+    assert links[0] == links[1]
+    assert links[0][1] == ["Priya Nair", "Acme"]
+
+
+def test_a_bad_row_in_a_list_stores_nothing(memory):
+    with pytest.raises(InvalidInputError, match=r"row 301: unknown key 'txt'.*nothing was stored"):
+        memory.store_many([*[{"text": "fine"}] * 300, {"text": "x", "txt": "y"}])
+    with pytest.raises(ConflictError):
+        memory.store_many([{"text": "one", "id": "a"}, {"text": "two", "id": "a"}])
+    assert memory.get_memories() == []
+
+
+def test_the_assistant_can_be_recalled_but_asserts_nothing(memory):
+    messages = [
+        {"role": "system", "content": "Be kind."},
+        {"role": "user", "content": [{"type": "text", "text": "I work at Acme."}, {"type": "image_url"}]},
+        {"role": "assistant", "content": None},
+        {"role": "assistant", "content": "Tom Weir works at Globex."},
+    ]
+    said, answered = memory.store_messages(messages, speaker="Noor")
+    assert ([fact.text for fact in said.facts], answered.facts) == (["Noor works at Acme"], [])
+    assert said.thread == answered.thread
+    assert memory.recall("Globex").memories[0].speaker == "assistant"
+    assert memory.get_entities(search="assistant") == []
+
+
+def test_a_document_is_ordered_passages_that_are_replaced_and_forgotten_together(memory):
+    passages = memory.store_document(CHAPTER, id="ch1", title="Chapter One")
+    assert [note.id for note in passages] == [f"ch1#{n}" for n in (1, 2, 3, 4)]
+    assert "Robin Hood, who walked" in passages[0].text
+    assert memory.store_document(CHAPTER, id="ch1", title="Chapter One") == passages
+    assert [entity.name for entity in memory.get_entities(search="chapter")] == []
+    for clash in (lambda: memory.store_document("Short.", id="ch1"), lambda: memory.store("Short.", id="ch1")):
+        with pytest.raises(ConflictError):
+            clash()
+    memory.store_document("Short.", id="ch1", replace=True)
+    assert [note.text for note in memory.get_memories()] == ["Short."]
+    assert memory.forget(memory="ch1").memories == 1
+
+
+def test_entities_that_the_caller_names_overrule_the_extractor(memory):
+    stored = memory.store("Ana Ruiz works at Acme.", entities=[("TEAM", "Acme"), ("CONCEPT", "Hiring")])
+    assert {(m.type, m.name) for m in stored.mentions} == {
+        ("TEAM", "Acme"),
+        ("CONCEPT", "Hiring"),
+        ("PERSON", "Ana Ruiz"),
+    }
+
+
+def test_with_no_extractor_a_text_is_only_kept(user):
+    memory = Memory(user_id=user, extractor=None)
+    assert memory.store("Ana Ruiz works at Acme.").mentions == []
+    assert memory.recall("Acme").memories
+
+
+def test_any_extractor_goes_through_the_same_checks(user):
+    class Fixed:
+        def extract(self, passages):
+            for passage in passages:
+                yield Extraction(relations=[StatedRelation(Name("A", "company"), passage.text, Name("B", "org"))])
+
+    memory = Memory(user_id=user, extractor=Fixed())
+    assert [fact.type for fact in memory.store("co-founded").facts] == ["CO-FOUNDED"]
+    with pytest.raises(ModelError, match="nothing was stored"):
+        memory.store_many([{"text": "fine"}, {"text": "bad`type"}])
+    assert memory.stats().memories == 1
+
+
+def test_a_space_refuses_another_embedder(user, memory):
+    Memory(user_id=user, embedder=Letters()).store("abc")
+    for use in (memory.recall, memory.store):
+        with pytest.raises(ModelError, match="graphmem db reembed"):
+            use("abc")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ({"text": " \n"}, "text is empty"),
+        ({"text": None}, "must be text"),
+        ({"text": "x" * (limits.TEXT_CHARS + 1)}, "limit"),
+        ({"text": "\ud800"}, "surrogate"),
+        ({"text": "x", "speaker": ""}, "speaker is empty"),
+        ({"text": "x", "metadata": [1]}, "mapping"),
+        ({"text": "x", "metadata": {"when": object()}}, "JSON"),
+        ({"text": "x", "entities": [("a", "b", "c")]}, "pair"),
+    ],
+)
+def test_bad_input_is_refused_by_name(memory, arguments, reason):
+    with pytest.raises(InvalidInputError, match=reason):
+        memory.store(**arguments)
