@@ -57,11 +57,19 @@ def score_names(document: Document, found: set[tuple[str, str]], counts: Counter
 
 
 def score_links(document: Document, links: list[tuple[str, str]], counts: Counter[str]) -> None:
-    """A link can be judged only when both of its names are labelled."""
+    """A link can be judged only when both of its names are labelled.
+
+    The labels often leave a short name on its own, as with "Swift" in a text about Taylor Swift. Such links
+    count as wrong, and are also counted apart, since the labels give the name to nobody else.
+    """
     for words, name in links:
         short, full = labelled(document, words), labelled(document, name)
         counts["links found" if short and full else "links unjudged"] += 1
         counts["links right"] += bool(short & full)
+        if short and full and not short & full:
+            entities = [document["entities"][i] for i in (*short, *full)]
+            alone = all({words.casefold()} == set(map(str.casefold, document["entities"][i]["names"])) for i in short)
+            counts["links left apart"] += alone and len({entity["type"] for entity in entities}) == 1
 
 
 def score_relations(document: Document, found: set[tuple[str, str, str]], counts: Counter[str]) -> None:
@@ -92,6 +100,8 @@ def report(title: str, counts: Counter[str]) -> None:
     print(title)
     print(f"  typed names  F1 {f1:.3f}  P {share('right', 'found', ['names'])}  R {share('right', '', ['names'])}")
     print(f"  short links  P {share('right', 'found', ['links'])}, {counts['links unjudged']} not labelled")
+    counts = counts + Counter({"links decided": counts["links found"] - counts["links left apart"]})
+    print(f"    without the short names that the labels leave alone  P {share('right', 'decided', ['links'])}")
     for name, kinds in [("relations", RELATIONS), *((f"  {type}", [type]) for type in RELATIONS)]:
         print(f"  {name:12} P {share('right', 'found', kinds)}  R {share('hit', '', kinds)}")
 

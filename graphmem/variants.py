@@ -42,7 +42,7 @@ PARTICLES = _words("van von der den de del della di da du dos das la le bin ibn 
 _ORG_ENDINGS = {"corporation": "corp", "incorporated": "inc", "limited": "ltd", "company": "co"} | {
     word: word
     for word in _words("""corp inc ltd co llc llp plc gmbh ag sa nv bv ab oy pty pvt & group holdings
-        industries technologies systems labs enterprises university""")
+        industries technologies systems labs enterprises""")
 }
 _NAME_LOCALES = ("en", "en_IN", "es_ES", "de_DE", "fr_FR", "it_IT", "pt_BR")
 _PUNCTUATION = re.compile(r'[.,"“”]')

@@ -114,6 +114,19 @@ def test_a_guessed_type_yields_to_a_known_one():
     assert names("We talked about Zorblat.", known={"Zorblat": "PRODUCT"}) == {"Zorblat": "PRODUCT"}
 
 
+def test_a_careful_writer_s_lower_case_words_are_not_names():
+    text = "Then Tom Weir and Ana Ruiz met the old miller by Fountain Abbey."
+    assert "miller" not in names(text, known={"Miller": "PERSON"})
+
+
+def test_a_heading_is_not_one_long_name():
+    assert names("Robin Hood Turns Butcher") == {"Robin Hood": "PERSON"}
+
+
+def test_a_place_is_not_taken_for_the_person_it_is_named_after():
+    assert names("George Washington never lived in Washington.")["Washington"] == "LOCATION"
+
+
 def test_one_name_can_be_a_person_and_a_place():
     assert [name.type for name in read("Jordan moved to Jordan.").names] == ["PERSON", "LOCATION"]
 

@@ -87,7 +87,7 @@ def _bearers(clauses: Clauses, noun: Node) -> Iterator[tuple[list[Mention], Node
         yield clauses.all(named[0].listed()), None
     if head is None:
         return
-    if first.dep == "appos" and head.named and not first.kids("appos"):
+    if first.dep == "appos" and (head.named or head.lower in words.RELATIVES) and not first.kids("appos"):
         yield clauses.all([head]), None
     elif first.dep in ("attr", "acomp", "oprd", "dobj") and head.lemma in wordings.LINKING:
         if first.dep != "dobj" or head.lemma in ("become", "remain"):

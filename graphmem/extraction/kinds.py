@@ -26,6 +26,7 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
         type, evidence = hinted, Evidence.GUESS
         mention.options.add(type)
     mention.type, mention.evidence = type, evidence
+    mention.placed = type == "LOCATION" and mention.at > 0 and sentence[mention.at - 1].lower in ("in", "near")
     if evidence > Evidence.GUESS:
         mention.options.add(type)
     if variants.is_given_name(mention.span[0].lower):
@@ -59,7 +60,10 @@ def agree(mentions: Sequence[Mention]) -> None:
             continue
         type = votes[key].most_common(1)[0][0]
         evidence = best.get((key, type), Evidence.GUESS)
-        if key in parts and evidence < Evidence.KNOWN and not lexicon.is_country(key):
+        if key in parts and mention.placed:
+            # "In Washington" is not George Washington.
+            mention.settle("LOCATION")
+        elif key in parts and evidence < Evidence.KNOWN and not lexicon.is_country(key):
             mention.settle("PERSON", Evidence.MODEL)
         else:
             mention.type, mention.evidence = type, evidence
@@ -108,7 +112,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return words.NUMBERED[first], Evidence.MODEL
     if len(span) == 1 and CODE.fullmatch(mention.words):
         return "PRODUCT" if label == "PRODUCT" else "CONCEPT", Evidence.MODEL
-    if several and (lexicon.is_country(mention.words) or lexicon.is_state(mention.words)):
+    large = lexicon.is_country(mention.words) or lexicon.is_state(mention.words)
+    if large and (several or (label == "LOCATION" and not given and lexicon.is_country(first))):
         return "LOCATION", Evidence.TEXT
     surname = given and label == "PERSON" and len(span) == 2 and (words.HEADS.get(head) != "ORG" or len(head) < 6)
     if several and head in words.HEADS and not (surname and head not in words.LEGAL_FORMS):
@@ -130,11 +135,13 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "LOCATION", Evidence.MODEL
     if not several and first.endswith(words.PLACE_ENDINGS) and not given and not lexicon.is_common(first):
         return "PERSON" if label == "PERSON" and not first.endswith("shire") else "LOCATION", Evidence.GUESS
+    if given and lowers[1:2] in (["of"], ["a"], ["the"]) and label in ("ORG", None):
+        return "PERSON", Evidence.MODEL
     if label == "PERSON" and given:
         return "PERSON", Evidence.TEXT if several else Evidence.MODEL
     if given and label != "LOCATION" and not any(lexicon.is_common(word) for word in lowers[1:]):
         return "PERSON", Evidence.MODEL if label is None or several else Evidence.GUESS
-    if label == "PERSON" and mention.words.isupper():
+    if label in ("PERSON", None) and not given and _is_impersonal(span):
         return "ORG", Evidence.GUESS
     english = all(lexicon.is_english(word) for word in lowers if word.isalpha())
     if english and several and label in ("ORG", "PERSON") and head.endswith(words.ABSTRACT_ENDINGS):
@@ -150,7 +157,16 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return words.HEADS[head], Evidence.GUESS
     if english:
         return "CONCEPT", Evidence.GUESS
-    return "ORG" if mention.words.isupper() else "PERSON" if several else "CONCEPT", Evidence.GUESS
+    return "PERSON" if several else "CONCEPT", Evidence.GUESS
+
+
+def _is_impersonal(span: Sequence[Word]) -> bool:
+    """Acronyms, nationalities and countries are not part of people's names."""
+    acronym = any(
+        len(word.text) > 2 and word.text.isalpha() and word.text.isupper() and word.text.strip("IVX") for word in span
+    )
+    national = span[0].label == "NORP" or lexicon.is_country(span[-1].lower)
+    return acronym or (len(span) > 1 and national)
 
 
 def _by_neighbours(mention: Mention, sentence: Sequence[Word]) -> str | None:

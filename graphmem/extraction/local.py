@@ -86,7 +86,7 @@ def _spot(passage: Passage, text: list[Sentence]) -> list[list[Mention]]:
     clues = Clues(
         known,
         "".join(title.lower().replace("’", "'").split()),
-        frozenset(word.text for sentence in text for word in sentence.words if not word.opens),
+        frozenset(word.text for sentence in text for word in sentence.words if word.capital and not word.opens) - {"I"},
     )
     spotted = [spotting.spot(sentence, clues) for sentence in text]
     for sentence, found in zip(text, spotted, strict=True):

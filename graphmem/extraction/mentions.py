@@ -28,6 +28,8 @@ class Mention:
     evidence: Evidence = Evidence.GUESS
     options: set[str] = field(default_factory=set)
     """The types that something speaks for."""
+    placed: bool = False
+    """Whether something is said to be in or near it."""
     known: Sequence[KnownName] = ()
     aliases: list[str] = field(default_factory=list)
     same: "Mention | None" = None

@@ -35,6 +35,11 @@ class Clues:
     capitalised: frozenset[str]
     """The words that have a capital where no rule of spelling asks for one."""
 
+    @property
+    def careful(self) -> bool:
+        """Whether the writer capitalises names, so that a word in lower case is hardly one."""
+        return len(self.capitalised) > 2
+
 
 def lower_at(found: list[Word], i: int) -> str:
     return found[i].lower if 0 <= i < len(found) else ""
@@ -47,6 +52,8 @@ def _is_capital(word: Word) -> bool:
 def run_end(found: list[Word], i: int, clues: Clues) -> int | None:
     """The end of the capitalised words that start here, with the small words that join them."""
     word = found[i]
+    if word.text.isupper() and word.lower in words.FUNCTION and word.lower not in ("us", "who", "it", "a"):
+        return None
     if not _is_capital(word):
         numbered = _ORDINAL.fullmatch(word.text) or YEAR.fullmatch(word.text)
         if not (numbered or word.lower in ("al", "el")) or not _leads(found, i):
@@ -81,6 +88,7 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
     word, after = found[i], lower_at(found, i + 1)
     lower, proper = word.lower, word.tag.startswith("NNP")
     continues = i + 1 < len(found) and _is_capital(found[i + 1])
+
     if not (word.text.istitle() or word.text[1:].islower()) or lower.rstrip(".") in variants.TITLES:
         return lower not in words.CHATTER and (not lexicon.is_common(lower) or continues or lower == "us")
     if lower in words.FUNCTION or lower in words.CHATTER:
@@ -94,8 +102,8 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
             asks = i + 2 < len(found) and found[i + 2].tag == "VB" and variants.is_given_name(after)
             return found[-1].text != "?" and not asks
         if variants.is_given_name(lower) or not lexicon.is_english(lower):
-            return True
-        if variants.is_given_name(after) and lexicon.is_common(lower):
+            return proper or not (variants.is_given_name(after) and word.tag in ("RB", "JJ", "UH", "IN"))
+        if variants.is_given_name(after) and lexicon.is_ordinary(lower):
             return lower in words.NAME_ADJECTIVES or lower in words.JOBS or lower in words.LEADS
         verb = word.tag.startswith(("VB", "RB")) or lower.endswith(("ed", "ly"))
         return not verb and (proper or _together(found, i, i + 1) or word.tag in ("NN", "JJ"))
@@ -104,14 +112,19 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
     listed = variants.is_given_name(lower) or lower in words.BRANDS or lexicon.is_place(lower)
     if is_said_of(found, i):
         return True
-    if after in words.PRONOUNS or after in words.DETERMINERS or lower.endswith("-free"):
-        return listed and not lexicon.is_english(lower)
+    if after in words.PRONOUNS or after in words.DETERMINERS or lower.endswith(("-free", "ing")):
+        named = listed or word.text in clues.capitalised
+        return named and not lexicon.is_ordinary(lower) and (lower.endswith("ing") or not lexicon.is_english(lower))
     if not lexicon.is_ordinary(lower):
         if listed or word.text in clues.capitalised:
             return True
         if lexicon.is_english(lower):
             return proper and (acts or (bool(word.label) and after not in ("!", "?")))
-        return (proper or acts) and after != "!" and (after != "," or word.label in ("GPE", "PERSON"))
+        return (
+            (acts or (proper and (bool(word.label) or not after)))
+            and after != "!"
+            and (after != "," or word.label in ("GPE", "PERSON"))
+        )
     if listed or word.text in clues.capitalised or word.start in clues.known:
         verb = after.endswith("ed") or following == "VBD" or (following == "VBZ" and after != "is")
         addressed = after == "," and (word.start in clues.known or word.text in clues.capitalised)

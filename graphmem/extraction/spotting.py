@@ -36,11 +36,18 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
     """The names in a sentence, in order and as yet without types."""
     found = sentence.words
     shouting = sum(word.text.isupper() and lexicon.is_common(word.lower) for word in found) > len(found) / 2
+    heading = _is_heading(found)
     spans: list[Span] = []
     i = 0
     while i < len(found):
-        run = None if shouting else run_end(found, i, clues)
-        end = max(_title(found, i, clues), _quotation(found, i), _known(found, i, clues), _listed(found, i))
+        run = None if shouting else _given_and_surname(found, i) if heading else run_end(found, i, clues)
+        end = max(
+            _title(found, i, clues),
+            _quotation(found, i),
+            _known(found, i, clues),
+            0 if clues.careful else _listed(found, i),
+            _numbered(found, i),
+        )
         if end > i and (run is None or end >= run):
             spans.append((i, end))
         elif run is not None:
@@ -53,10 +60,43 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
         span = found[start:end]
         known = [name for name in clues.known.get(span[0].start, ()) if name.end == span[-1].end]
         spelled = spell(span)
+        if (
+            len(span) > 1
+            and spelled.isupper()
+            and all(lexicon.is_english(word.lower) and len(word.text) > 3 for word in span)
+        ):
+            # A name first met in a heading should not stay in capitals.
+            spelled = spelled.title()
         # The full stop of "Acme Corp." is the sentence's, where it is the last thing in it.
-        stop = end == len(found) and spelled.count(".") == 1
+        stop = end == len(found) and len(spelled) > 1 and spelled.count(".") == 1
         mentions.append(Mention(spelled.removesuffix(".") if stop else spelled, span, start, known=known))
     return [mention for mention in mentions if len(mention.words) <= _LONGEST_NAME_CHARS]
+
+
+def _is_heading(found: list[Word]) -> bool:
+    """Whether this is a line about somebody in which capitals mean nothing: "Tom Weir Wins Again"."""
+    if len(found) < 4 or not found[-1].capital or words.HEADS.get(found[-1].lower) or found[-1].text[-1] == ".":
+        return False
+    if not all(word.capital or word.lower in words.MINOR or word.text == "'s" for word in found):
+        return False
+    given = [variants.is_given_name(word.lower) for word in found]
+    ordinary = [
+        word
+        for word, name in zip(found, given, strict=True)
+        if not name and word.capital and lexicon.is_ordinary(word.lower)
+    ]
+    return any(given) and len(ordinary) > 1
+
+
+def _given_and_surname(found: list[Word], i: int) -> int | None:
+    if i + 1 == len(found) or not found[i + 1].capital or found[i + 1].lower in words.FUNCTION:
+        return None
+    if found[i].lower in words.NAME_ADJECTIVES:
+        return i + 2 if variants.is_given_name(found[i + 1].lower) else None
+    named = variants.is_given_name(found[i].lower) and not lexicon.is_ordinary(found[i].lower)
+    return (
+        i + 2 if named and not (found[i + 1].lower.endswith("s") and lexicon.is_ordinary(found[i + 1].lower)) else None
+    )
 
 
 def _title(found: list[Word], i: int, clues: Clues) -> int:
@@ -95,6 +135,8 @@ def _known(found: list[Word], i: int, clues: Clues) -> int:
         span = found[i:end]
         if not span or all(word.lower in words.FUNCTION or not word.text[0].isalpha() for word in span):
             continue
+        if not span[0].capital and not _may_lack_capital(found, i, end, name.type, clues):
+            continue
         if len(span) == 1:
             if (span[0].opens or not span[0].capital) and _stands_as_name(found, i, name.type):
                 return end
@@ -109,6 +151,16 @@ def _known(found: list[Word], i: int, clues: Clues) -> int:
         ):
             return end
     return 0
+
+
+def _may_lack_capital(found: list[Word], start: int, end: int, type: str, clues: Clues) -> bool:
+    if any(word.capital for word in found[start:end]):
+        # The name is the capitalised part of "merry Robin", unless it starts with a particle.
+        return not lexicon.is_ordinary(found[start].lower)
+    if not clues.careful or (type == "CONCEPT" and end - start > 1):
+        return True
+    cued = lower_at(found, start - 1) in words.NAME_CUES.get(type, ())
+    return (cued or type == "PRODUCT") and not all(lexicon.is_english(word.lower) for word in found[start:end])
 
 
 def _stands_as_name(found: list[Word], i: int, type: str) -> bool:
@@ -133,16 +185,23 @@ def _stands_as_name(found: list[Word], i: int, type: str) -> bool:
     return cued and (not after.isalpha() or (after in words.FUNCTION and after not in words.DETERMINERS))
 
 
-def _listed(found: list[Word], i: int) -> int:
-    """The end of a name that needs no capital: "gate 214", or a well-known name in hasty typing."""
-    word, before = found[i].lower, lower_at(found, i - 1)
+def _numbered(found: list[Word], i: int) -> int:
+    """The end of a name that needs no capital, such as "gate 214"."""
+    word = found[i].lower
     if word in words.NUMBERED and i + 1 < len(found) and NUMBER.fullmatch(found[i + 1].text):
         counts = word in ("order", "issue", "book") and not found[i].capital
         return 0 if counts or YEAR.fullmatch(found[i + 1].text) else i + 2
+    return 0
+
+
+def _listed(found: list[Word], i: int) -> int:
+    """The end of a well-known name in hasty typing."""
+    word, before = found[i].lower, lower_at(found, i - 1)
     if not found[i].text.islower() or word in words.FUNCTION or "-" in (before, lower_at(found, i + 1)):
         return 0
     if word in words.BRANDS:
-        return (i + 1) * _stands_as_name(found, i, words.BRANDS[word])
+        cued = before in words.NAME_CUES[words.BRANDS[word]] or not lexicon.is_english(word)
+        return (i + 1) * (cued and _stands_as_name(found, i, words.BRANDS[word]))
     if before in words.NAME_CUES["LOCATION"] and lexicon.is_place(word):
         return i + 1
     cued = before in words.NAME_CUES["PERSON"] or before in words.RELATIVES or before in ("is", "to")
@@ -176,7 +235,7 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
         return False
     if first.lower not in words.NAMES_ALONE and any(first.lower in nouns for nouns in _GENERIC):
         return False
-    if first.lower.endswith("ized") or first.lower.rstrip("-") in words.FUNCTION - {"us", "who"}:
+    if first.lower.endswith("ized") or (first.lower.rstrip("-") in words.FUNCTION and not first.text.isupper()):
         return False
     if after == "-" and not first.space and lexicon.is_common(first.lower):
         return False

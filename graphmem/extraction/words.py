@@ -36,7 +36,9 @@ FUNCTION = (
     always all both either neither other such many much more most few several one very too however therefore
     thus hence meanwhile moreover anyway besides instead otherwise maybe perhaps today tomorrow yesterday
     tonight later earlier once according whatever whenever anything something nothing everything anyone
-    someone everyone nobody whether unlike thou thee thine ye quoth 'tis 'twas""")
+    someone everyone nobody whether unlike thou thee thine ye quoth 'tis 'twas
+    tis twas ere doth dost hath hast shalt methinks methought prithee prythee thereupon whereupon wherefore
+    nevertheless nonetheless furthermore afterwards""")
 )
 # Words that chat and notes capitalise although they name nothing.
 CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers congrats congratulations
@@ -82,10 +84,10 @@ HEADS = by_word(
 )
 # The first word of a name that shows its type.
 LEADS = by_word(
-    LOCATION="mount mt. lake cape fort port river isle avenue rue via san santa são camp",
+    LOCATION="mount mt. lake cape fort port river isle avenue rue via piazza san santa são camp",
     EVENT="operation hurricane",
     CONCEPT="project",
-    ORG="team",
+    ORG="team fc fk sc ac sk",
 )
 # Things that are told apart by a number, as in "gate 214".
 NUMBERED = by_word(
@@ -217,6 +219,8 @@ AFTER_PREPOSITION = {
     ("in", "ORG"): "LOCATION",
     ("in", "CONCEPT"): "LOCATION",
     ("the", "PERSON"): "ORG",
+    ("join", "PERSON"): "ORG",
+    ("joining", "PERSON"): "ORG",
     ("near", "PERSON"): "LOCATION",
     ("near", "ORG"): "LOCATION",
 }
@@ -232,7 +236,7 @@ SUBJECT_CUES = table("""said says told thinks wants works lives likes loves hate
 COMPANY_CUES = table("hired employs owns acquired is_based is_headquartered is_located is_owned is_part")
 PERSONAL = table("married divorced vegan vegetarian allergic born work worked working live lived email phone birthday")
 ADVERBS = table("no longer not n't never also still just now recently currently really")
-NAME_ADJECTIVES = table("little big old new young red blue green black white golden silver grand royal")
+NAME_ADJECTIVES = table("little big old new red blue green black white golden silver grand royal")
 BEFORE_A_PERSON = table("manages knows married met told asked called hired with wife husband")
 VIRTUES = table("joy hope grace faith patience charity honor love pride")
 SPEECH = table("said says say cried quoth asked replied answered shouted whispered roared saying told")
