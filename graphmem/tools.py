@@ -1,15 +1,246 @@
-"""Functions for an agent to call."""
+"""Functions for an agent to call. Their docstrings are what the model reads."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec
+
+from graphmem import models, names
+from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError
+from graphmem.statements import to_json
 
 if TYPE_CHECKING:
     from graphmem.memory import Memory
 
+ERROR = "Error: "
+"""How an answer starts when the call was refused. No other answer starts with stored text or with this."""
+
+_P = ParamSpec("_P")
+_MOST_LINES = 30
+_MOST_RECALLED = 50
+_MOST_SUGGESTED = 5
+_LINE_CHARS = 1500
+
 
 def tools(memory: Callable[[], "Memory"], *, read_only: bool) -> list[Callable[..., str]]:
-    def recall(query: str) -> str:
-        """Look up what is known about something."""
-        return memory().recall(query).context
+    """The tools over a memory, which is not asked for until one of them is called."""
+    return [_forgiving(tool) for tool in _reading(memory) + ([] if read_only else _writing(memory))]
 
-    return [recall]
+
+def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
+    def recall(query: str, limit: int = 8, as_of: str | None = None, valid_at: str | None = None) -> str:
+        """Search long-term memory for the facts and memories that bear on a question.
+
+        Args:
+            query: A question or topic. Name the people and things that it is about.
+            limit: The most memories to return, up to 50.
+            as_of: A date such as 2024-06-01, to use only what had been learned by then.
+            valid_at: A date, to get the facts that were true then instead of now.
+        """
+        found = memory().recall(query, limit=min(limit, _MOST_RECALLED), as_of=as_of or None, valid_at=valid_at or None)
+        sections = _section("Facts", found.facts), _section("Memories", found.memories, _MOST_RECALLED)
+        return _joined(sections) or "Nothing is known about that."
+
+    def get_entity(name: str, type: str | None = None, as_of: str | None = None) -> str:
+        """Look up one person, organisation, place or thing: its other names, attributes and current relations.
+
+        Args:
+            name: Its name or an alias.
+            type: Its type, such as PERSON or ORG. Needed only when several entities share the name.
+            as_of: A date such as 2024-06-01, to use only what had been learned by then.
+        """
+        view = memory().view(as_of=as_of or None)
+        entity = _found(view, name, type)
+        aliases = f", also called {', '.join(entity.aliases[:_MOST_LINES])}" if entity.aliases else ""
+        attributes = [f"- {key}: {_plain(value)}" for key, value in entity.attributes.items()]
+        relations = view.get_entity_relationships(entity)[::-1]
+        heading = f"Entity: {_label(entity)}{aliases}"
+        return _joined([heading, _listed("Attributes", attributes), _section("Relations", relations)])
+
+    def history(name: str, key: str | None = None, type: str | None = None) -> str:
+        """List the attribute values and relations that an entity has had, latest first, with dates and ids.
+
+        Args:
+            name: The entity's name or an alias.
+            key: One attribute, such as title, or one relation, such as works_at. Leave it out for all.
+            type: The entity's type, such as PERSON or ORG. Needed only when several entities share the name.
+        """
+        entity = _found(memory(), name, type)
+        facts = memory().history(entity, key or None)[::-1]
+        return _section(f"History of {_label(entity)}", facts) or f"No such history is known for {_label(entity)}."
+
+    return [recall, get_entity, history]
+
+
+def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
+    def remember(text: str, speaker: str | None = None) -> str:
+        """Save something to long-term memory. The people, things and facts in it are picked out for you.
+
+        Args:
+            text: One or a few sentences that make sense on their own, with full names where they are known.
+            speaker: The name of whoever "I" and "my" mean in the text.
+        """
+        stored = memory().store(text, speaker=speaker or None)
+        mentioned = ", ".join(list(dict.fromkeys(map(_label, stored.mentions)))[:_MOST_LINES])
+        heading = f"Remembered [id {stored.id}]." + (f" It mentions {mentioned}." if mentioned else "")
+        return _joined([heading, _section("Facts", stored.facts)])
+
+    def relate(
+        source: str,
+        relation: str,
+        target: str,
+        source_type: str | None = None,
+        target_type: str | None = None,
+        valid_from: str | None = None,
+        valid_until: str | None = None,
+    ) -> str:
+        """Record that one entity is related to another, as in: David Kim, works_at, Acme.
+
+        Args:
+            source: The first entity's name.
+            relation: Such as works_at, manages, reports_to, knows, located_in, part_of, owns, same_as, or your own.
+            target: The second entity's name.
+            source_type: PERSON, ORG, LOCATION, PRODUCT, EVENT, CONCEPT, ROLE or your own. Needed for a new entity.
+            target_type: The same for the target.
+            valid_from: The date when it became true, such as 2024-06-01, if known.
+            valid_until: The date when it stops being true, if known.
+        """
+        a, b = _written(memory(), source, source_type), _written(memory(), target, target_type)
+        fact = memory().relate(a, relation, b, valid_from=valid_from or None, valid_until=valid_until or None)
+        return _section("Recorded", [fact])
+
+    def unrelate(source: str, relation: str, target: str, at: str | None = None) -> str:
+        """Record that a current relation has ended, as when someone leaves a job. Its history is kept.
+
+        Args:
+            source: The first entity's name.
+            relation: The relation, such as works_at.
+            target: The second entity's name.
+            at: The date when it ended, such as 2024-06-01. Leave it out for now.
+        """
+        a, b = _found(memory(), source, None), _found(memory(), target, None)
+        current = memory().get_entity_relationships(a, type=relation, direction="out")
+        if not any({a.id, b.id} == {fact.source_id, fact.target_id} for fact in current):
+            raise NotFoundError(f"{a.name} has no current {relation} relation to {b.name}; get_entity lists its own")
+        return _section("Ended", [memory().unrelate(a, relation, b, at=at or None)])
+
+    def set_attribute(
+        name: str,
+        key: str,
+        value: str | int | float | bool | None,
+        type: str | None = None,
+        valid_from: str | None = None,
+    ) -> str:
+        """Set an attribute of an entity, such as its email or title. The value before is kept as history.
+
+        Args:
+            name: The entity's name.
+            key: The attribute, such as email.
+            value: Its new value, or null to clear it.
+            type: PERSON, ORG, LOCATION, PRODUCT, EVENT, CONCEPT, ROLE or your own. Needed for a new entity.
+            valid_from: The date when it became true, such as 2024-06-01, if known.
+        """
+        entity = _written(memory(), name, type)
+        return _section("Recorded", [memory().set_attribute(entity, key, value, valid_from=valid_from or None)])
+
+    def forget(id: str) -> str:
+        """Erase one memory or fact for good. Use it for what is wrong or unwanted, not for what has changed.
+
+        Args:
+            id: The id that another tool showed for it. Erasing a memory also erases the facts read from it.
+        """
+        try:
+            # A document's id would erase all of its passages, and is no memory's own.
+            counts = memory().forget(memory=memory().get_memory(id))
+        except NotFoundError:
+            counts = memory().forget(fact=id)
+        erased = ", ".join(f"{kind}: {number}" for kind, number in counts if number)
+        if not erased:
+            raise NotFoundError(f"no memory or fact has the id {id!r}; recall and history show ids")
+        return f"Erased ({erased})."
+
+    return [remember, relate, unrelate, set_attribute, forget]
+
+
+def _forgiving(tool: Callable[_P, str]) -> Callable[_P, str]:
+    """Answers with the mistakes that a model can mend, since most frameworks end the run on an exception."""
+
+    @wraps(tool)
+    def call(*args: _P.args, **kwargs: _P.kwargs) -> str:
+        try:
+            return tool(*args, **kwargs)
+        except (AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError) as error:
+            return f"{ERROR}{error}"
+
+    return call
+
+
+def _written(memory: "Memory", name: str, type: str | None) -> str | tuple[str, str]:
+    """The entity that a write means. A type creates one, unless the name is an alias of one of that type."""
+    if not type:
+        _found(memory, name, None, " To add it as a new entity, give its type.")
+        return name
+    with suppress(AmbiguousNameError, NotFoundError):
+        if memory.get_entity(name).type == names.entity_type(type):
+            return name
+    return type, name
+
+
+def _found(memory: "Memory", name: str, type: str | None, advice: str = "") -> models.EntityDetail:
+    """The entity of that name. The library's own errors advise calls that a model cannot make."""
+    try:
+        return memory.get_entity(_written(memory, name, type) if type else name)
+    except AmbiguousNameError:
+        raise AmbiguousNameError(
+            f"several entities are called {name!r}; give the full name and type of one.{_similar(memory, name)}"
+        ) from None
+    except NotFoundError:
+        raise NotFoundError(
+            f"no {type or 'entity'} called {name!r} is known.{_similar(memory, name)}{advice}"
+        ) from None
+
+
+def _similar(memory: "Memory", name: str) -> str:
+    found: Sequence[models.Entity] = sorted(memory.get_entities(search=name), key=lambda entity: len(entity.name))
+    found = found or [entity for entity in memory.recall(name, depth=0).entities if entity.hops == 0]
+    return f" Did you mean {' or '.join(map(_label, found[:_MOST_SUGGESTED]))}?" if found else ""
+
+
+def _label(entity: models.Entity | models.Mention) -> str:
+    return f"{entity.name} ({entity.type})"
+
+
+def _section(
+    heading: str, items: Iterable[models.Relation | models.Attribute | models.RecalledMemory], most: int = _MOST_LINES
+) -> str:
+    return _listed(heading, [_line(item) for item in items], most)
+
+
+def _listed(heading: str, lines: Sequence[str], most: int = _MOST_LINES) -> str:
+    rest = [f"…and {len(lines) - most:,} more."] if len(lines) > most else []
+    return "\n".join([f"{heading}:", *lines[:most], *rest]) if lines else ""
+
+
+def _line(item: models.Relation | models.Attribute | models.RecalledMemory) -> str:
+    text, details = item.text, [f"learned {item.known_at.date()}"]
+    if isinstance(item, models.RecalledMemory):
+        text = ": ".join(filter(None, (item.title, item.speaker, text)))
+        details += ["OUTDATED"] * item.outdated
+    else:
+        if item.valid_from and item.valid_from != item.known_at:
+            details.append(f"since {item.valid_from.date()}")
+        if item.valid_until:
+            details.append(f"until {item.valid_until.date()}")
+    if isinstance(item, models.Relation):
+        details += [f"{key}: {_plain(value)}" for key, value in item.properties.items()]
+    return f"- {_plain(text)} ({'; '.join(details)}) [id {item.id}]"
+
+
+def _plain(value: object) -> str:
+    """A value on one line of bounded length, so that stored text cannot pass for another item or a heading."""
+    text = " ".join((value if isinstance(value, str) else to_json(value)).split())
+    return text if len(text) <= _LINE_CHARS else text[:_LINE_CHARS] + "…"
+
+
+def _joined(sections: Iterable[str]) -> str:
+    return "\n".join(filter(None, sections))

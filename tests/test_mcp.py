@@ -1,0 +1,103 @@
+import asyncio
+import os
+import re
+import sys
+import threading
+
+import pytest
+
+from graphmem import GraphmemError, UnavailableError, mcp_server
+
+mcp = pytest.importorskip("mcp", reason="the MCP SDK is not installed; it comes with the `mcp` extra")
+
+
+def talk(server, conversation):
+    async def run():
+        async with mcp.Client(server) as client:
+            return await conversation(client)
+
+    return asyncio.run(run())
+
+
+def command(*arguments):
+    program = "from graphmem.cli import main; main()"
+    return mcp.StdioServerParameters(
+        command=sys.executable, args=["-c", program, "mcp", *arguments], env=dict(os.environ)
+    )
+
+
+def test_the_official_client_drives_every_tool(user):
+    async def conversation(client):
+        called = set()
+
+        async def call(tool, **arguments):
+            called.add(tool)
+            result = await client.call_tool(tool, arguments)
+            assert not result.is_error, result
+            return result.content[0].text
+
+        remembered = await call("remember", text="Met with David Kim at Acme")
+        await call("relate", source="David Kim", relation="knows", target="Ann", target_type="PERSON")
+        await call("set_attribute", name="Ann", key="age", value=41)
+        assert "Met with David Kim" in await call("recall", query="Dave Kim")
+        assert "age: 41" in await call("get_entity", name="Ann")
+        await call("unrelate", source="David Kim", relation="knows", target="Ann")
+        assert "until" in await call("history", name="Ann", key="knows")
+        assert "memories: 1" in await call("forget", id=re.search(r"\[id (.+?)\]", remembered)[1])
+
+        mistake = await client.call_tool("get_entity", {"name": "Nobody"})
+        assert mistake.is_error
+        assert "no entity called 'Nobody'" in mistake.content[0].text
+
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        assert hints.keys() == called
+        assert {name for name in hints if hints[name].read_only_hint} == {"recall", "get_entity", "history"}
+        assert {name for name in hints if hints[name].destructive_hint} == {"forget"}
+
+    talk(command("--user", user), conversation)
+
+
+def test_a_read_only_server_has_no_tool_that_writes(user, memory):
+    async def conversation(client):
+        assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
+        assert (await client.call_tool("remember", {"text": "Hello"})).is_error
+
+    talk(command("--user", user, "--read-only"), conversation)
+    assert memory.get_memories() == []
+
+
+def test_the_handshake_does_not_wait_for_the_memory(memory):
+    ready = threading.Event()
+
+    def open_slowly():
+        assert ready.wait(30)
+        return memory
+
+    async def conversation(client):
+        await client.list_tools()
+        ready.set()
+        return await client.call_tool("recall", {"query": "Anything"})
+
+    assert not talk(mcp_server.server(open_slowly, read_only=False), conversation).is_error
+
+
+def test_a_failure_to_open_is_told_and_then_tried_again(memory):
+    up = threading.Event()
+
+    def open_memory():
+        if not up.is_set():
+            raise UnavailableError("Neo4j is down")
+        return memory
+
+    async def conversation(client):
+        assert "Neo4j is down" in (await client.call_tool("recall", {"query": "Anything"})).content[0].text
+        up.set()
+        assert not (await client.call_tool("recall", {"query": "Anything"})).is_error
+
+    talk(mcp_server.server(open_memory, read_only=False), conversation)
+
+
+def test_without_the_sdk_the_error_names_the_extra(memory, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp.server", None)
+    with pytest.raises(GraphmemError, match=r"\[mcp\]"):
+        mcp_server.serve(lambda: memory, read_only=False)
