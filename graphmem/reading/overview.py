@@ -79,7 +79,7 @@ def _ranked(lens: Lens, relations: Mapping[str, int]) -> Iterator[_Ranked]:
     memories = dict(zip(ids, np.bincount(lens.mentioning(ids).places, minlength=len(ids)).tolist(), strict=True))
 
     def degree(id: str) -> int:
-        return memories[id] + relations[id]
+        return int(memories[id]) + relations[id]
 
     for _, tied in groupby(sorted(ids, key=degree, reverse=True), degree):
         for known in sorted(lens.directory.visible(tied), key=by_name):
