@@ -5,16 +5,24 @@ from typing import Any
 
 from neo4j import Driver
 
-from graphmem import repository
-from graphmem.errors import MigrationError
-from graphmem.operations import browser
-from graphmem.operations.results import BrowserLogin, DatabaseStatus
-from graphmem.repository import migrations
+from graphmem import embedding, progress, repository, rows
+from graphmem.embedding import Embedder
+from graphmem.errors import InvalidInputError, MigrationError, NotFoundError
+from graphmem.models import SpaceSummary
+from graphmem.names import Space
+from graphmem.operations import browser, checking, erasing, exporting, reembedding, restoring
+from graphmem.operations.exporting import File
+from graphmem.operations.results import BrowserLogin, DatabaseStatus, Problem
+from graphmem.repository import admin, migrations
 from graphmem.server import LocalServer
 
 
 class Database:
-    """A whole database. It takes its address as `Memory` does, and sees every space, scope and time."""
+    """A whole database. It takes its address as `Memory` does, and sees every space, scope and time.
+
+    Where a method takes `user_id` and `project`, leaving one out means all of them. Long work is done in
+    batches, and an interrupted call is finished by making it again.
+    """
 
     def __init__(
         self,
@@ -53,3 +61,64 @@ class Database:
         """Where Neo4j Browser is for this database, and how to log in."""
         target = self._connection.target
         return browser.local(LocalServer(Path(target.home)).up()) if target.home else browser.remote(target)
+
+    def spaces(self, user_id: str | None = None, project: str | None = None) -> list[SpaceSummary]:
+        """The spaces in order of user and project, counted across all scopes and times."""
+        if user_id is None and project is not None:
+            raise InvalidInputError("a project belongs to a user: name the user too")
+        which = {"user_id": user_id, "project": project}
+        checked = (None if value is None else rows.checked_id(value, what) for what, value in which.items())
+        return admin.spaces(repository.ready(self._connection), *checked)
+
+    def export(self, file: File, user_id: str | None = None, project: str | None = None) -> list[SpaceSummary]:
+        """Write spaces as JSON Lines to a path or a binary stream. A space's writers wait while it is read."""
+        found = self._existing(user_id, project)
+        exporting.export(self._connection, [_space(one) for one in found], file)
+        return found
+
+    def restore(self, file: File) -> list[SpaceSummary]:
+        """Bring back the spaces of an export exactly. A damaged file or an occupied space is refused first."""
+        restored = restoring.restore(repository.ready(self._connection), file)
+        return [one for space in restored for one in self.spaces(*space)]
+
+    def erase(self, user_id: str, project: str | None = None) -> list[SpaceSummary]:
+        """Erase all of a user's projects, or one, in every scope and time. Returns what there was."""
+        found = self.spaces(rows.checked_id(user_id, "user_id"), project)
+        for one in found:
+            erasing.erase(self._connection, _space(one))
+        return found
+
+    def check(self, user_id: str | None = None, project: str | None = None, *, repair: bool = False) -> list[Problem]:
+        """The invariants that do not hold. `repair` rebuilds what is derived from statements."""
+        spaces = map(_space, self._existing(user_id, project))
+        found = [problem for one in spaces for problem in checking.check_space(self._connection, one, repair=repair)]
+        return found + (checking.check_outside(self._connection, repair=repair) if user_id is None else [])
+
+    def reembed(
+        self,
+        user_id: str | None = None,
+        project: str | None = None,
+        *,
+        embedder: Embedder | str | None = None,
+        force: bool = False,
+    ) -> list[SpaceSummary]:
+        """Embed again the spaces that use another model than `embedder`, or with `force` all, and return them."""
+        model = embedding.configured() if embedder is None else embedding.checked(embedder)
+        found = [one for one in self._existing(user_id, project) if one.embedder]
+        found = [one for one in found if force or one.embedder != model.name]
+        with progress.bar("Embedding", sum(one.memories for one in found)) as advance:
+            for one in found:
+                reembedding.reembed(self._connection, _space(one), model, advance)
+        return [one.model_copy(update={"embedder": model.name}) for one in found]
+
+    def _existing(self, user_id: str | None, project: str | None) -> list[SpaceSummary]:
+        """The spaces, where a name that fits none is an error: a mistyped backup must not look like a good one."""
+        found = self.spaces(user_id, project)
+        if not found and user_id is not None:
+            which = f"{user_id}/{project}" if project else f"of the user {user_id!r}"
+            raise NotFoundError(f"there is no space {which}; `graphmem db spaces` lists those that there are")
+        return found
+
+
+def _space(summary: SpaceSummary) -> Space:
+    return Space(summary.user_id, summary.project)

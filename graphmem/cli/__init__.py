@@ -9,10 +9,15 @@ from typing import NoReturn
 import click
 
 from graphmem.cli import apps, db, demo, output, reads, writes
-from graphmem.errors import GraphmemError
+from graphmem.errors import AmbiguousNameError, GraphmemError, NotFoundError
 
 # What shells report for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_SHELL_TERMS = {
+    "get_entities(search=…)": "`graphmem entities --search`",
+    "a (type, name) pair": "TYPE:name",
+    "name one as a pair": "name one as TYPE:name",
+}
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -55,6 +60,8 @@ def run(arguments: Sequence[str]) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "graphmem"
         return _failed(f"{error.format_message().rstrip('.')} (see `{command} --help`)", error.exit_code)
+    except (NotFoundError, AmbiguousNameError) as error:
+        return _failed(_in_shell_terms(str(error)))
     except (GraphmemError, click.ClickException) as error:
         return _failed(str(error))
     except (KeyboardInterrupt, click.Abort):
@@ -64,6 +71,12 @@ def run(arguments: Sequence[str]) -> int:
     except OSError as error:
         return _failed(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     return 0
+
+
+def _in_shell_terms(message: str) -> str:
+    for python, shell in _SHELL_TERMS.items():
+        message = message.replace(python, shell)
+    return message
 
 
 def _failed(message: str, status: int = 1) -> int:

@@ -72,7 +72,7 @@ def show(opener: Opener, entity: str, is_memory: bool, valid_at: str | None, as_
         output.result(memory.get_memory(entity, valid_at=valid_at), as_json, stored)
         return
     found = memory.get_entity(options.entity(memory, entity), valid_at=valid_at)
-    parts = {
+    parts: dict[str, Any] = {
         "entity": found,
         "identities": memory.identities(found, valid_at=valid_at),
         "relations": memory.get_entity_relationships(found, valid_at=valid_at),

@@ -1,0 +1,94 @@
+"""`graphmem import` checks everything first, writes in file order, and says what was new."""
+
+import json
+
+import pytest
+
+from graphmem import Memory
+from graphmem.cli import run
+
+STAFF = "Source;Source Type;Type;Target;Target Type\nAna;person;works at;Acme;org\nTom;person;works at;Acme;org\n"
+
+
+@pytest.fixture
+def load(user, tmp_path, capsys, monkeypatch):
+    """Writes a file of text or of rows and imports it. Returns what the command said."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRAPHMEM_EXTRACTOR", "none")
+
+    def call(name, content, *options, fails=False):
+        (tmp_path / name).write_text(content if isinstance(content, str) else "\n".join(map(json.dumps, content)))
+        status = run(["import", name, "--user", user, *options])
+        out, err = capsys.readouterr()
+        assert bool(status) == fails, err
+        return (err if fails else out).strip()
+
+    return call
+
+
+def test_it_says_what_was_new_and_what_was_there(load, memory):
+    rows = [{"name": "Ana", "type": "person"}, {"text": "Hello", "entities": ["Ana"]}, {"text": "Hello"}]
+    assert load("a.jsonl", rows) == "Imported 2 memories, 1 entity."
+    assert load("a.jsonl", rows) == "Imported nothing new; 3 already there."
+    assert load("a.jsonl", [*rows, {"text": "Hello"}]) == "Imported 1 memory; 3 already there."
+    assert len(memory.get_entity_memories("Ana")) == 1
+
+
+def test_rows_are_written_in_file_order(load, memory):
+    value = {"entity": "Acme", "entity_type": "org", "key": "size"}
+    load("a.jsonl", [value | {"value": 1}, {"text": "between"}, value | {"value": 2}, value | {"value": 1}])
+    history = memory.history("Acme")
+    assert [fact.value for fact in history] == [1, 2, 1]
+    assert history[0].known_at < memory.get_memories()[0].known_at < history[1].known_at
+
+
+@pytest.mark.parametrize(
+    ("last", "options", "message"),
+    [
+        ({"text": ""}, [], "text"),
+        ({"id": "taken", "text": "other"}, [], "is taken"),
+        ({"id": "hidden", "text": "other"}, ["--replace"], "is taken"),
+        (
+            {"source": "A", "source_type": "org", "type": "same_as", "target": "a", "target_type": "org"},
+            [],
+            "one entity",
+        ),
+        ({"text": "no scope"}, ["--scope", "a/*"], "wildcard"),
+        ({"text": "not a fact"}, ["--snapshot", "hr"], "snapshot"),
+    ],
+)
+def test_a_fault_in_the_last_row_is_found_before_the_first_is_written(load, memory, last, options, message):
+    memory.store_many([{"id": "taken", "text": "one"}, {"id": "hidden", "text": "two", "scope": "vault"}])
+    error = load("a.jsonl", [{"name": "Ana", "type": "person", "scope": "public"}, last], *options, fails=True)
+    assert error.startswith("graphmem: a.jsonl, line 2: ")
+    assert message in error
+    assert memory.get_entities(search="Ana") == []
+
+
+def test_an_entity_that_is_never_declared_is_reported_by_line(load):
+    assert "line 2: no entity 'Zed'" in load("a.jsonl", [{"text": "a"}, {"text": "b", "entities": ["Zed"]}], fails=True)
+
+
+def test_a_changed_row_or_document_needs_replace(load, memory):
+    load("a.jsonl", [{"id": 1, "text": "old"}])
+    assert load("a.jsonl", [{"id": 1, "text": "new"}], "--replace") == "Imported nothing new; 1 replaced."
+    assert load("n.md", "# Plan\n\nSail north.") == "Imported 1 memory."
+    assert load("n.md", "# Plan\n\nSail north.") == "Imported nothing new; 1 already there."
+    assert "n.md: the id" in load("n.md", "# Plan\n\nSail south.", fails=True)
+    load("n.md", "# Plan\n\nSail south.", "--replace")
+    assert [found.text for found in memory.get_memories()] == ["new", "# Plan\n\nSail south."]
+
+
+def test_a_snapshot_ends_what_it_omits_but_an_empty_one_is_refused(load, memory):
+    load("hr.csv", STAFF, "--snapshot", "hr")
+    fewer = STAFF.rsplit("Tom", 1)[0]
+    assert load("hr.csv", fewer, "--snapshot", "hr") == "Imported nothing new; 1 ended; 1 already there."
+    assert "no rows" in load("hr.jsonl", "", "--snapshot", "hr", fails=True)
+    assert [relation.source for relation in memory.get_entity_relationships("Acme")] == ["Ana"]
+
+
+def test_format_scope_and_time_apply_to_the_rows(load, memory, user):
+    load("hr.dat", STAFF, "--format", "csv", "--scope", "hr", "--known-at", "2020")
+    assert memory.get_entities() == []
+    assert len(Memory(user_id=user, scopes="hr").get_entities(as_of="2020")) == 3
+    assert load("hr.csv", STAFF, "--write-scope", "board") == "Imported 2 relations."
