@@ -7,7 +7,6 @@ and `evidence`). R@k is the share of a question's evidence among the first k mem
 Folders named `name-0`, `name-1`, … are pooled as `name`.
 """
 
-import json
 import re
 import time
 from collections import defaultdict
@@ -16,13 +15,9 @@ from statistics import mean, median, quantiles
 
 import click
 from scratch import scratch_database
+from workloads import read_rows
 
 from graphmem import Memory
-
-
-def read_rows(path: Path) -> list[dict]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines if line.strip()]
 
 
 def measure(memory: Memory, questions: list[dict]) -> list[tuple[float, float, float]]:

@@ -3,7 +3,7 @@
 // name: changes
 // What a client's search state lacks: the nodes changed since $since, about $page steps of the counter.
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
-WITH space, space {.seq, .epoch, .embedder, .types, .previous, .stamped, .horizon, now: {{now}}} AS head
+WITH space, space {.seq, .epoch, .embedder, .types, .structured, .previous, .stamped, .horizon, now: {{now}}} AS head
 WITH space, head {.*, until: CASE WHEN $since + $page < head.previous THEN $since + $page ELSE head.seq END} AS head
 CALL (space, head) {
   WITH space, head WHERE head.seq > $since
@@ -42,6 +42,10 @@ WITH e, min(length(p)) AS edges WHERE e:GraphmemEntity
 WITH edges, collect(e.id) AS ids
 RETURN edges / 2, ids
 
+// name: walked r
+// An assertion, which may be one that was read from text only if $read.
+{{relation <r>}} AND ($read OR <r>.memory IS NULL)
+
 // name: walk_relations
 // The assertions about every entity within reach of the starts, each of which has used up some hops.
 // A hub is reached but not passed; if it is a start, its latest assertions are returned.
@@ -54,14 +58,14 @@ WITH moment, [] AS nodes, [] AS notes, COLLECT {
     UNION
     WITH start, row WHERE row.hops > 1
     MATCH p = (start)-[{{types}}*1..{{inner}}]-(e)
-    WHERE all(r IN relationships(p) WHERE {{relation r}} AND {{holds r}})
+    WHERE all(r IN relationships(p) WHERE {{walked r}} AND {{holds r}})
       AND all(n IN nodes(p) WHERE {{quiet n {{types}}}})
     WITH e, min(length(p)) AS hops WHERE hops < row.hops
     RETURN e
   }
   WITH DISTINCT e
   CALL (e, as_of) {
-    MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{visible r}}]-()
+    MATCH (e)-[r{{types}} WHERE {{walked r}} AND {{visible r}}]-()
     RETURN r ORDER BY r.seq DESC LIMIT $most
   }
   RETURN DISTINCT r

@@ -35,15 +35,17 @@ class Request(NamedTuple):
 
 
 def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
+    # The embedder and the scan of vectors release the interpreter, so they run while Neo4j is being asked.
     vector = workers.pool().submit(embedding.quantised, handle.embedder, [request.query])
     lens, head = handle.lens(reads)
     embedding.require_match(handle.embedder, head.embedder)
+    meaning = workers.pool().submit(lambda: lens.cosines(vector.result()[0]))
     reads = reads.at(lens.reader.as_of)
     question = Question(request.query, lens, handle.embedder, request.speaker)
+    walk = Walk(lens, reads, head, question, request.depth, max(_LEAST_WIDTH, request.limit // 2))
     matches = Matches(lens, question)
-    matches.finish(vector.result()[0])
-    walk = Walk(lens, reads, head.types, question, matches, request.depth, max(_LEAST_WIDTH, request.limit // 2))
-    walk.run()
+    matches.finish(meaning.result())
+    walk.run(matches)
     return _Answer(request, lens, reads, walk).result()
 
 
@@ -52,7 +54,7 @@ class _Answer:
         self._request, self._lens, self._reads, self._walk = request, lens, reads, walk
         self._asked = [named.entity.ref.id for named in walk.question.named]
         self._asked += [walk.question.speaker.ref.id] if walk.question.speaker else []
-        rows = lens.best(np.flatnonzero(walk.found & lens.tagged(request.tags)), walk.scores, request.limit).tolist()
+        rows = lens.best(walk.found & lens.tagged(request.tags), walk.scores, request.limit).tolist()
         self._rows = {lens.state.ids[row]: row for row in rows}
         related = [id for id, arrival in walk.arrivals.items() if arrival.relation][:_MOST_DESCRIBED]
         self._details = Found(reads, reads.details(list(self._rows), self._asked + related))

@@ -26,7 +26,7 @@ def explained(walk: Walk, row: int) -> Explanation:
         if arrival.relation:
             link = arrival.relation.statements[0]
             parts.append(f"-[{verb(link.type)}]->" if link.target.id == id else f"<-[{verb(link.type)}]-")
-        elif arrival.row is not None:
+        elif arrival.row >= 0:
             if not path:
                 path += list(_named_in(walk, arrival.row))[:1]
                 parts += [_name(walk, start) for start in path]

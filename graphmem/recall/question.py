@@ -66,6 +66,8 @@ class Question:
         self.period = _period(self._normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
+        naming = (token for named in self.named for token in self._tokens[named.first : named.last + 1])
+        self.name_terms = set(map(words.term, naming))
 
     def _person(self, name: str) -> Known | None:
         people = [e for e in self._directory.spelled([words.phrase(name)]).get(0, ()) if e.ref.type == "PERSON"]

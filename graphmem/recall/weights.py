@@ -1,33 +1,43 @@
-"""The numbers that decide a ranking. A memory whose words match best of all scores 1 for them."""
+"""The numbers that decide a ranking. The memory whose words match best scores 1 for them."""
 
 BM25_SATURATION = 1.2
 BM25_LENGTH = 0.6
+NAME_WORDS = 0.5
+"""What the words of a name count for in a memory that does not mention that entity."""
 
-MEANING = 1.5
+MEANING = 1.25
 """Times the cosine between the query and the memory."""
-REALLY_SIMILAR = 0.4
+SIMILAR = 0.33
 """The cosine from which a memory matches although it has none of the query's words."""
+SIMILAR_BESIDE_A_NAME = 0.5
+"""The same when the query names an entity, since any two sentences about people are somewhat alike."""
 
-ABOUT = 0.8
+ABOUT = 1.2
 """For a memory whose title is an entity that the query names."""
-MENTION = 0.2
+MENTION = 0.3
 """For one that mentions such an entity, less the more memories do."""
 SAID_BY = 0.4
 """For one that such an entity said."""
-IN_PERIOD = 0.4
-"""For one that was learned in, or soon after, the period that the query gives."""
+IN_PERIOD = 0.5
+"""For one that was learned in, or in the week after, the period that the query gives."""
 
-NEXT_TURN = 0.3
-"""The share of a turn's score that goes to the turns beside it."""
-THREAD = 0.3
-"""The share of a thread's best score that goes to all of its turns."""
+# A turn of a thread scores a weighted mean of its own score, with weight 1, and these.
+TURN_BEFORE = 0.4
+TURN_AFTER = 0.2
+BEST_TURN = 0.8
+SUBSTANCE = 0.6
+"""For a turn's length: short ones are mostly greetings and assent."""
 
-HOP = 0.5
-"""The share of a memory's score that passes through an entity that only one other memory mentions."""
-HOP_ABOUT = 0.9
-"""The same, into a memory that is about that entity."""
-UNANSWERED = 0.6
+HOP = 0.45
+"""The share of a memory's strength that passes through an entity that only one other memory mentions."""
+HOP_ABOUT = 0.55
+"""The same, into a memory that is about that entity, however many mention it."""
+HOP_MEANING = 0.6
+"""Times the cosine of the memory that a hop leads to."""
+UNANSWERED = 1.1
 """For matching, after a hop, the words of the query that the memory before it lacked."""
+FURTHER = 0.7
+"""What is left of the strength after a relation, or at each later hop. `same_as` leaves it whole."""
 
 HUB = 40
 """An entity with more memories or relations than this is reached, but not walked through."""

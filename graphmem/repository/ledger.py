@@ -117,6 +117,8 @@ class Ledger(Archive):
         if not (types := {row["type"] for row in rows[Link]}).issubset(self.head.types):
             self.head = self.head._replace(types=tuple(sorted(types.union(self.head.types))))
             self.changes["types"] = list(self.head.types)
+        if not self.head.structured and any(isinstance(fact, Assertion) and not fact.memory for fact in facts):
+            self.changes["structured"] = True
         note_rows = [places.note_row(*indexed) for indexed in notes]
         entities, aliases = places.entities()
         records, ended = self._write(

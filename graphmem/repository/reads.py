@@ -107,11 +107,13 @@ class Reads:
         rows = self._rows(text, starts=list(starts), hub=hub if hops > 1 else None)
         return {id: distance for distance, ids in rows for id in ids}
 
-    def walk_relations(self, starts: Mapping[str, int], used: Sequence[str], hub: int, most: int) -> Answer:
+    def walk_relations(
+        self, starts: Mapping[str, int], used: Sequence[str], hub: int, most: int, *, read: bool
+    ) -> Answer:
         """The assertions within reach of the starts, each given with the hops that it may take."""
         text = query("walk_relations", inner=max(*starts.values(), 2) - 1, types=edges.relation_pattern(used))
         rows = [{"id": id, "hops": hops} for id, hops in starts.items()]
-        return self._answer(text, starts=rows, hub=hub, most=most)
+        return self._answer(text, starts=rows, hub=hub, most=most, read=read)
 
     def details(self, memories: Sequence[str], entities: Sequence[str]) -> Answer:
         """Memories, the statements needed to tell whether their facts still hold, and some attributes."""

@@ -116,6 +116,18 @@ class Directory:
         fitting = (e for e in found if is_provisional(e) and variants.fit(e.name, name, "PERSON"))
         return sorted(fitting, key=by_name)
 
+    def namesakes(self, id: str, others: Iterable[str]) -> list[Known]:
+        """Those of the others that a name read from text could have meant, had they been known by then."""
+        entity = self.get(id)
+        if entity is None or entity.called(Basis.GIVEN):
+            return []
+        return [
+            other
+            for other in self._going_by(words.phrase(entity.name), others)
+            if other.ref != entity.ref
+            and (other.ref.type == entity.ref.type or entity.guessed or other.guessed or " " in entity.name)
+        ]
+
     def anchored(self, tokens: Sequence[str]) -> list[int]:
         """The places of those folded words that may be one word of a name. Hidden names are among them."""
         return sorted(self._index.filed([words.key(ANCHOR + token) for token in tokens]))

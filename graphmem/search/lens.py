@@ -17,6 +17,8 @@ from graphmem.search.state import Copy, norms
 Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
 
+_SAMPLE_STRIDE = 32
+
 
 class Entries(NamedTuple):
     """Which of the things asked about (`places`) is in which visible row, and its count or role there."""
@@ -36,7 +38,7 @@ class Lens:
             self.seqs: NDArray[np.int64] = state.seqs.values
             self.known_at: NDArray[np.int64] = state.known_at.values
             self.threads: NDArray[np.int32] = state.threads.values
-            self.lengths: NDArray[np.int32] = state.lengths.values
+            self.lengths: Scores = state.lengths.values
             self.visible: NDArray[np.bool_] = self.known_at <= reader.as_of
             covered = [reader.covers(scope) for scope in state.scope_numbers]
             if not all(covered):
@@ -49,7 +51,7 @@ class Lens:
 
     @cached_property
     def mean_length(self) -> float:
-        return max(int((self.lengths * self.visible).sum()), 1) / max(self.count, 1)
+        return max(float(self.lengths.sum(where=self.visible, dtype=np.float64)), 1) / max(self.count, 1)
 
     def _seen(self, places: Rows, rows: Rows, tags: NDArray[np.uint8]) -> Entries:
         if self.count == self.size and rows.max(initial=-1) < self.size:
@@ -96,6 +98,8 @@ class Lens:
 
     def cosines(self, vector: NDArray[np.int8]) -> Scores:
         """Each row's likeness to a vector. Products of bytes are exact, so no other row can move it."""
+        if not self.count:
+            return np.zeros(self.size, np.float32)
         matrix = self.state.vectors.values[: self.size]
         if matrix.shape[1] != len(vector):
             raise ModelError("the embedder's vectors are not the size of this space's: run `graphmem db reembed`")
@@ -104,9 +108,14 @@ class Lens:
         result: Scores = products / (self.state.norms.values[: self.size] * norms(query)[0])
         return result
 
-    def best(self, rows: Rows, scores: Scores, count: int) -> Rows:
-        """The `count` of these rows with the highest of `scores`, best first; ties go to the later write."""
-        if len(rows) > count > 0:
+    def best(self, among: NDArray[np.bool_], scores: Scores, count: int) -> Rows:
+        """The `count` marked rows with the highest scores, best first; ties go to the later write."""
+        if self.size > _SAMPLE_STRIDE * 4 * count > 0:
+            # The best of a sample gives a floor that spares sorting nearly all of a large space.
+            sample = scores[::_SAMPLE_STRIDE][among[::_SAMPLE_STRIDE]]
+            among = among & (scores >= np.partition(sample, -count)[-count]) if len(sample) >= count else among
+        rows = np.flatnonzero(among)
+        if len(rows) > 4 * count > 0:
             own = scores[rows]
             rows = rows[own >= np.partition(own, -count)[-count]]
         return rows[np.lexsort((-self.seqs[rows], -scores[rows]))[:count]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from graphmem import variants, words
 from graphmem.names import Ref
@@ -39,6 +40,7 @@ class NameIndex:
         # One string an entity takes a fifth of the memory that its parts would.
         self._records: list[str] = []
         self._serials = Column(np.int64)
+        self._phrases = Column(np.uint32)
         self._keys = Postings()
 
     def place(self, id: str) -> int:
@@ -63,8 +65,10 @@ class NameIndex:
             keys += filed
             owners += [place] * len(filed)
         self._keys.add(keys, owners)
-        self._serials.extend(np.zeros(len(self.ids) - len(self._serials.values)))
+        for column in (self._serials, self._phrases):
+            column.extend(np.zeros(len(self.ids) - len(column.values)))
         self._serials.values[places] = [row[1] for row in rows]
+        self._phrases.values[places] = [words.key(words.phrase(row[4])) for row in rows]
 
     def drop(self, serials: Sequence[int]) -> None:
         for place in np.flatnonzero(np.isin(self._serials.values, serials)).tolist():
@@ -77,12 +81,19 @@ class NameIndex:
         type, key, *entries = packed.split(_SEPARATOR)
         return EntityRecord(Ref(id, type, key), entries)
 
-    def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
+    def filed(self, keys: ArrayLike) -> dict[int, list[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""
         found: defaultdict[int, list[str]] = defaultdict(list)
         for i, entries in self._keys.find(keys):
             found[i] += map(self.ids.__getitem__, rows_of(entries).tolist())
         return found
+
+    def shared_names(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        """For those of the entities whose name others may go by, the ids of those others."""
+        phrases = self._phrases.values
+        places = [place if (place := self.places.get(id, 0)) < len(phrases) else 0 for id in ids]
+        found = self.filed(phrases[places]) if len(phrases) else {}
+        return {ids[i]: found[i] for i in sorted(found) if found[i] != [ids[i]]}
 
     def containing(self, type: str | None, text: str) -> list[str]:
         """The ids of entities of a type that might have a name with this folded text in it."""

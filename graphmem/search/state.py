@@ -40,7 +40,7 @@ class State:
         self.thread_numbers: dict[str | None, int] = {None: 0}
         self.vectors = Column(np.int8)
         self.norms = Column(np.float32)
-        self.lengths = Column(np.int32)
+        self.lengths = Column(np.float32)
         self.terms = Postings()
         self.mentions = Postings()
         self.link_ends = Column(np.int64)
