@@ -36,6 +36,8 @@ export function styles() {
       "curve-style": "bezier",
       "control-point-step-size": 36,
       "target-arrow-shape": "triangle",
+      "source-endpoint": "outside-to-node-or-label",
+      "target-endpoint": "outside-to-node-or-label",
       "target-distance-from-node": 4,
       "source-distance-from-node": 4,
       "arrow-scale": 0.85,
