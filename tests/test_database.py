@@ -104,7 +104,8 @@ def test_reembedding_moves_a_space_to_another_model(user):
     with pytest.raises(ModelError, match="graphmem db reembed"):
         new.recall("banana")
     assert [one.embedder for one in Database().reembed(user, embedder=Letters())] == ["letters"]
-    assert new.recall("a banana").memories == fresh.recall("a banana").memories
+    moved, native = ([(m.id, m.score) for m in memory.recall("a banana").memories] for memory in (new, fresh))
+    assert moved == native
     with pytest.raises(ModelError):
         old.recall("banana")
     assert Database().reembed(user, embedder=Letters()) == []

@@ -39,12 +39,14 @@ def up(as_json: bool) -> None:
 
     if not settings.flag("GRAPHMEM_LOCAL", True):
         raise UnavailableError("GRAPHMEM_LOCAL is false, which forbids the local server")
-    address = LocalServer().up()
+    server = LocalServer()
+    address = server.up()
     database = _database(address.uri, username=address.username, password=address.password, database="neo4j")
     database.migrate()
     if settings.text("NEO4J_URI"):
         output.note("NEO4J_URI is set, so other commands use that server instead.")
-    output.result(database.status(), as_json, _status)
+    local = {"home": str(server.home), "pid": server.status().pid}
+    output.result(database.status().model_copy(update=local), as_json, _status)
 
 
 @db.command()
@@ -157,7 +159,7 @@ def erase(dry_run: bool, yes: bool, uri: str | None, as_json: bool, **which: Any
     found = database.spaces(**which)
     if found and not dry_run:
         for one in found:
-            output.note(f"Erasing {one.user_id}/{one.project}: {output.counted(one) or 'empty'}")
+            output.note(f"{one.user_id}/{one.project} holds {output.counted(one) or 'nothing'}")
         options.confirm("Erase for good?", yes)
         found = database.erase(**which)
     _listed(found, as_json, "There is no such space.")
