@@ -78,8 +78,8 @@ class Database:
 
     def restore(self, file: File) -> list[SpaceSummary]:
         """Bring back the spaces of an export exactly. A damaged file or an occupied space is refused first."""
-        restored = restoring.restore(repository.ready(self._connection), file)
-        return [one for space in restored for one in self.spaces(*space)]
+        restored = set(restoring.restore(repository.ready(self._connection), file))
+        return [one for one in self.spaces() if _space(one) in restored]
 
     def erase(self, user_id: str, project: str | None = None) -> list[SpaceSummary]:
         """Erase all of a user's projects, or one, in every scope and time. Returns what there was."""

@@ -132,7 +132,8 @@ def test_forgetting_shows_what_will_go_and_asks(graphmem, memory):
     assert graphmem("forget --memory a --dry-run --yes").startswith("Would forget 1 memory")
     assert memory.stats().memories == 1
     assert graphmem("forget --memory a --json", stdin="y\n")["memories"] == 1
-    graphmem("set ORG:Acme size 3 --scope vault")
+    fact = graphmem("set ORG:Acme size 3 --scope vault --json")
+    assert fact["text"] in graphmem(f"forget --fact {fact['id']} --scope vault", fails=True)
     assert graphmem("forget --whole-scope vault --yes") == "Forgot 1 entity, 1 attribute.\n"
 
 
@@ -168,7 +169,9 @@ def test_an_operator_backs_up_erases_and_restores(graphmem, memory, tmp_path):
     ],
 )
 def test_an_error_is_one_line(graphmem, line):
-    assert re.fullmatch("graphmem: .+\n", graphmem(line, fails=True))
+    error = graphmem(line, fails=True)
+    assert re.fullmatch("graphmem: .+\n", error)
+    assert "GRAPHMEM_DEBUG" not in error
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
@@ -186,6 +189,17 @@ def test_a_closed_pipe_and_ctrl_c_give_no_traceback(memory, user):
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
         assert process.stderr.read().endswith(b"graphmem: interrupted\n")
+
+
+def test_the_dashboard_and_the_mcp_server_get_the_handle_that_was_asked_for(graphmem, user, monkeypatch):
+    calls = []
+    for server in ("dashboard", "mcp_server"):
+        monkeypatch.setattr(f"graphmem.{server}.serve", lambda given, **options: calls.append((given, options)))
+    for line in ("dashboard --scope a --port 8123 --no-open", "mcp", "mcp --read-only", "mcp --as-of 2020"):
+        graphmem(line)
+    assert calls[0][1] == {"scopes": ("a",), "port": 8123, "open_browser": False}
+    assert [options["read_only"] for _, options in calls[1:]] == [False, True, True]
+    assert calls[0][0].user_id == calls[1][0]().user_id == user
 
 
 def test_the_demo_can_be_run_again(neo4j, capsys):

@@ -39,11 +39,14 @@ def wait_until(condition):
 def own_server(tmp_path_factory):
     """A server that can be killed without harm to other tests."""
     server = LocalServer(tmp_path_factory.mktemp("faults"))
-    try:
-        server.up()
-        yield server
-    finally:
-        server.down()
+    with pytest.MonkeyPatch.context() as patch:
+        # It never lives long enough to repay Java's optimising compiler.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        try:
+            server.up()
+            yield server
+        finally:
+            server.down()
 
 
 @pytest.fixture

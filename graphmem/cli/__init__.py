@@ -70,6 +70,10 @@ def run(arguments: Sequence[str]) -> int:
         return _PIPE_CLOSED
     except OSError as error:
         return _failed(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception as error:
+        if os.environ.get("GRAPHMEM_DEBUG"):
+            raise
+        return _failed(f"a fault in graphmem itself, {error!r}; GRAPHMEM_DEBUG=1 shows where")
     return 0
 
 

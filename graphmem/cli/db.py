@@ -160,7 +160,8 @@ def erase(dry_run: bool, yes: bool, uri: str | None, as_json: bool, **which: Any
     if found and not dry_run:
         for one in found:
             output.note(f"{one.user_id}/{one.project} holds {output.counted(one) or 'nothing'}")
-        options.confirm("Erase for good?", yes)
+        if not yes:
+            options.confirm("Erase for good?")
         found = database.erase(**which)
     _listed(found, as_json, "There is no such space.")
 

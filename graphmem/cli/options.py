@@ -134,10 +134,8 @@ def _is_known(memory: "Memory", entity: str | tuple[str, str]) -> bool:
     return True
 
 
-def confirm(question: str, yes: bool) -> None:
+def confirm(question: str) -> None:
     """Go on only if the user agrees."""
-    if yes:
-        return
     click.echo(f"{output.one_line(question)} [y/N] ", nl=False, err=True)
     answer = sys.stdin.readline()
     if not (answer and sys.stdin.isatty()):

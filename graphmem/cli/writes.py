@@ -1,6 +1,7 @@
 """The commands that write and forget."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from graphmem.memory import Memory
 
 _MOST_LISTED = 10
+_PREVIEW_CHARS = 200
 
 
 @click.command()
@@ -153,29 +155,33 @@ def forget(opener: Opener, dry_run: bool, yes: bool, as_json: bool, **targets: A
         target["entity"] = options.entity(memory, target["entity"])
     if dry_run or not yes:
         counts = memory.forget(**target, dry_run=True)
-        if output.counted(counts):
-            _preview(memory, target)
-        if not dry_run:
-            # An ending can be forgotten too, and is not among the counts, so even none of them is asked about.
-            options.confirm(f"Forget {output.counted(counts) or 'it, though nothing was counted,'} for good?", yes)
+        for id, text in _first_to_go(memory, target):
+            output.note(f"{id}  {text[:_PREVIEW_CHARS]}")
     if not dry_run:
+        if not yes:
+            # Aliases and endings are not counted, so a count of nothing is still asked about.
+            what = output.counted(counts)
+            options.confirm(f"Forget {what} for good?" if what else "At most aliases and endings match. Forget them?")
         counts = memory.forget(**target)
     verb = "Would forget" if dry_run else "Forgot"
     output.result(counts, as_json, lambda counts: output.line(f"{verb} {output.counted(counts) or 'nothing'}."))
 
 
-def _preview(memory: "Memory", target: dict[str, Any]) -> None:
-    """Show the first of the memories that would go. A document, or something dated ahead, is only counted."""
-    found = []
+def _first_to_go(memory: "Memory", target: dict[str, Any]) -> list[tuple[str, str]]:
+    """The id and text of some of what would be forgotten. A scope, or what is dated ahead, is only counted."""
+    from graphmem.statements import source_of
+
+    found: Sequence[models.MemoryText | models.Relation | models.Attribute] = []
     with suppress(NotFoundError):
         if "memory" in target:
             found = [memory.get_memory(target["memory"])]
+        elif "fact" in target:
+            found = [fact for fact in memory.history(source_of(target["fact"])) if fact.id == target["fact"]]
         elif "entity" in target:
             found = memory.get_entity_memories(target["entity"], limit=_MOST_LISTED)
         elif "where" in target:
             found = memory.get_memories(where=target["where"], limit=_MOST_LISTED)
-    for one in found:
-        output.note(f"{one.id}  {one.text[:200]}")
+    return [(one.id, one.text) for one in found]
 
 
 COMMANDS = (store, import_, relate, unrelate, set_, forget)
