@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from faker.providers.person.en import Provider
 
-FIRST_NAMES, LAST_NAMES = sorted(Provider.first_names), sorted(Provider.last_names)
+FIRST_NAMES, LAST_NAMES = sorted({*Provider.first_names}), sorted({*Provider.last_names})
 
 
 class Workload(NamedTuple):

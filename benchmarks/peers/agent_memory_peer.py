@@ -44,9 +44,7 @@ class Peer:
     async def load(self, memories: list[dict], vectors: np.ndarray) -> None:
         for start in range(0, len(memories), BATCH):
             part = slice(start, start + BATCH)
-            messages = [
-                {"content": content(row), "metadata": {"id": str(row["id"])}} for row in memories[part]
-            ]
+            messages = [{"content": content(row), "metadata": {"id": str(row["id"])}} for row in memories[part]]
             self._embedder.ready = vectors[part].tolist()
             # A conversation for each batch, so that no load pays for finding the end of a long one.
             await self._client.short_term.add_messages_batch(f"batch-{start}", messages, batch_size=BATCH)

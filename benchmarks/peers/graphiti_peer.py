@@ -144,9 +144,7 @@ class Peer:
         origins = [self._entities[name].uuid for name in self._names.within(question) if self._are_passages]
         if origins:
             methods.append(EdgeSearchMethod.bfs)
-        config = SearchConfig(
-            edge_config=EdgeSearchConfig(search_methods=methods, bfs_max_depth=2), limit=limit
-        )
+        config = SearchConfig(edge_config=EdgeSearchConfig(search_methods=methods, bfs_max_depth=2), limit=limit)
         found = await self._graphiti.search_(question, config, [GROUP], bfs_origin_node_uuids=origins or None)
         return [edge.uuid for edge in found.edges]
 

@@ -23,7 +23,7 @@ from workload import Model, read_rows
 PEERS = {"graphiti": "graphiti_peer", "neo4j-agent-memory": "agent_memory_peer"}
 WRITES = 50
 # The server compiles its hot paths as they are used. Where one call is slow, that needs fewer calls.
-WARM_UP_CALLS = 100
+WARM_UP_CALLS = 1000
 WARM_UP_SECONDS = 10
 
 
@@ -45,14 +45,10 @@ async def search_figures(peer, questions: list[dict]) -> dict[str, float]:
     times, found = zip(*[await timed(peer.search(row["question"], 10)) for row in questions], strict=True)
     figures = {"search_ms": median(times), "search_p95_ms": float(np.percentile(times, 95))}
     judged = [
-        (set(map(str, row["evidence"])), ids)
-        for row, ids in zip(questions, found, strict=True)
-        if row.get("evidence")
+        (set(map(str, row["evidence"])), ids) for row, ids in zip(questions, found, strict=True) if row.get("evidence")
     ]
     for k in (5, 10) if judged else ():
-        figures[f"r{k}"] = 100 * fmean(
-            len(wanted.intersection(ids[:k])) / len(wanted) for wanted, ids in judged
-        )
+        figures[f"r{k}"] = 100 * fmean(len(wanted.intersection(ids[:k])) / len(wanted) for wanted, ids in judged)
     return figures
 
 
@@ -68,9 +64,7 @@ async def measure(arguments: argparse.Namespace, driver: Driver, uri: str, auth:
     memories, vectors = read_rows(arguments.memories), np.load(arguments.vectors)
     questions = read_rows(arguments.questions)[: arguments.queries]
     if len(vectors) != len(memories) or not memories or not questions:
-        sys.exit(
-            f"{len(memories)} memories, {len(vectors)} vectors and {len(questions)} questions will not do"
-        )
+        sys.exit(f"{len(memories)} memories, {len(vectors)} vectors and {len(questions)} questions will not do")
     module = importlib.import_module(PEERS[arguments.peer])
     async with aclosing(module.Peer(uri, auth, Model(arguments.model))) as peer:
         await peer.prepare(memories, vectors)
@@ -89,9 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=PEERS)
     parser.add_argument("--memories", type=Path, required=True, help="JSON Lines: id, text, title or speaker")
-    parser.add_argument(
-        "--questions", type=Path, required=True, help="JSON Lines: question, and any evidence"
-    )
+    parser.add_argument("--questions", type=Path, required=True, help="JSON Lines: question, and any evidence")
     parser.add_argument("--vectors", type=Path, required=True, help=".npy: a unit vector for each memory")
     parser.add_argument("--model", type=Path, required=True, help="a snapshot of Xenova/all-MiniLM-L6-v2")
     parser.add_argument("--queries", type=int, help="ask only the first N questions")

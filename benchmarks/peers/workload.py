@@ -30,9 +30,7 @@ class Model:
         self._session = onnxruntime.InferenceSession(str(folder / "onnx" / "model_quantized.onnx"), options)
         # The saved tokenizer pads to a fixed length, which would make every query several times slower.
         saved = json.loads((folder / "tokenizer.json").read_text("utf-8"))
-        self._tokenizer = Tokenizer.from_str(
-            json.dumps({**saved, "padding": None, "truncation": None})
-        ).compile()
+        self._tokenizer = Tokenizer.from_str(json.dumps({**saved, "padding": None, "truncation": None})).compile()
 
     def embed(self, text: str) -> list[float]:
         tokens = list(self._tokenizer.encode(text).ids)

@@ -1,0 +1,48 @@
+"""Timing calls, and printing what was found."""
+
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
+from statistics import median, quantiles
+from typing import NamedTuple
+
+# The server compiles its hot paths as they are used. The peers get the same.
+WARM_UP_CALLS = 1000
+WARM_UP_SECONDS = 10
+
+
+class Timing(NamedTuple):
+    median: float
+    p95: float
+
+    def __str__(self) -> str:
+        return f"{self.median:.2f} ms (p95 {self.p95:.2f})"
+
+
+def seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def timed(call: Callable, items: Sequence, *, warm_up: Sequence = (), before: Callable | None = None) -> Timing:
+    """Milliseconds for a call with each item. `before` is called first each time, off the clock."""
+    deadline = time.perf_counter() + WARM_UP_SECONDS
+    times = []
+    for item in islice(cycle(warm_up), WARM_UP_CALLS):
+        if time.perf_counter() < deadline:
+            before and before(item)
+            call(item)
+    for item in items:
+        before and before(item)
+        times.append(1000 * seconds(lambda item=item: call(item)))
+    return Timing(median(times), quantiles(times, n=20)[-1])
+
+
+def command_seconds(*command: str) -> float:
+    return median(seconds(lambda: subprocess.run(command, check=True, capture_output=True)) for _ in range(5))
+
+
+def report(what: str, figure: object) -> None:
+    print(f"{what:62}{figure:.2f}" if isinstance(figure, float) else f"{what:62}{figure}", flush=True)
