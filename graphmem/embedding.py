@@ -126,7 +126,7 @@ def require_match(embedder: Embedder, stored: str | None) -> None:
     if stored not in (None, embedder.name):
         raise ModelError(
             f"this space was embedded with {stored}, not {embedder.name}: "
-            f"set GRAPHMEM_EMBEDDER={stored}, or embed it again with `graphmem db reembed`"
+            "use its own embedder (GRAPHMEM_EMBEDDER), or embed it again with `graphmem db reembed`"
         )
 
 

@@ -127,7 +127,7 @@ class _Import:
         # The entities that a row names may be declared by rows that are not written yet.
         bare = {row.id: self._as_asked(row, entities=()) for row in rows}.values()
         drafts = [storing.draft(self._handle, row, row.scope or self._default_scope(), self._known_at) for row in bare]
-        fresh, old, _ = storing._sorted_out(self._handle, self._handle.archive(), drafts, (), retrying=False)
+        fresh, old, _ = storing.sorted_out(self._handle, self._handle.archive(), drafts, (), retrying=False)
         self.counts.update(memories=len(fresh) - len(old), replaced=len(old), unchanged=len(rows) - len(fresh))
 
     def _check_document(self, document: Document) -> None:

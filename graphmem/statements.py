@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
+from graphmem import limits
 from graphmem.names import SYMMETRIC, Ref, digest, normalise, tidy, unqualified
 from graphmem.namings import Basis, Naming
 from graphmem.times import DAWN, NEVER
@@ -116,8 +117,10 @@ class Setting(Dated):
 
     def _names(self) -> Iterator[tuple[Ref, str, str]]:
         yield from super()._names()
-        if self.key == NAME_KEY and self.value.startswith('"') and (alias := tidy(json.loads(self.value))):
-            yield self.source, Basis.ALIAS, alias
+        if self.key == NAME_KEY and self.value.startswith('"'):
+            alias = tidy(json.loads(self.value))
+            if 0 < len(alias) <= limits.NAME_CHARS:
+                yield self.source, Basis.ALIAS, alias
 
 
 @dataclass(kw_only=True)

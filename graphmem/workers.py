@@ -6,8 +6,9 @@ from functools import cache
 
 
 @cache
-def pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), "graphmem-model")
+def pool(*, bulk: bool = False) -> ThreadPoolExecutor:
+    """Bulk work has threads of its own, one for each core, so that a query never queues behind it."""
+    return ThreadPoolExecutor(os.cpu_count() if bulk else 32, "graphmem")
 
 
 if hasattr(os, "register_at_fork"):

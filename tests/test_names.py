@@ -127,6 +127,8 @@ def test_only_a_pair_creates_an_entity(memory):
     with pytest.raises(NotFoundError, match="Mia"):
         memory.relate("Mia", "works_at", acme)
     memory.relate(("PERSON", "Mia"), "works_at", acme)
+    with pytest.raises(NotFoundError, match=r"nearest are \('ORG', 'Acme'\)"):
+        memory.get_entity("Acme Inc")
     assert [relation.text for relation in memory.get_entity_relationships(acme.id)] == ["Mia works at Acme"]
     assert memory.stats().entities == 2
     with pytest.raises(InvalidInputError, match="one entity"):

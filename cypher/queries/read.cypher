@@ -120,3 +120,13 @@ WITH moment, [] AS nodes, [] AS notes, COLLECT {
   RETURN r
 } AS edges
 {{answer}}
+
+// name: resembling
+// Entities that a name which fits none may have been meant for.
+{{reading}}
+WITH moment, [] AS edges, [] AS notes, COLLECT {
+  MATCH (e:GraphmemEntity {space: $space}) USING INDEX e:GraphmemEntity(space, key, type)
+  WHERE e.key IS NOT NULL AND e.type IS NOT NULL AND (e.key STARTS WITH left($key, 3) OR e.key CONTAINS $word)
+  RETURN e
+} AS nodes
+{{answer}}

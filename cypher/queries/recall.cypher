@@ -24,10 +24,10 @@ RETURN head, changes[0], CASE WHEN changes = [] THEN head.seq ELSE head(COLLECT 
   MATCH (again:GraphmemSpace {id: $space}) USING INDEX again:GraphmemSpace(id) RETURN again.seq
 }) END
 
-// name: quiet n types
+// name: quiet n types test
 // Whether the reader sees no more than $hub such edges at a node. Counting all of them is cheap.
 CASE WHEN COUNT { (<n>)-[<types>]-() } <= $hub THEN true
-  ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{visible x}}]-() RETURN x LIMIT $hub + 1 } <= $hub END
+  ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{<test> x}} AND {{visible x}}]-() RETURN x LIMIT $hub + 1 } <= $hub END
 
 // name: walk_mentions
 // The entities that a chain of shared memories leads to from each start, without passing through a hub.
@@ -37,7 +37,7 @@ UNWIND $starts AS id
 {{entity start id}}
 MATCH p = (start)-[:MENTIONS*1..{{edges}}]-(e)
 WHERE all(r IN relationships(p) WHERE {{visible r}})
-  AND all(n IN nodes(p) WHERE CASE WHEN $hub IS NULL OR n:GraphmemMemory THEN true ELSE {{quiet n :MENTIONS}} END)
+  AND all(n IN nodes(p) WHERE CASE WHEN $hub IS NULL OR n:GraphmemMemory THEN true ELSE {{quiet n :MENTIONS any}} END)
 WITH e, min(length(p)) AS edges WHERE e:GraphmemEntity
 WITH edges, collect(e.id) AS ids
 RETURN edges / 2, ids
@@ -59,7 +59,7 @@ WITH moment, [] AS nodes, [] AS notes, COLLECT {
     WITH start, row WHERE row.hops > 1
     MATCH p = (start)-[{{types}}*1..{{inner}}]-(e)
     WHERE all(r IN relationships(p) WHERE {{walked r}} AND {{holds r}})
-      AND all(n IN nodes(p) WHERE {{quiet n {{types}}}})
+      AND all(n IN nodes(p) WHERE {{quiet n {{types}} relation}})
     WITH e, min(length(p)) AS hops WHERE hops < row.hops
     RETURN e
   }

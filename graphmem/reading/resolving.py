@@ -16,6 +16,7 @@ EntityArgument = str | tuple[str, str] | Sequence[str] | models.Entity | Mapping
 
 _ID = re.compile(r"[0-9a-f]{24}")
 _MOST_LISTED = 10
+_NEAR = 65
 
 
 class Spelled(NamedTuple):
@@ -63,13 +64,29 @@ def for_write(reads: Reads, arguments: Sequence[object], scope: str, known_at: i
     return [one.pair or next(found) for one in wanted]
 
 
-def missing(argument: object) -> NotFoundError:
+def missing(argument: object, near: Sequence[Known] = ()) -> NotFoundError:
     if isinstance(argument, models.Entity):
         argument = argument.type, argument.name
+    way_out = "a write with a (type, name) pair adds one"
     return NotFoundError(
         f"no entity {argument!r} is known to this reader at this time; "
-        "get_entities(search=…) lists those that are, and a write with a (type, name) pair adds one"
+        + (f"the nearest are {_listed(near)}, and {way_out}" if near else way_out)
     )
+
+
+def _listed(entities: Sequence[Known]) -> str:
+    return ", ".join(repr((known.ref.type, known.name)) for known in entities[:_MOST_LISTED])
+
+
+def _nearest(reads: Reads, name: str) -> list[Known]:
+    from rapidfuzz import fuzz
+
+    key = normalise(name)
+    answer = reads.resembling(key)
+    reader = Reader((reads.sight.grant,), answer.as_of)
+    likeness = {record.ref: fuzz.WRatio(key, record.ref.key) for record in answer.entities.values()}
+    close = (answer.entities[ref.id].seen_by(reader) for ref, score in likeness.items() if score >= _NEAR)
+    return sorted(filter(None, close), key=lambda known: (-likeness[known.ref], by_name(known)))
 
 
 def _look_up(reads: Reads, wanted: Sequence[_Wanted], write: tuple[str, int | None] | None) -> list[Spelled]:
@@ -81,10 +98,10 @@ def _look_up(reads: Reads, wanted: Sequence[_Wanted], write: tuple[str, int | No
         trusting = Reader((*readers.grants, *reader.grants), readers.as_of)
     seen = [(record.seen_by(reader), record.seen_by(trusting)) for record in answer.entities.values()]
     visible = [(known, shared) for known, shared in seen if known]
-    return [_pick(one, visible) for one in wanted]
+    return [_pick(reads, one, visible) for one in wanted]
 
 
-def _pick(wanted: _Wanted, visible: Sequence[tuple[Known, Known | None]]) -> Spelled:
+def _pick(reads: Reads, wanted: _Wanted, visible: Sequence[tuple[Known, Known | None]]) -> Spelled:
     """`visible` pairs each entity with what is known of it to those whose aliases may be followed."""
     key = normalise(wanted.name or "")
     fits = [pair for pair in visible if pair[0].ref.id == wanted.id] or [
@@ -94,10 +111,9 @@ def _pick(wanted: _Wanted, visible: Sequence[tuple[Known, Known | None]]) -> Spe
     ]
     fits = [pair for pair in fits if not is_provisional(pair[0])] or fits
     if not fits:
-        raise missing(wanted.name or wanted.id)
+        raise missing(wanted.name or wanted.id, _nearest(reads, wanted.name) if wanted.name else ())
     if len(fits) > 1:
-        entities = sorted((known for known, _ in fits), key=by_name)[:_MOST_LISTED]
-        listed = ", ".join(repr((known.ref.type, known.name)) for known in entities)
+        listed = _listed(sorted((known for known, _ in fits), key=by_name))
         raise AmbiguousNameError(f"{wanted.name!r} fits {len(fits)} entities; name one as a pair: {listed}")
     known, shared = fits[0]
     if shared:

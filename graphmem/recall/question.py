@@ -76,7 +76,8 @@ class Question:
         return people[0] if len(people) == 1 else None
 
     def _names(self) -> list[Named]:
-        found = [*self._spelled(), *self._shortened()]
+        found = list(self._spelled())
+        found += self._shortened([range(named.first, named.last + 1) for named in found])
         # Longer names win; a name inside another is only part of it.
         spans: list[Named] = []
         taken: dict[int, tuple[int, int]] = {}
@@ -118,10 +119,13 @@ class Question:
         share = (len(self._lens.mentioning([entity.ref.id]).rows) + 1) / (int(counts.min()) + 1)
         return min(share, 1.0) if share >= 0.3 else 0.0
 
-    def _shortened(self) -> Iterator[Named]:
+    def _shortened(self, spelled: Sequence[range]) -> Iterator[Named]:
         """Parts of names, titles with surnames, and nicknames."""
+        within = {(i - size + 1, i) for span in spelled for i in span for size in (1, 2) if size < len(span)}
         for last in self._directory.anchored(self._tokens):
             for first in (last - 1, last) if last else (last,):
+                if (first, last) in within:
+                    continue
                 if self._tokens[first] in words.STOP_WORDS and (self._written[first].islower() or first == 0 == last):
                     continue
                 name = " ".join(self._written[first : last + 1])

@@ -200,6 +200,7 @@ def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
             auth=auth,
             telemetry_disabled=True,
             connection_timeout=_CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * _CONNECT_SECONDS,
             max_connection_pool_size=500,
         )
     except (exceptions.ConfigurationError, ValueError) as error:

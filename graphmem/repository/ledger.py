@@ -85,8 +85,8 @@ class Ledger(Archive):
         found = self._rows("lock", user_id=space.user_id, project=space.project)[0][0]
         if found["restoring"] and not restoring:
             raise ConflictError(
-                f"the space {space.user_id}/{space.project} is half restored: "
-                "run `graphmem db restore` again, or erase it"
+                f"the space {space.user_id}/{space.project} is half restored or erased: "
+                "run `graphmem db restore` or `graphmem db erase` again"
             )
         self.head = Head.of(found)
         self.seq = self.head.seq

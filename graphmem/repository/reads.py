@@ -45,6 +45,9 @@ class Reads:
         """Entities by id, and those with a name or alias that normalises to one of `keys`."""
         return self._answer(query("entities"), ids=list(ids), keys=list(keys))
 
+    def resembling(self, key: str) -> Answer:
+        return self._answer(query("resembling"), key=key, word=max(key.split(), key=len))
+
     def attributes(self, id: str) -> Answer:
         return self._answer(query("attributes"), id=id)
 

@@ -72,7 +72,7 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
     copy = handle.copy()
     head = copy.catch_up()
     embedding.require_match(handle.embedder, head.embedder)
-    fresh, replaced, records = _sorted_out(handle, handle.archive(), drafts, surplus, retrying=False)
+    fresh, replaced, records = sorted_out(handle, handle.archive(), drafts, surplus, retrying=False)
     if not fresh and not replaced:
         return _presenter(handle, drafts, records, head.now)
     _run_models(handle, Composer(handle, copy), fresh, head.now or time.time_ns() // 1000)
@@ -85,7 +85,7 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
         copy.catch_up_with(ledger)
         new, old, known = fresh, replaced, records
         if ledger.head.seq != head.seq or attempts > 1:
-            new, old, known = _sorted_out(handle, ledger, fresh, surplus, retrying=attempts > 1)
+            new, old, known = sorted_out(handle, ledger, fresh, surplus, retrying=attempts > 1)
             known = records | known
         mended = revising.revise(ledger, old, []) if old else {}
         composer = Composer(handle, copy, mended.values(), (note.id for note in old))
@@ -106,7 +106,7 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
 def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now: int) -> None:
     texts = (features.searched_text(d.note.text, d.note.title, d.note.speaker) for d in drafts)
     jobs = [
-        workers.pool().submit(embedding.quantised, handle.embedder, chunk)
+        workers.pool(bulk=len(drafts) > _EMBEDDED_AT_A_TIME).submit(embedding.quantised, handle.embedder, chunk)
         for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)
     ]
     for number, one in enumerate(drafts, 1):
@@ -120,7 +120,7 @@ def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now
             job.cancel()
 
 
-def _sorted_out(
+def sorted_out(
     handle: Handle, archive: Archive, drafts: Sequence[Draft], surplus: Sequence[str], *, retrying: bool
 ) -> tuple[list[Draft], list[Note], dict[str, EntityRecord]]:
     """The drafts that are not stored yet, the notes that must go first, and the entities of the others."""
