@@ -35,6 +35,7 @@ _GENERATIONS = {"junior": "jr", "senior": "sr"} | {
     word: word for word in _words("jr sr ii iii iv v vi vii viii ix xi xii xiii xiv xv xvi")
 }
 _DEGREES = _words("phd md esq mba obe mbe cbe qc kc")
+_ADJECTIVES = _words("little big old young new great upper lower merry fair")
 _EPITHET_STARTS = _words("of the")
 PARTICLES = _words("van von der den de del della di da du dos das la le bin ibn al el ben ter ten zu af y")
 
@@ -186,7 +187,8 @@ def _fit_person(short: _Person, full: _Person) -> Fit | None:
         return None
     # Any Richard may be Mr. or Dr., but King Richard is only ever one who is named as a king.
     royal = _ROYAL.intersection(short.titles).difference(full.titles)
-    if royal and len(short.words) == 1 and not (full.generation or full.epithet):
+    styled = (full.generation or full.epithet) and "saint" not in royal
+    if royal and len(short.words) == 1 and not styled:
         return None
     return found._replace(rule="title") if short.titles and found.rule == "part" else found
 
@@ -194,6 +196,9 @@ def _fit_person(short: _Person, full: _Person) -> Fit | None:
 def _fit_word(short: _Person, full: _Person) -> Fit | None:
     word = short.words[0]
     if len(word) == 1 or (word in TITLES and word == full.words[0]):
+        return None
+    if full.words[0] in _ADJECTIVES and (word == full.words[0] or not is_given_name(word)):
+        # Little John is never Little, and Old Bohumín is not Bohumín.
         return None
     if word == full.words[-1]:
         return Fit("part", 0.9 if short.titles else 0.8)

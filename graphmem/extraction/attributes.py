@@ -51,13 +51,15 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
     if aspect == "start" and homes[0].type in ("ORG", "PRODUCT") and "LOCATION" not in homes[0].options:
         return
     subjects = clauses.subjects(verb)
-    if clauses.speaker and verb.has(("we",)) and not verb.word.quoted:
+    if clauses.speaker and verb.has(("we",)) and verb.lemma != "base" and not verb.word.quoted:
         subjects = [clauses.speaker]
     if verb.lemma in ("base", "relocate", "move"):
         subjects = [subject for subject in subjects if "PERSON" in (subject.type, *subject.options)]
     for person in _people(subjects):
         homes[0].take("LOCATION")
-        findings.set(person, "home", homes[0].words, period, denied=clauses.is_denied(verb))
+        # A place that nothing has named before was not the home, so leaving it clears nothing.
+        denied = clauses.is_denied(verb) and bool(homes[0].known)
+        findings.set(person, "home", homes[0].words, period, denied=denied)
 
 
 def _diet(clauses: Clauses, diet: Node, findings: Findings) -> None:
@@ -98,7 +100,8 @@ def _set_likes(clauses: Clauses, subjects: list[Mention], objects: list[Node], v
     things = [thing for node in nodes if not node.has(("not",)) and (thing := _thing(clauses, node))]
     for person in _people(subjects) if things else ():
         for thing in things:
-            findings.set(person, f"likes:{thing}", value, Period())
+            for each in thing.split(" and ") if thing.islower() else [thing]:
+                findings.set(person, f"likes:{each}", value, Period())
 
 
 def _thing(clauses: Clauses, node: Node) -> str | None:

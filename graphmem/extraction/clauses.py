@@ -72,11 +72,7 @@ class Clauses:
         if own := verb.kids("nsubj", "nsubjpass"):
             return self.all(own[-1].listed(), hops)
         head = verb.head
-        if head is None or (verb.i == 0 and verb.dep in ("ccomp", "dep")):
-            # Diaries drop the "I": "Moved to Oslo last week".
-            dropped = verb.tag in ("VBD", "VBN") and all(n.tag == "RB" for n in self.tree[: verb.i])
-            return [self.speaker] if dropped and self.speaker and not verb.word.quoted else []
-        if not hops:
+        if head is None or not hops or (verb.i == 0 and verb.dep in ("ccomp", "dep")):
             return []
         if verb.dep in ("acl", "relcl"):
             return [mention for mention in [self._described(head, hops - 1)] if mention]
@@ -101,16 +97,18 @@ class Clauses:
         if verb.dep == "acl":
             return not marks and not verb.kids("nsubj", "nsubjpass") and not self.is_hedged(verb)
         if verb.dep == "pcomp":
-            return head.lower in ("after", "since") and not self.is_hedged(verb)
+            done = head.lower == "before" and head.head is not None and head.head.tag == "VBD"
+            return (done or head.lower in ("after", "since")) and not self.is_hedged(verb)
         own_subject = bool(verb.kids("nsubj", "nsubjpass"))
         if verb.dep in ("conj", "advcl", "parataxis", "dep") or (verb.dep == "ccomp" and verb.i < head.i):
             free = own_subject and (head.head is None or verb.dep != "conj")
             return not self.is_hedged(verb) and (free or self.is_asserted(head, hops - 1))
         if verb.dep == "ccomp":
-            reported = head.lemma in wordings.REPORTING and not self._is_negated(head)
+            hearsay = any(node.lower in wordings.HEARSAY for node in head.kids("nsubj"))
+            reported = head.lemma in wordings.REPORTING and not (hearsay or self._is_negated(head))
             return reported and self.is_asserted(head, hops - 1)
         phase = verb.dep == "xcomp" and head.lemma in wordings.PHASES
-        return (phase or (verb.dep == "acomp" and head.lemma == "be")) and self.is_asserted(head, hops - 1)
+        return (phase or (verb.dep == "acomp" and head.lemma in ("be", "get"))) and self.is_asserted(head, hops - 1)
 
     def is_hedged(self, node: Node) -> bool:
         return node.i > self._first_hedge or any(n.lower in wordings.HEDGES for n in node.ancestors())
@@ -155,6 +153,8 @@ class Clauses:
         top = chain[-1]
         if helpers := [node for node in top.kids("aux", "auxpass") if node.tag != "TO"]:
             return helpers[0].lower in ("was", "were", "had", "did")
+        if top.dep == "pcomp":
+            return any(node.tag == "VBD" for node in top.ancestors())
         if top.dep in ("acl", "advcl", "conj") and top.tag in ("VBN", "VBG") and not top.kids("nsubj"):
             above = next((node for node in top.ancestors() if node.tag.startswith("VB")), None)
             return above is not None and above.lemma == "be" and above.tag == "VBD"
@@ -224,9 +224,9 @@ class Clauses:
     @cached_property
     def _dated(self) -> list[tuple[Node | None, dates.Date]]:
         """Each date with the verb that it hangs from."""
-        start = self.tree[0].word.start
+        start, end = min(node.word.start for node in self.tree), max(node.word.end for node in self.tree)
         found = []
-        for date in dates.find(self.text[start : self.tree[-1].word.end], start):
+        for date in dates.find(self.text[start:end], start):
             node = next((node for node in self.tree if node.word.start <= date.at < node.word.end), None)
             if node and not _dates_a_thing(node):
                 verbs = (each for each in node.ancestors() if each.tag.startswith("VB"))

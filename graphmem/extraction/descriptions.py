@@ -8,7 +8,7 @@ from graphmem.extraction.clauses import Clauses, Period
 from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Evidence, Mention
 from graphmem.extraction.relations import is_employer, places
-from graphmem.extraction.tree import Node, is_job
+from graphmem.extraction.tree import Node, is_job, written
 
 _NOT_IN_ROLE = wordings.FORMER | words.table("""new current first second third good great best bad famous
     only direct proud young talented experienced brilliant excellent amazing big real true own""")
@@ -33,6 +33,9 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
             owners = _owners(clauses, noun, ("of", "with", "to") if noun.lemma == "friend" else ("of", "to"))
             if noun.lemma == "friend" and description.verb and not owners:
                 owners = clauses.all(description.verb.objects("with"))
+            if len(owners) > 1 and listed and listed[0].relation in ("PART_OF", "SPOUSE_OF"):
+                # A thing has one whole, so the "and" is inside its name or joins something else.
+                continue
             stated = [
                 findings.state(wording, description.bearer, owner, description.period)
                 for wording in listed
@@ -114,12 +117,15 @@ def _owners(clauses: Clauses, noun: Node, prepositions: tuple[str, ...]) -> list
             break
         if found := clauses.all(node.objects(*prepositions) or node.kids("poss")):
             return found
-    if noun.dep == "conj" and noun.head and not noun.kids("det", "poss") and noun.head.kids("poss"):
-        return clauses.all(noun.head.kids("poss"))
+    if noun.dep == "conj" and noun.head and not noun.kids("det", "poss"):
+        shared = [each for each in noun.head.objects(*prepositions) if each.i > noun.i] or noun.head.kids("poss")
+        if shared:
+            return clauses.all(shared)
     start = min([noun.i, *(child.i for child in noun.kids("compound", "amod") if not child.named)])
     before = clauses.tree[start - 1] if start else None
-    if before and before.named and before.mention and before.mention.type == "ORG" and noun.dep != "oprd":
-        return [before.mention]
+    if before and before.named and before.mention and noun.dep != "oprd":
+        unit = noun.lemma in ("subsidiary", "division") and not lexicon.is_place(before.mention.words)
+        return [before.mention] if unit or before.mention.type == "ORG" else []
     return []
 
 
@@ -130,7 +136,7 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
         return
     title = role = _role(clauses, noun)
     job = role.lower().partition(" of ")[0].rpartition(" ")[2]
-    office = _is_office(role, job) and not noun.has(("a", "an"))
+    particular = is_office(role) and not noun.has(("a", "an"))
     # Giving up an office is not leaving.
     stays = period.ended and verb is not None and verb.lemma in ("step", "resign")
     bodies = _bodies(clauses, description, job)
@@ -138,15 +144,18 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
         ruled = job in wordings.ROYALTY or (
             body.type == "LOCATION" and (lexicon.is_place(body.words) or job in words.RULERS)
         )
-        employs = not ruled and _employs(body, job, at=bool(noun.objects("at")))
-        if office and (ruled or employs):
-            held = _office_of(clauses, noun, role, body)
+        employs = not ruled and _employs(body, job, at=_follows_at(clauses, body))
+        if particular and (ruled or employs):
+            article = [node.lower for node in clauses.tree[noun.i + 1 : noun.i + 3]] == ["of", "the"]
+            held = office(role, body, article=article)
             findings.relate(bearer, "HOLDS", held, period)
             title = held.words if ruled else role
         if employs and is_employer(body) and not stays:
             findings.state(wordings.VERBS["work at"][0], bearer, body, period, role)
     # With nobody to work for, "is a nurse" is a title, but "is the leader" and "is my doctor" are not.
-    plain = noun.dep != "conj" and not noun.kids("poss", "prep") and job not in words.VAGUE_JOBS
+    somewhere = any(node.named for node in noun.objects("in"))
+    narrowed = [child for child in noun.kids("poss", "prep") if not (somewhere and child.lower == "in")]
+    plain = noun.dep != "conj" and not narrowed and job not in words.VAGUE_JOBS
     titled = bodies or (verb and (plain or " of " in role))
     if titled and not period.ended and job not in wordings.NOT_TITLES:
         bearer.take("PERSON")
@@ -156,20 +165,30 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
 def _bodies(clauses: Clauses, description: Description, job: str) -> list[Mention]:
     """Where the job is."""
     bearer, noun, _, verb = description
-    found = _owners(clauses, noun, ("at",) if job in wordings.NOT_EMPLOYED else ("at", "for", "with", "of"))
-    for department in noun.objects("of"):
-        found = found or clauses.all(department.objects("at", "for"))
+    only_at = job in wordings.NOT_EMPLOYED or clauses.all(noun.objects("at"))
+    found = _owners(clauses, noun, ("at",) if only_at else ("at", "for", "with", "of"))
+    for department in noun.objects("of", "on", "in"):
+        inner = clauses.all(department.objects("at", "for"))
+        found = inner if inner and job in wordings.OF_A_SUBJECT else found or inner
     if found or not verb:
         return found
-    joined = verb.kids("dobj") if verb.lemma in ("join", "leave") else []
+    joined = verb.kids("dobj") if verb.lemma in ("join", "leave") else noun.objects("by")
     found = clauses.all(verb.objects("at", "for") or joined)
     if not found and verb.lemma in wordings.APPOINTING:
         found = [*clauses.subjects(verb), *clauses.all(verb.objects("by"))]
     return [body for body in found if body is not bearer]
 
 
+def _follows_at(clauses: Clauses, body: Mention) -> bool:
+    return any(node.mention is body and node.head and node.head.lower == "at" for node in clauses.tree)
+
+
 def _employs(body: Mention, job: str, *, at: bool) -> bool:
     at = at or job in wordings.CORPORATE
+    if body.words.lower() in words.DEPARTMENTS:
+        return False
+    if not at and (job in wordings.OF_A_SUBJECT or body.is_place):
+        return False
     if at and not lexicon.is_place(body.words):
         body.doubt(*wordings.RULED_OUT["work at"])
     if body.type != "ORG" and ("PERSON" in body.options or not body.can_be("ORG")):
@@ -200,21 +219,19 @@ def _role(clauses: Clauses, noun: Node) -> str:
             not field.named and field.tag == "NN" and not field.kids("det", "poss")
         ):
             parts = clauses.tree[start : field.i + 1]
-    spelled = (
-        (node.mention.words if node.named and node.mention else node.word.text) + " " * node.space for node in parts
-    )
-    return "".join(spelled).strip(" -")
+    return written(parts).strip(" -")
 
 
-def _is_office(role: str, job: str) -> bool:
+def is_office(role: str) -> bool:
+    """Whether one person at a time has this job."""
     lower = role.lower()
+    job = lower.rpartition(" ")[2]
     if not wordings.SHARED_OFFICE.isdisjoint(lower.replace("-", " ").split()) or " of " in lower:
         return False
     return job in words.OFFICES or lower in words.OFFICES or lower in wordings.OFFICE_NAMES
 
 
-def _office_of(clauses: Clauses, noun: Node, role: str, owner: Mention) -> Mention:
-    article = [node.lower for node in clauses.tree[noun.i + 1 : noun.i + 3]] == ["of", "the"]
+def office(role: str, owner: Mention, *, article: bool = False) -> Mention:
     role = wordings.OFFICE_NAMES.get(role.lower(), role)
     role = role.upper() if len(role) < 5 and not lexicon.is_english(role.lower()) else role[0].upper() + role[1:]
     return Mention(f"{role} of {'the ' * article}{owner.words}", type="ROLE", evidence=Evidence.TEXT)
@@ -224,6 +241,7 @@ def _site(clauses: Clauses, description: Description, kind: str, findings: Findi
     bearer, noun, period, _ = description
     if noun.dep == "nsubj" or not bearer.can_be(kind):
         return
+    bearer.take(kind)
     prepositions = ("in", "within", "of") if kind == "LOCATION" else ("in",)
     for place in places(clauses, noun.objects(*prepositions)):
         if place.type == "LOCATION" or (kind == "LOCATION" and not place.evidence):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from graphmem import variants
-from graphmem.extraction import dates, wordings, words
+from graphmem.extraction import dates, lexicon, wordings, words
 from graphmem.extraction.clauses import Period
 from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Evidence, Mention
@@ -39,7 +39,7 @@ _SAME = _phrases(
     rf"{_A}{_ASIDE}{_WHO}{_BE}? ?(?:\w+ly |later )?(?:renamed|rebranded)(?: to| as| itself)? {_B}",
     rf"{_A}(?: has)? changed {_ITS} name to {_B}",
     rf"{_A}{_WHO}{_BE}? ?(?:formerly|previously|originally|now|once|later) {_KNOWN} {_B}",
-    rf"{_A},? ?\(? ?(?:formerly|born|was born) ‹(?P<b>\d+)›",
+    rf"{_A},? ?\(? ?(?:formerly|previously|born|was born|née) ‹(?P<b>\d+)›",
     rf"{_A} used to be {_KNOWN} {_B}",
     rf"{_A}{_BE} (?:the same {_BEING} as|really|secretly|none other than) {_B}(?!')",
     rf"{_A} and {_B} (?:are|were) (?:one and )?the same(?: {_BEING})?\W*$",
@@ -50,14 +50,16 @@ _ALSO = _phrases(
     rf"{_A}{_WHO}{_BE}? ?(?:also|often|sometimes|commonly|usually) called {_B}",
     rf"{_A},? \(?(?:or )?{_B}\"? (?:to {_ITS} (?:friends|family|colleagues)|for short)",
     rf"{_A}(?:'s)? nickname is {_B}",
+    rf"{_A} (?:prefers?|likes?) to be called {_B}",
+    rf"{_A},? \(?whom? (?:every(?:one|body)|we|people|friends|they)(?: all)? calls? {_B}",
     rf"\bcalls? {_A} {_B}\W*$",
 )
 _IS_ALSO = re.compile(rf"^{_A} (?:is|was) ‹(?P<b>\d+)›[.!]?\s*$")
 _FAMILIAR = re.compile(r"nick|go(?:es)? by|friends|family|colleagues|for short|\bcall", re.IGNORECASE)
 _BRACKETED = re.compile(rf'{_A} ?\( ?{_B}"? ?[),;]')
 _MAY_RENAME = re.compile(
-    r"name|known|call|referred|abbrev|a\.?k\.?a|alias| by | as |pseudo|ego|identity|same|former|born|really"
-    r"|secretly|other than|rebrand|friends|family|colleagues|short",
+    r"name|known|call|referred|abbrev|a\.?k\.?a|alias| by | as |pseudo|ego|identity|same|former|previous|née|born"
+    r"|really|secretly|other than|rebrand|friends|family|colleagues|short",
     re.IGNORECASE,
 )
 
@@ -74,16 +76,17 @@ _VALUES = {
         rf"{_OWN}(?:{noun}){_IS}(?P<value>{value})",
         rf"{_A}(?: has| have|'ve)? (?:changed|updated) {_ITS} (?:{noun}) to (?P<value>{value})",
         rf"{_A} (?:has|have|got) a new (?:{noun})[:,] (?P<value>{value})",
-        rf"\b(?:reach|contact|e-?mail|call|text|ring|write to) {_A} (?:at|on|via) (?P<value>{value})",
+        rf"\b(?:reach|contact|e-?mail|call|text|ring|write to) {_A} (?:at|on|via) (?:[^‹]+ or (?:at |on )?)??"
+        rf"(?P<value>{value})",
         rf"{_A}(?: can be (?:reached|contacted)|{_BE} reachable) (?:at|on|via) (?P<value>{value})",
         rf"(?:{noun}) (?:of|for) {_A} is (?P<value>{value})",
         rf"{_A}(?:'s|)[^‹]{{0,80}}(?: and|[,;]) (?:{noun})(?: is|:) (?P<value>{value})",
-        *([rf"{_A} ?[<(](?P<value>{value})[>)]"] if key == "email" else []),
     )
     for key, (noun, value) in _CHANNELS.items()
 } | {
     "birthday": _phrases(
         rf"{_OWN}(?:birthday|date of birth|birth ?date|bday)(?: falls)?{_IS}(?:on )?{_DAY}",
+        rf"{_A} (?:turns|turned|turn) \d\d? on {_DAY}(?<!\d{{4}})",
         rf"{_A}(?: was born(?: in ‹\d+›)?| ?\( ?born)(?: on)? {_DAY}",
     ),
     "home": _phrases(
@@ -97,7 +100,7 @@ _VALUES = {
     ),
 }
 _MAY_HOLD = re.compile(
-    r"@|\d[\d ().-]{5,22}\d|birth|bday|born|title|role|position|home|house|flat|apartment", re.IGNORECASE
+    r"@|\d[\d ().-]{5,22}\d|turn|birth|bday|born|title|role|position|home|house|flat|apartment", re.IGNORECASE
 )
 _SHARED_MAILBOXES = words.table("info contact hello admin office sales support mail me team hr help")
 
@@ -105,10 +108,7 @@ _SHARED_MAILBOXES = words.table("info contact hello admin office sales support m
 def from_phrases(sentence: Sequence[Node], findings: Findings) -> None:
     """Record the other names, contact details and birthdays that an undoubted sentence states."""
     hedge = next((node.i for node in sentence if node.lower in wordings.HEDGES), len(sentence))
-    text = "".join(
-        (f"‹{node.i}›" if node.mention else node.word.text.replace("‹", "<")) + " " * node.space
-        for node in sentence[:hedge]
-    )
+    text = "".join((f"‹{node.i}›" if node.mention else _shown(node)) + " " * node.space for node in sentence[:hedge])
     # Scraped text often puts the space on the wrong side of an opening quotation mark.
     text = re.sub(r'(?<=[a-z])" (?=‹)', ' "', text)
     if _MAY_RENAME.search(text):
@@ -129,6 +129,10 @@ def from_phrases(sentence: Sequence[Node], findings: Findings) -> None:
             findings.alias(a, b)
         elif _abbreviates(a.words, b.words):
             findings.alias(b, a)
+
+
+def _shown(node: Node) -> str:
+    return node.lower if "'" in node.lower else node.word.text.replace("‹", "<")
 
 
 def _pairs(
@@ -158,7 +162,8 @@ def _is_informal(name: Mention, other: Mention, *, familiar: bool) -> bool:
     if _abbreviates(other.words, name.words) or variants.fit(other.words, name.words, name.type):
         return True
     if name.type == "PERSON":
-        given = variants.is_given_name(other.words) or bool(variants.nicknames_of(other.words))
+        given = lexicon.is_given_name(other.words) or bool(variants.nicknames_of(other.words))
+        given = given or other.words.lower() in name.words.lower()
         return (given or familiar) and variants.is_short(other.words, "PERSON")
     return set(other.words.split()) < set(name.words.split())
 
@@ -186,13 +191,18 @@ def _values(text: str, sentence: Sequence[Node], findings: Findings) -> None:
             owner, before = node.mention, sentence[max(0, node.i - 2) : node.i]
             if not owner or any(each.lower in wordings.NEGATIONS for each in before) or not _suits(key, value):
                 continue
-            if key in _CHANNELS and owner.can_be(*wordings.PARTY):
-                owner.aliases.extend(_mailbox(owner, value) if key == "email" else ())
+            if key in _CHANNELS:
+                set_contact(owner, key, value, findings)
             elif owner.can_be("PERSON"):
                 owner.take("PERSON")
-            else:
-                continue
-            findings.set(owner, key, value.removeprefix("the "), Period())
+                findings.set(owner, key, value.removeprefix("the "), Period())
+
+
+def set_contact(owner: Mention, key: str, value: str, findings: Findings) -> None:
+    """Record an email address or a phone number."""
+    if owner.can_be(*wordings.PARTY):
+        owner.aliases.extend(_mailbox(owner, value) if key == "email" else ())
+        findings.set(owner, key, value, Period())
 
 
 def _suits(key: str, value: str) -> bool:
@@ -207,7 +217,7 @@ def _mailbox(owner: Mention, email: str) -> list[str]:
     """The part before the "@", where it is a name for this person alone."""
     local = email.partition("@")[0]
     # An alias outranks every short form, so "david" would take each later David.
-    shared = variants.is_given_name(local) or local.lower() in (
+    shared = lexicon.is_given_name(local) or local.lower() in (
         *owner.words.lower().split(),
         *_SHARED_MAILBOXES,
     )

@@ -1,5 +1,6 @@
 """Deciding what type of thing each name stands for."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from graphmem.extraction.sentences import CODE, Word
 from graphmem.names import unqualified
 
 _DESCRIPTION_WORDS = 12
+_LIFE = re.compile(r"\( (?:born |[^()]*?[a-z][^()]*?(?P<born>\d{4})[^()\d]*[–-][^()]*?[a-z][^()]*?(?P<died>\d{4}))")
 _ENDS_DESCRIPTION = words.FUNCTION - {"and", "a", "an", "the", "most", "'s"}
 
 
@@ -17,7 +19,9 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
     """Give a mention the type that its own words, its neighbours and the known names suggest."""
     label = _model_type(mention)
     type, evidence = _by_form(mention, label)
-    if mention.at < 2 and described_as(sentence, mention.end) == "PRODUCT":
+    if mention.at == 0 and type != "EVENT" and _has_life_dates(sentence, mention.end):
+        type, evidence = "PERSON", Evidence.TEXT
+    elif mention.at < 2 and described_as(sentence, mention.end) == "PRODUCT":
         # A work may be called anything.
         type, evidence = "PRODUCT", Evidence.TEXT
     elif evidence < Evidence.TEXT and (described := _by_neighbours(mention, sentence)):
@@ -29,11 +33,11 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
     mention.placed = type == "LOCATION" and mention.at > 0 and sentence[mention.at - 1].lower in ("in", "near")
     if evidence > Evidence.GUESS:
         mention.options.add(type)
-    if variants.is_given_name(mention.span[0].lower):
+    if lexicon.is_given_name(mention.span[0].lower):
         mention.options.add("PERSON")
     if lexicon.is_place(mention.words):
         mention.options.add("LOCATION")
-    if evidence == Evidence.MODEL and label:
+    if evidence == Evidence.MODEL and label and mention.words.lower() not in words.BRANDS:
         mention.options.add(label)
     if mention.words.lower() in words.BRANDS:
         mention.options |= {"ORG", "PRODUCT"}
@@ -83,15 +87,25 @@ def described_as(sentence: Sequence[Word], i: int) -> str | None:
 
 def _kind(description: list[str]) -> str | None:
     """The type that the noun at the heart of a description gives."""
-    type = None
+    heads: list[str | None] = [None]
     for word in description[:_DESCRIPTION_WORDS]:
-        if word in _ENDS_DESCRIPTION or (type and (word in (",", ".", "and") or word.endswith(("ed", "ing")))):
+        if word in _ENDS_DESCRIPTION or (heads[-1] and (word in (",", ".") or word.endswith(("ed", "ing")))):
             break
-        if word in words.JOBS or word in words.RELATIVES or word in words.CALLINGS:
-            type = "PERSON"
+        if word == "and" and heads[-1]:
+            heads.append(None)
+        elif word in words.JOBS or word in words.RELATIVES or word in words.CALLINGS:
+            heads[-1] = "PERSON"
         elif word.isalpha():
-            type = words.KINDS.get(word)
-    return type
+            heads[-1] = words.KINDS.get(word)
+    # "A film and television actor" is no film.
+    return "PERSON" if "PERSON" in heads else heads[0]
+
+
+def _has_life_dates(sentence: Sequence[Word], i: int) -> bool:
+    """Whether a bracket here gives a birth, or the days of a birth and a death."""
+    text = " ".join(word.lower for word in sentence[i : i + 30])
+    match = _LIFE.match(text)
+    return match is not None and (not match["born"] or int(match["died"]) - int(match["born"]) in range(15, 110))
 
 
 def _model_type(mention: Mention) -> str | None:
@@ -105,9 +119,15 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     first, several = lowers[0], len(span) > 1
     cut = next((i for i, word in enumerate(lowers) if i and word in ("of", "for", "on")), len(lowers))
     head = next((word for word in reversed(lowers[:cut]) if word.strip("ivx0123456789")), first)
-    given = variants.is_given_name(first)
+    given = lexicon.is_given_name(first)
+    if len(span) == 2 and first in words.JOBS and head in words.DEPARTMENTS:
+        return "ROLE", Evidence.TEXT
     if head in words.JOBS and not (given and several and head != first):
         return "ROLE", Evidence.MODEL if label == "PERSON" and several else Evidence.TEXT
+    if head in words.ROLES and (not several or (len(span) == 2 and first in variants.TITLES)) and not given:
+        return "ROLE", Evidence.MODEL
+    if several and mention.words.lower() in words.BRANDS:
+        return words.BRANDS[mention.words.lower()], Evidence.MODEL
     if first in words.NUMBERED and several and any(char.isdigit() for char in lowers[1]):
         return words.NUMBERED[first], Evidence.MODEL
     if len(span) == 1 and CODE.fullmatch(mention.words):
@@ -115,9 +135,12 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     large = lexicon.is_country(mention.words) or lexicon.is_state(mention.words)
     if large and (several or (label == "LOCATION" and not given and lexicon.is_country(first))):
         return "LOCATION", Evidence.TEXT
-    surname = given and label == "PERSON" and len(span) == 2 and (words.HEADS.get(head) != "ORG" or len(head) < 6)
-    if several and head in words.HEADS and not (surname and head not in words.LEGAL_FORMS):
+    hyphenated = lowers[1:2] == ["-"] and span[2:] and span[2].text.islower()
+    if lexicon.is_surname(head) and ((given and label == "PERSON" and len(span) == 2) or hyphenated):
+        return "PERSON", Evidence.TEXT if label == "PERSON" else Evidence.MODEL
+    if several and head in words.HEADS:
         firm = words.HEADS[head] in ("ORG", label) or (label is None and words.HEADS[head] != "CONCEPT")
+        firm = firm and not (given and len(span) == 2 and lexicon.is_surname(head))
         return words.HEADS[head], Evidence.TEXT if firm and label != "PRODUCT" else Evidence.MODEL
     if several and first.rstrip(".") in variants.TITLES and (label == "PERSON" or first != "general"):
         return "PERSON", Evidence.MODEL if label in ("LOCATION", "PRODUCT") else Evidence.TEXT
@@ -139,6 +162,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "PERSON", Evidence.MODEL
     if label == "PERSON" and given:
         return "PERSON", Evidence.TEXT if several else Evidence.MODEL
+    if given and len(span) == 2 and lexicon.is_surname(head) and first not in words.LEADS:
+        return "PERSON", Evidence.MODEL
     if given and label != "LOCATION" and not any(lexicon.is_common(word) for word in lowers[1:]):
         return "PERSON", Evidence.MODEL if label is None or several else Evidence.GUESS
     if label in ("PERSON", None) and not given and _is_impersonal(span):
@@ -146,18 +171,21 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     english = all(lexicon.is_english(word) for word in lowers if word.isalpha())
     if english and several and label in ("ORG", "PERSON") and head.endswith(words.ABSTRACT_ENDINGS):
         return "CONCEPT", Evidence.GUESS
+    if label == "PERSON" and several and lexicon.is_ordinary(head) and not (given or lexicon.is_surname(head)):
+        return "ORG", Evidence.GUESS
     if label == "PERSON" and all(map(lexicon.is_ordinary, lowers[:1])) and english:
         return label, Evidence.GUESS
     if given and not several and label == "LOCATION" and not lexicon.is_english(first):
         return "PERSON", Evidence.GUESS
     if label:
-        # On a name of one word, the model is often wrong.
-        return label, Evidence.MODEL if several else Evidence.GUESS
+        # The model is often wrong on a name of one word, and on one that is new to it.
+        strange = label == "ORG" and len(span) == 2 and not any(map(lexicon.is_english, lowers))
+        return label, Evidence.MODEL if several and not strange else Evidence.GUESS
     if head in words.HEADS:
         return words.HEADS[head], Evidence.GUESS
     if english:
         return "CONCEPT", Evidence.GUESS
-    return "PERSON" if several else "CONCEPT", Evidence.GUESS
+    return "PERSON" if several else "ORG" if mention.words.istitle() else "CONCEPT", Evidence.GUESS
 
 
 def _is_impersonal(span: Sequence[Word]) -> bool:
@@ -186,7 +214,7 @@ def _by_neighbours(mention: Mention, sentence: Sequence[Word]) -> str | None:
         after[:1] == ["'s"]
         and after[1:2]
         and after[1] in words.OF_A_COMPANY
-        and not variants.is_given_name(mention.span[0].lower)
+        and not lexicon.is_given_name(mention.span[0].lower)
     ):
         return "ORG" if len(mention.span) == 1 and not lexicon.is_place(mention.words) else None
     if after[:1] == ["the"] and after[1:2] and after[1] in words.KINDS:
@@ -206,6 +234,17 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
     first = mention.span[0].lower
     earlier, before = ["", "", *(word.lower for word in sentence[: mention.at][-2:])][-2:]
     after, later = [*(word.lower for word in sentence[mention.end : mention.end + 2]), "", ""][:2]
+    if not evidence and mention.span[0].opens and after == "to" and lexicon.is_ordinary(later):
+        # Minutes say who is to do what: "Sunil to book the venue".
+        return "PERSON"
+    if not evidence and (cued := words.FIRM_CUES.get(f"{earlier} {before}")) and not _model_type(mention):
+        return cued
+    if not evidence and before == "with" and earlier in words.WITH_SOMEBODY and not lexicon.is_english(first):
+        return "PERSON"
+    if not evidence and before in words.USING and not lexicon.is_given_name(first):
+        return "PRODUCT"
+    if not evidence and before == "from" and mention.at > 1 and sentence[mention.at - 2].label == "PERSON":
+        return None if lexicon.is_place(mention.words) or first.endswith(words.PLACE_ENDINGS) else "ORG"
     alone = not after.isalpha() or after in words.FUNCTION or after in ("last", "next", "recently")
     if before in ("a", "an", "my") and type == "ORG" and alone and after != "-":
         return "PRODUCT"
@@ -214,7 +253,7 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
     if len(mention.span) == 1 and not evidence and before == "," and after in (".", "!", "?"):
         listed = sentence[max(0, mention.at - 2)].capital and earlier not in words.CHATTER
         return None if listed else "PERSON"
-    if variants.is_given_name(first) or first.rstrip(".") in variants.TITLES:
+    if lexicon.is_given_name(first) or first.rstrip(".") in variants.TITLES:
         acts = mention.end == 1 and after not in ("is", "was", "has", ",", "(")
         return "PERSON" if acts and not evidence else None
     if evidence == Evidence.MODEL and type != "PERSON":
@@ -228,7 +267,7 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
         return None
     if mention.words.isupper() or after == "'s" or (before == "the" and not alone and not after.endswith("ed")):
         return None
-    return words.AFTER_PREPOSITION.get((before, type))
+    return None if before == "with" and evidence else words.AFTER_PREPOSITION.get((before, type))
 
 
 def _of_one_word(word: str, type: str, earlier: str, before: str) -> str | None:
@@ -265,11 +304,14 @@ def of_title(title: str, opening: Sequence[Word], *, typed: Evidence) -> str | N
         return None
     verb = next((i for i, word in enumerate(opening) if word.lower in ("is", "was", "are", "were")), None)
     # The sentence must be about the title: "Budget" is not a person because "Ana is the lead".
+    bracket = next((i for i, word in enumerate(opening[:verb]) if word.text == "("), None)
+    if bracket and opening[0].lower != "the" and _has_life_dates(opening, bracket):
+        return "PERSON"
     about = verb is not None and (typed or any(word.lower in title.lower().split() for word in opening[:verb]))
     if verb is not None and about and (described := described_as(opening, verb)):
         return described
     lowers = title.lower().split()
     if typed or not lowers:
         return None
-    given = variants.is_given_name(lowers[0]) and title.istitle() and not any(map(lexicon.is_common, lowers[1:]))
+    given = lexicon.is_given_name(lowers[0]) and title.istitle() and not any(map(lexicon.is_common, lowers[1:]))
     return "PERSON" if given else "LOCATION" if lexicon.is_place(title) else words.HEADS.get(lowers[-1])

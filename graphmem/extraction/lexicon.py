@@ -1,8 +1,11 @@
 """What the word lists of libraries say about a word."""
 
 from functools import cache, lru_cache
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, cast
 
+from graphmem import variants
 from graphmem.extraction import model, words
 
 _ENDINGS = (
@@ -15,6 +18,9 @@ _ENDINGS = (
     ("ing", "e"),
     ("ing", ""),
 )
+# The locales whose names are written in Latin letters, beyond those whose genders `variants` knows.
+_LOCALES = ("en_KE", "en_NG", "en_PK", "yo_NG", "ig_NG", "ha_NG", "zu_ZA", "sw", "tr_TR", "pl_PL", "cs_CZ", "ro_RO",
+            "hr_HR", "hu_HU", "sv_SE", "no_NO", "da_DK", "fi_FI", "nl_NL", "ga_IE", "id_ID", "ja_JP")  # fmt: skip
 
 
 def stems(word: str) -> list[str]:
@@ -47,6 +53,17 @@ def is_english(word: str) -> bool:
     return is_ordinary(word) or not _dictionary()[0].isdisjoint(stems(word))
 
 
+@lru_cache(maxsize=65536)
+def is_given_name(word: str) -> bool:
+    """Whether it is a given name somewhere. Those from far afield count only if they mean nothing else."""
+    word = word.lower()
+    return variants.is_given_name(word) or (word in _far_names() and not (is_english(word) or is_place(word)))
+
+
+def is_surname(word: str) -> bool:
+    return word in _surnames()
+
+
 def is_country(name: str) -> bool:
     return name.lower() in _places()[0]
 
@@ -58,6 +75,22 @@ def is_state(name: str) -> bool:
 def is_place(name: str) -> bool:
     """Whether this is a country, a continent, a state of the USA or a major city."""
     return name.lower() in _places()[2]
+
+
+@cache
+def _far_names() -> frozenset[str]:
+    # Older releases of Faker lack some of them.
+    modules = filter(find_spec, (f"faker.providers.person.{code}" for code in _LOCALES))
+    lists = [import_module(module).Provider for module in modules]
+    found = (getattr(names, "first_romanized_names", names.first_names) for names in lists)
+    return frozenset(name.lower() for names in found for name in names if len(name) > 2) - words.BRANDS.keys()
+
+
+@cache
+def _surnames() -> frozenset[str]:
+    from faker.providers.person import en_GB, en_US
+
+    return frozenset(name.lower() for names in (en_GB, en_US) for name in names.Provider.last_names)
 
 
 @cache

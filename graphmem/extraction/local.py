@@ -6,9 +6,12 @@ from itertools import pairwise
 from graphmem import variants
 from graphmem.extraction import (
     attributes,
+    cards,
     descriptions,
     formulas,
     kinds,
+    lexicon,
+    paraphrases,
     relations,
     sentences,
     spotting,
@@ -56,17 +59,25 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
     kinds.agree([*given, *mentions])
     findings = Findings()
     references = References(speaker, topic)
-    worth_parsing = []
+    lines, worth_parsing = [], []
     for sentence, found in zip(text, spotted, strict=True):
+        alone, other = None if references.has_others else speaker, references.subject()
         nodes = tree.nodes(sentence.words, found, references.resolve(sentence, found))
         if sentence.foreign or is_doubtful(nodes):
             continue
+        lines.append(nodes)
+        nodes = paraphrases.with_subject(nodes, alone, other)
+        if other and nodes is not lines[-1]:
+            references.carry(other)
+        nodes = paraphrases.plain(nodes, speaker)
         if any(node.mention for node in nodes):
             formulas.from_phrases(nodes, findings)
             relations.from_addresses(nodes, findings)
             relations.from_possessives(nodes, findings)
+            relations.from_bases(nodes, findings)
         if _may_state(nodes, speaker):
             worth_parsing.append(nodes)
+    cards.from_layout(lines if mentions else (), findings)
     for parsed in tree.parse(worth_parsing) if worth_parsing else ():
         clauses = Clauses(parsed, passage.text, passage.known_at, speaker)
         relations.from_verbs(clauses, findings)
@@ -81,7 +92,9 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
 def _spot(passage: Passage, text: list[Sentence]) -> list[list[Mention]]:
     known: dict[int, list[KnownName]] = {}
     for name in sorted(passage.known(), key=lambda name: (-name.end, not name.whole, name.type)):
-        known.setdefault(name.start, []).append(name)
+        # An office is read as its job and its owner, whether or not it is known.
+        if not (name.type == "ROLE" and " of " in name.name):
+            known.setdefault(name.start, []).append(name)
     title = unqualified(passage.title) or passage.title if passage.title else ""
     clues = Clues(
         known,
@@ -107,6 +120,10 @@ def _topic(title: str, text: list[Sentence], spotted: list[list[Mention]]) -> Me
     if same:
         best = max(same, key=lambda mention: mention.evidence)
         topic.type, topic.evidence, topic.options = best.type, best.evidence, set(best.options)
+    surname = bare.rpartition(" ")[2]
+    by_surname = any(each.words.lower() == surname != bare for found in spotted for each in found)
+    if by_surname and topic.evidence < Evidence.TEXT and lexicon.is_given_name(bare.partition(" ")[0]):
+        topic.settle("PERSON", Evidence.MODEL)
     if type := kinds.of_title(title, text[0].words if text else (), typed=topic.evidence):
         topic.settle(type, max(topic.evidence if type == topic.type else Evidence.GUESS, Evidence.MODEL))
     for mention in same:
@@ -143,7 +160,7 @@ def _may_state(nodes: list[tree.Node], speaker: Mention | None) -> bool:
         return False
     sited = any(node.lemma == "be" for node in nodes) and any(
         (node.lower in ("in", "of") and (before.lemma == "be" or words.KINDS.get(before.lower) in ("LOCATION", "ORG")))
-        or (node.lower in ("at", "with") and before.lower in ("been", "longer", "n't", "not"))
+        or (node.lower in ("at", "with") and before.lower in ("been", "longer", "n't", "not", "'m"))
         for before, node in pairwise(nodes)
     )
     return sited or any(node.lemma.removeprefix("ex-") in _OF_TWO for node in nodes)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from graphmem.extraction import words
 from graphmem.extraction.protocol import KnownName
 from graphmem.extraction.sentences import Word
 
@@ -39,13 +40,20 @@ class Mention:
     def end(self) -> int:
         return self.at + len(self.span)
 
+    @property
+    def is_place(self) -> bool:
+        """Whether its last word says so, as in "Derby Town"."""
+        return self.type == "LOCATION" and words.HEADS.get(self.words.lower().rpartition(" ")[2]) == "LOCATION"
+
     def settle(self, type: str, evidence: Evidence = Evidence.TEXT) -> None:
         self.type, self.evidence = type, evidence
         self.options.add(type)
 
     def doubt(self, *types: str) -> None:
         """Drop a type that the wording rules out, if only the model gave it: nobody works at a person."""
-        if self.type in types and self.evidence <= Evidence.MODEL:
+        # Firms and towns are named after people, so even a given name and surname may be neither.
+        namesake = self.type == "PERSON" and bool(self.span) and not self.known
+        if self.type in types and (self.evidence <= Evidence.MODEL or namesake):
             self.evidence = Evidence.GUESS
             self.options.discard(self.type)
 
@@ -65,6 +73,8 @@ class Mention:
     def take(self, *types: str) -> None:
         """Take the type that a wording calls for, unless that would split a known entity in two."""
         type = self.can_be(*types) or self.type
+        if type == "LOCATION" and types[0] == "ORG" and not (self.options or self.placed or self.is_place):
+            type = "ORG"
         splits = type not in self.options and any(known.whole for known in self.known)
         if splits or (self.type == type and self.evidence == Evidence.KNOWN):
             self.type = type

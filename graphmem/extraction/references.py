@@ -22,6 +22,7 @@ class References:
         # For each recent sentence, what it mentioned. None is somebody with no name.
         self._recent: list[list[Mention | None]] = [[topic]] if topic else []
         self._on_topic = topic is not None
+        self._on_thing = False
 
     def resolve(self, sentence: Sentence, mentions: Sequence[Mention]) -> dict[Word, Mention]:
         """What each referring word of the next sentence refers to."""
@@ -43,12 +44,34 @@ class References:
             elif referent := self._referent(found, i, seen):
                 resolved[word] = referent
                 seen.append(referent)
+            elif i == 0 and word.lower in ("it", "he", "she"):
+                # The next pronoun means whatever this one did, and not what else the sentence names.
+                seen.append(None)
             elif word.lower in words.RELATIVES and not (starts.keys() & {i + 1, i + 2}) and _is_new(found, i):
                 seen.append(None)
             i += 1
         self._follow_topic(seen, found)
+        self._on_thing = 0 in starts or found[0].lower in ("the", "our", "my")
         self._recent = [*self._recent[1 - _SENTENCES_BACK :], seen]
         return resolved
+
+    def subject(self) -> Mention | None:
+        """The one person whom the text has been about, for a sentence that leaves its subject out."""
+        for earlier in reversed(self._recent):
+            if people := [each for each in earlier if each is None or each.type == "PERSON"]:
+                return _only(people)
+        return None
+
+    def carry(self, person: Mention) -> None:
+        """Note that the last sentence was about this person, though it did not say so."""
+        self._recent[-1].insert(0, person)
+
+    @property
+    def has_others(self) -> bool:
+        """Whether anybody or anything but the speaker has just been talked about."""
+        return self._on_thing or any(
+            each is None or each.type == "PERSON" for earlier in self._recent for each in earlier
+        )
 
     def _referent(self, found: list[Word], i: int, seen: list[Mention | None]) -> Mention | None:
         word = found[i].lower
@@ -82,6 +105,8 @@ class References:
         if not seen and self._on_topic and self._topic and self._topic.type != "PERSON":
             return self._topic
         earlier = seen or (self._recent[-1] if self._recent else [])
+        if earlier[:1] == [None]:
+            return None
         return _only([mention for mention in earlier if mention and mention.type not in ("PERSON", "ROLE")])
 
     def _follow_topic(self, seen: list[Mention | None], found: list[Word]) -> None:

@@ -1,7 +1,7 @@
 """The relations that verbs state: "Ana works at Globex", "Globex is owned by Initech"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from graphmem.extraction import lexicon, wordings, words
 from graphmem.extraction.clauses import Clauses, Period
@@ -25,7 +25,8 @@ def from_verbs(clauses: Clauses, findings: Findings) -> None:
             for subject, target in _arguments(clauses, verb, link):
                 target.doubt(*wordings.RULED_OUT.get(f"{verb.lemma} {link}".strip(), ()))
                 for wording in options:
-                    period = _applies(verb, link, wording, subject, target) and clauses.period(verb, wording.aspect)
+                    applies = _applies(clauses, verb, link, wording, subject, target)
+                    period = applies and clauses.period(verb, wording.aspect)
                     if period and findings.state(wording, subject, target, period):
                         break
         if verb.lemma in wordings.MUTUAL:
@@ -54,6 +55,9 @@ def _arguments(clauses: Clauses, verb: Node, link: str) -> Iterator[tuple[Mentio
         subjects, targets = clauses.all(verb.objects("by")), subjects
     else:
         targets = clauses.all([each for first in verb.kids("dobj") for each in first.listed()])
+    if verb.lemma in ("marry", "wed"):
+        # Whatever else the parser joins to a spouse is something else.
+        targets = targets[:1]
     yield from ((subject, target) for subject in subjects for target in targets)
 
 
@@ -76,27 +80,43 @@ def is_employer(body: Mention) -> bool:
     return words.ASSEMBLIES.isdisjoint(body.words.lower().split())
 
 
-def _applies(verb: Node, link: str, wording: Wording, subject: Mention, target: Mention) -> bool:
+def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject: Mention, target: Mention) -> bool:
     """Whether the verb is meant in this sense, where the types alone would not tell."""
     if verb.lemma in _LOOSE and "ORG" not in (target.type, subject.type if wording.reverse else None):
         return False
 
     if verb.lemma == "be" and link != "in":
         # "Is at Acme" is only where someone is now.
-        lasting = (verb.lower == "been" and verb.has(("since", "for"))) or verb.no_longer or verb.has(("anymore",))
+        after_job = any(node.lemma in ("work", "leave", "quit") for node in clauses.tree[: verb.i])
+        lasting = (
+            (after_job and verb.has(("now",)))
+            or (verb.lower == "been" and verb.has(("since", "for")))
+            or verb.no_longer
+            or verb.has(("anymore",))
+        )
         return lasting and (target.type == "ORG" or (not target.options - {"ORG"} and not target.evidence))
     if wording.relation == "WORKS_AT" and (
         verb.lemma in ("move", "transfer") or (verb.lemma, link) == ("leave", "for")
     ):
         sure = target.type == "ORG" and target.evidence > Evidence.GUESS
         after_job = any(node.mention and node.mention.type == "ORG" for node in verb.kids("dobj"))
+        if after_job and verb.lemma == "leave" and not lexicon.is_place(target.words):
+            target.doubt("LOCATION")
         if not (after_job if verb.lemma == "leave" else sure and not verb.kids("dobj")):
             return False
     if verb.lemma == "lay" and not verb.has(("off",)):
         return False
     if verb.lemma in ("lead", "run", "head") and (verb.objects("to", "in", "with") or verb.kids("prt")):
         return False
-    if verb.lemma == "leave" and (verb.has(("early", "late")) or verb.objects("at") or verb.kids("oprd")):
+    if verb.lemma == "leave" and (verb.objects("at") or verb.kids("oprd", "dative") or len(verb.kids("dobj")) > 1):
+        return False
+    if verb.lemma in ("leave", "join") and verb.has(("early", "late")):
+        return False
+    if verb.lemma == "join" and target.words.lower() in words.PLATFORMS:
+        return False
+    if verb.lemma == "work" and (verb.has(("out",)) or (verb.tag == "VBG" and verb.has(words.TODAY))):
+        return False
+    if verb.lemma == "buy" and any(node.tag == "CD" for node in verb.objects("at")):
         return False
     if verb.lemma == "sell" and verb.tag not in ("VBD", "VBN"):
         return False
@@ -112,15 +132,20 @@ def _applies(verb: Node, link: str, wording: Wording, subject: Mention, target: 
         return False
     if wording.relation == "WORKS_AT" and not wording.reverse and target.type != "ORG":
         person = target.type == "PERSON" and "PERSON" in target.options and link != "at"
-        well_known = lexicon.is_place(target.words)
+        well_known = lexicon.is_place(target.words) or (target.is_place and link != "at")
         return not (person or well_known or (target.type in ("EVENT", "PRODUCT") and target.evidence > Evidence.MODEL))
     if wording.relation in ("KNOWS", "MANAGES") and wording.object == wordings.PERSON:
-        return target.type == "PERSON" or "PERSON" in target.options
+        return (target.type == "PERSON" or "PERSON" in target.options) and not _is_somewhere(target)
     if verb.lemma == "be":
         if _is_large(target.words) and not subject.evidence and not subject.options and subject.type == "ORG":
             subject.type = "LOCATION"
-        return not verb.kids("attr", "acomp") and subject.type in ("LOCATION", "ORG")
+        visiting = subject.type == "ORG" and (verb.objects("for", "on") or verb.has(words.TODAY))
+        return not (visiting or verb.kids("attr", "acomp")) and subject.type in ("LOCATION", "ORG")
     return True
+
+
+def _is_somewhere(name: Mention) -> bool:
+    return name.is_place or (name.type == "LOCATION" and lexicon.is_place(name.words))
 
 
 def from_possessives(sentence: Sequence[Node], findings: Findings) -> None:
@@ -133,6 +158,21 @@ def from_possessives(sentence: Sequence[Node], findings: Findings) -> None:
             owner = sentence[thing.i - 2] if before.lower == "'s" and thing.i > 1 else before
             if before.lower in ("'s", "my", "his", "her") and owner.mention and owner.mention.type == "PERSON":
                 findings.relate(owner.mention, "OWNS", thing.mention, Period())
+
+
+def from_bases(sentence: Sequence[Node], findings: Findings) -> None:
+    """ "Berlin-based Acme", and "Acme is a Berlin-based startup"."""
+    for node in sentence:
+        rest = sentence[node.i + 1 : node.i + 7]
+        if not (node.named and node.mention and [each.lower for each in rest[:2]] == ["-", "based"]):
+            continue
+        before = [each.lower for each in sentence[max(0, node.i - 2) : node.i]]
+        said = before in (["is", "a"], ["is", "an"], [",", "a"], [",", "an"]) and node.i > 2
+        nouns = list(takewhile(lambda each: not each.named and each.lower not in words.FUNCTION, rest[2:]))
+        firm = sentence[node.i - 3] if said else next(iter(rest[2 + len(nouns) :]), node)
+        described = any(words.KINDS.get(each.lower) == "ORG" for each in nouns) or not (nouns or said)
+        if described and firm.named and firm.mention and node.mention.type == "LOCATION":
+            findings.state(Wording("LOCATED_IN", wordings.ORG, wordings.PLACE), firm.mention, node.mention, Period())
 
 
 def _between_subjects(clauses: Clauses, verb: Node, findings: Findings) -> None:

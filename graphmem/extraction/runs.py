@@ -46,12 +46,15 @@ def lower_at(found: list[Word], i: int) -> str:
 
 
 def _is_capital(word: Word) -> bool:
-    return word.capital and word.text != "I" and not _ADDRESS.search(word.text)
+    return word.capital and word.text not in ("I", "I.") and not _ADDRESS.search(word.text)
 
 
 def run_end(found: list[Word], i: int, clues: Clues) -> int | None:
     """The end of the capitalised words that start here, with the small words that join them."""
     word = found[i]
+    after_verse = word.text.istitle() and word.lower in ("and", "quoth", "within", "but", "then")
+    if after_verse or (word.lower in words.OPENERS and _starts_known(found, i + 1, clues)):
+        return None
     if word.text.isupper() and word.lower in words.FUNCTION and word.lower not in ("us", "who", "it", "a"):
         return None
     if not _is_capital(word):
@@ -66,6 +69,10 @@ def run_end(found: list[Word], i: int, clues: Clues) -> int | None:
     while end < len(found) and end - i < LONGEST_NAME and (step := _step(found, i, end)):
         end += step
     return end
+
+
+def _starts_known(found: list[Word], i: int, clues: Clues) -> bool:
+    return i < len(found) and any(name.type == "PERSON" for name in clues.known.get(found[i].start, ()))
 
 
 def _together(found: list[Word], i: int, j: int) -> bool:
@@ -93,24 +100,26 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         return lower not in words.CHATTER and (not lexicon.is_common(lower) or continues or lower == "us")
     if lower in words.FUNCTION or lower in words.CHATTER:
         return continues and lower in variants.PARTICLES
+    if after == "-" and not word.space and _step(found, i, i + 1) == 2:
+        return True
     if continues:
-        if lower in ("former", "ex", "late"):
+        if lower in ("former", "ex", "late") or lower in words.NAME_CUES["PERSON"]:
             return False
         if lower in words.OPENERS:
-            return proper and _together(found, i, i + 1) and not variants.is_given_name(after)
+            return proper and _together(found, i, i + 1) and not lexicon.is_given_name(after)
         if word.tag == "MD" or lower in ("will", "may"):
-            asks = i + 2 < len(found) and found[i + 2].tag == "VB" and variants.is_given_name(after)
+            asks = i + 2 < len(found) and found[i + 2].tag == "VB" and lexicon.is_given_name(after)
             return found[-1].text != "?" and not asks
-        if variants.is_given_name(lower) or not lexicon.is_english(lower):
-            return proper or not (variants.is_given_name(after) and word.tag in ("RB", "JJ", "UH", "IN"))
-        if variants.is_given_name(after) and lexicon.is_ordinary(lower):
+        if lexicon.is_given_name(lower) or not lexicon.is_english(lower):
+            return proper or not (lexicon.is_given_name(after) and word.tag in ("RB", "JJ", "UH", "IN"))
+        if lexicon.is_given_name(after) and lexicon.is_ordinary(lower):
             return lower in words.NAME_ADJECTIVES or lower in words.JOBS or lower in words.LEADS
         verb = word.tag.startswith(("VB", "RB")) or lower.endswith(("ed", "ly"))
         return not verb and (proper or _together(found, i, i + 1) or word.tag in ("NN", "JJ"))
     following = found[i + 1].tag if i + 1 < len(found) else ""
     acts = following in ("VBZ", "VBD", "MD", "POS") or after in words.SUBJECT_CUES or after in ("'s", "and")
-    listed = variants.is_given_name(lower) or lower in words.BRANDS or lexicon.is_place(lower)
-    if is_said_of(found, i):
+    listed = lexicon.is_given_name(lower) or lower in words.BRANDS or lexicon.is_place(lower)
+    if is_said_of(found, i) or (after == "(" and lower_at(found, i + 2) in ("formerly", "previously", "aka")):
         return True
     if after in words.PRONOUNS or after in words.DETERMINERS or lower.endswith(("-free", "ing")):
         named = listed or word.text in clues.capitalised
@@ -121,7 +130,7 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         if lexicon.is_english(lower):
             return proper and (acts or (bool(word.label) and after not in ("!", "?")))
         return (
-            (acts or (proper and (bool(word.label) or not after)))
+            (acts or after in ("|", "let") or (proper and (bool(word.label) or not after)))
             and after != "!"
             and (after != "," or word.label in ("GPE", "PERSON"))
         )
@@ -136,7 +145,7 @@ def is_said_of(found: list[Word], i: int) -> bool:
     """Whether what follows an opening word is said only of people or companies: "Grace is my manager"."""
     word = found[i].lower
     rest = [each.lower for each in found[i + 1 : i + 9] if each.lower not in words.ADVERBS] + ["", ""]
-    given = variants.is_given_name(word)
+    given = lexicon.is_given_name(word)
     if rest[0] in words.COMPANY_CUES or f"{rest[0]} {rest[1]}" in words.COMPANY_CUES:
         return given or (not word.endswith(("s", "ing")) and any(each.capital for each in found[i + 1 :]))
     if lexicon.is_english(word) and not given:
@@ -165,9 +174,11 @@ def _step(found: list[Word], start: int, i: int) -> int:
         )
     if word.text == "-" and not last.space and (syllable := lower_at(found, i + 1)).isalpha():
         # The second half of a given name, as in "Ban Ki-moon".
-        rare = len(syllable) < 6 and not lexicon.is_ordinary(syllable) and not lexicon.is_english(last.lower)
+        rare = len(syllable) < 6 and not lexicon.is_ordinary(syllable) and not lexicon.is_common(last.lower)
         if found[i + 1].text.islower() and (rare or (last.label == "PERSON" and _together(found, i - 1, i + 1))):
             return 2
+    if word.text == "I." and lexicon.is_given_name(last.lower):
+        return 1
     if word.text == "I":
         return _together(found, i - 1, i) or last.lower == "war" or lower_at(found, i + 1) == "of"
     if NUMBER.fullmatch(word.text):
@@ -191,7 +202,7 @@ def _takes_number(found: list[Word], i: int) -> bool:
     if _together(found, i - 1, i) or last.lower in words.NUMBERED:
         return True
     counts = after.isalpha() and after not in words.FUNCTION and not after.endswith("ed")
-    personal = last.label == "PERSON" and variants.is_given_name(last.lower)
+    personal = last.label == "PERSON" and lexicon.is_given_name(last.lower)
     return not personal and found[i].label in ("", "CARDINAL") and (not counts or found[i + 1].capital)
 
 
@@ -203,7 +214,7 @@ def _joins(found: list[Word], start: int, i: int, j: int) -> bool:
     if link == ["-"]:
         return not last.space or together
     if link == ["&"]:
-        return together or not variants.is_given_name(following.lower)
+        return together or not lexicon.is_given_name(following.lower)
     if len(link) == 3 and link[0] == link[2] == "-":
         return not last.space and link[1] not in ("to", "and", "based")
     if all(word in variants.PARTICLES or word in words.JOINERS for word in link):
@@ -217,15 +228,15 @@ def _joins(found: list[Word], start: int, i: int, j: int) -> bool:
         if last.lower in words.JOBS:
             return following.lower in words.DEPARTMENTS
         ranked = found[start].lower in words.RANKS or found[start].lower in words.NOBLES
-        styled = i - start == 1 and variants.is_given_name(last.lower) and following.label != "ORG"
+        styled = i - start == 1 and lexicon.is_given_name(last.lower) and following.label != "ORG"
         regnal = last.text.strip("IVX") == ""
         # "Samarqand Region of Uzbekistan" is two names, but "People's Republic of China" is one.
         whole = i - start > 1 and (last.lower in words.PLACES_OF or not lexicon.is_english(last.lower))
         whole = whole or (i - start > 1 and last.lower.endswith("s") and len(link) == 2)
         return ranked or regnal or styled or (not whole and (last.lower in words.TAKES_OF or together))
-    if link == ["the"] and variants.is_given_name(last.lower) and not last.opens:
+    if link == ["the"] and lexicon.is_given_name(last.lower) and not last.opens:
         return together or lexicon.is_ordinary(following.lower)
-    if link == ["a"] and i - start == 1 and variants.is_given_name(last.lower):
+    if link == ["a"] and i - start == 1 and lexicon.is_given_name(last.lower):
         # "Thomas a Becket", but not "bought Tom a Tesla".
         gift = lower_at(found, start - 1) in words.GIVING or following.lower in words.BRANDS
         return not gift and following.label != "NORP"
@@ -235,6 +246,8 @@ def _joins(found: list[Word], start: int, i: int, j: int) -> bool:
 
 
 def _may_span(found: list[Word], start: int, j: int, link: list[str]) -> bool:
+    if link == ["and"] and found[j - 2].lower in words.JOBS and found[j].lower in words.JOBS:
+        return False
     if link == ["and"]:
         # The model often runs two names of a list together.
         return all(lexicon.is_common(found[k].lower) for k in (j - 2, j)) and (
@@ -252,9 +265,9 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
         if lower not in words.JOBS and lower not in variants.TITLES:
             continue
         named = bool(rest) and rest[0].capital and rest[-1].lower not in words.HEADS
-        named = named and (rest[-1].label == "PERSON" or variants.is_given_name(rest[0].lower))
+        named = named and (rest[-1].label == "PERSON" or lexicon.is_given_name(rest[0].lower))
         if lower in words.RANKS or f"{lower}." in words.RANKS:
-            if named and i > start and found[i - 1].label in ("NORP", "GPE"):
+            if rest and i > start and (found[i - 1].label in ("NORP", "GPE") or lexicon.is_place(found[i - 1].lower)):
                 start = i
             if lower in ("sir", "dame") and i == start and len(rest) > 1 and rest[1].capital:
                 start += 1
@@ -274,7 +287,7 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
             start = i + 1
             break
     for i in range(start + 1, min(start + 4, end - 1)):
-        personal = variants.is_given_name(found[i].lower) and found[end - 1].lower not in words.HEADS
+        personal = lexicon.is_given_name(found[i].lower) and found[end - 1].lower not in words.HEADS
         if (personal or found[i].label == "PERSON") and lexicon.is_country(spell(found[start:i])) and i > start + 1:
             yield start, i
             start = i

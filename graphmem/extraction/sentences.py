@@ -16,7 +16,7 @@ CODE = re.compile(r"[A-Z][A-Z\d]{0,9}(?:[-_][A-Z\d]{1,10}){0,4}[-_]\d[A-Z\d]*(?:
 
 # Each of these is one word, which the model's tokenizer would split.
 _WHOLE = re.compile(
-    rf"""(?<![\w.+-])(?:{EMAIL.pattern}|{CODE.pattern}(?!\w)|[A-Za-z](?:\+\+|\#)\d*(?!\w)|\.NET\b
+    rf"""(?<![\w.+-])(?:{EMAIL.pattern}|{CODE.pattern}(?!\w)|[A-Za-z](?:\+\+|\#)\d*(?!\w)|\d[A-Z]\b|\.NET\b
     |(?:Lt|Col|Sgt|Capt|Maj|Fr|Sr|Hon|Pres|Ft|Mx|approx|c|b|d|ca)\.(?=\s)|No\.(?=\ ?\d)|(?:[A-Z]\.){{2,}}
     |(?i:co|ex|vice)-[A-Za-z]+|(?i:e-mail|editor-in-chief|[a-z]+-free)\b)""",
     re.VERBOSE,
@@ -24,8 +24,10 @@ _WHOLE = re.compile(
 # The tokenizer is quadratic in the length of an unbroken run, and no name is that long.
 _UNREADABLE = re.compile(r"(?<!\S)\S{120,}|[\x00-\x08\ud800-\udfff]")
 # Where the tokenizer leaves two things stuck together.
-_STUCK = re.compile(r'(?<=\w)(?:[()"]|-$)|(?<=[()"])\w')
+_STUCK = re.compile(r'(?<=[\w,.])(?:[()"[]|-$)|(?<=[()"[])\w|(?<!-)--|(?<=--)[^-]|(?<=\w)[!?](?=--)')
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
+# What hasty typing leaves of a contraction, with the tokenizer's norm for it: "dont", "im".
+_CONTRACTED = {("nt", "not"): "n't", ("m", "am"): "'m", ("ve", "have"): "'ve", ("re", "are"): "'re"}
 _STOPS = frozenset(".!?…。")
 _OPENS = frozenset(':;["*•>#|—–') | {"--"}
 _OPENING_WORDS = 7
@@ -53,7 +55,7 @@ class Word:
     @property
     def capital(self) -> bool:
         text = self.text
-        return text[0].isupper() or (not text.islower() and text[:2].isalpha() and text != self.lower)
+        return text[0].isupper() or (not text.islower() and text[:2].isalpha() and text != text.lower())
 
 
 @dataclass(slots=True, eq=False)
@@ -93,7 +95,7 @@ def _openings(sentences: list[Sentence]) -> list[Word]:
 
 
 def _is_listed(word: str) -> bool:
-    return word in words.BRANDS or variants.is_given_name(word)
+    return word in words.BRANDS or lexicon.is_given_name(word)
 
 
 def _may_name(sentence: Sentence) -> bool:
@@ -174,6 +176,8 @@ def _words(text: str) -> Iterator[Word]:
         while cut := _STUCK.search(text, start + 1, end):
             yield _word(text, start, cut.start(), "")
             start, norm = cut.start(), ""
+        if text[start:end].lower() == "m" and text[max(0, start - 1) : start] in ("i", "I"):
+            norm = "am"
         word = _word(text, start, end, norm)
         # Scraped text often has "Baden- Württemberg".
         if word.text == "-" and start and text[start - 1].isalpha():
@@ -183,15 +187,17 @@ def _words(text: str) -> Iterator[Word]:
 
 def _word(text: str, start: int, end: int, norm: str) -> Word:
     written = text[start:end]
-    return Word(written, written.lower(), start, end, text[end : end + 1].isspace(), norm)
+    lower = _CONTRACTED.get((written.lower(), norm)) or written.lower()
+    return Word(written, lower, start, end, text[end : end + 1].isspace(), norm)
 
 
 def _is_foreign(sentence: list[Word]) -> bool:
     plain = [word.lower for word in sentence if word.text.isalpha() and not word.capital]
+    plain = [word for word in plain if lexicon.is_english(word) or not lexicon.is_given_name(word)]
     if len(plain) < 2:
         return any(word[0] > "\u036f" for word in plain)
     english = sum(
-        word.isascii() and (lexicon.is_english if len(word) > 4 else lexicon.is_common)(word)
+        word.isascii() and (word in words.SLANG or (lexicon.is_english if len(word) > 3 else lexicon.is_common)(word))
         for word in plain
         if word not in variants.PARTICLES and word not in ("und", "et", "des")
     )

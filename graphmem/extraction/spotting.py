@@ -20,6 +20,7 @@ from graphmem.extraction.runs import (
 from graphmem.extraction.sentences import Sentence, Word
 
 _LONGEST_NAME_CHARS = 150
+_DIGIT_FIRST = re.compile(r"\d+(?![AP]M|K)(?:[a-z]{2,})?[A-Z][A-Za-z]*")
 _PERIOD = re.compile(r"[QH][1-4]|FY\d+|[IVX]+|.\.?")
 
 _GENERIC = (
@@ -46,6 +47,7 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
             _quotation(found, i),
             _known(found, i, clues),
             0 if clues.careful else _listed(found, i),
+            _cued(found, i, clues),
             _numbered(found, i),
         )
         if end > i and (run is None or end >= run):
@@ -79,7 +81,7 @@ def _is_heading(found: list[Word]) -> bool:
         return False
     if not all(word.capital or word.lower in words.MINOR or word.text == "'s" for word in found):
         return False
-    given = [variants.is_given_name(word.lower) for word in found]
+    given = [lexicon.is_given_name(word.lower) for word in found]
     ordinary = [
         word
         for word, name in zip(found, given, strict=True)
@@ -92,8 +94,8 @@ def _given_and_surname(found: list[Word], i: int) -> int | None:
     if i + 1 == len(found) or not found[i + 1].capital or found[i + 1].lower in words.FUNCTION:
         return None
     if found[i].lower in words.NAME_ADJECTIVES:
-        return i + 2 if variants.is_given_name(found[i + 1].lower) else None
-    named = variants.is_given_name(found[i].lower) and not lexicon.is_ordinary(found[i].lower)
+        return i + 2 if lexicon.is_given_name(found[i + 1].lower) else None
+    named = lexicon.is_given_name(found[i].lower) and not lexicon.is_ordinary(found[i].lower)
     return (
         i + 2 if named and not (found[i + 1].lower.endswith("s") and lexicon.is_ordinary(found[i + 1].lower)) else None
     )
@@ -122,6 +124,8 @@ def _quotation(found: list[Word], i: int) -> int:
     introduced = i > 1 and found[i - 2].text != "," and lower_at(found, i - 2) not in words.SPEECH
     punctuated = not found[close - 1].text[-1].isalnum()
     if punctuated and not introduced and (capitals < 2 or any(word.text == "," for word in found[i:end])):
+        return 0
+    if found[close - 1].text[-1] in "!?-" and (not introduced or inside[0].lower in words.CHATTER):
         return 0
     if capitals * 2 < len(inside) or all(word.lower in words.CHATTER for word in inside):
         return 0
@@ -157,7 +161,8 @@ def _may_lack_capital(found: list[Word], start: int, end: int, type: str, clues:
     if any(word.capital for word in found[start:end]):
         # The name is the capitalised part of "merry Robin", unless it starts with a particle.
         return not lexicon.is_ordinary(found[start].lower)
-    if not clues.careful or (type == "CONCEPT" and end - start > 1):
+    term = type == "CONCEPT" and end - start > 1 and words.HEADS.get(found[end - 1].lower) == "CONCEPT"
+    if not clues.careful or term:
         return True
     cued = lower_at(found, start - 1) in words.NAME_CUES.get(type, ())
     return (cued or type == "PRODUCT") and not all(lexicon.is_english(word.lower) for word in found[start:end])
@@ -171,18 +176,20 @@ def _stands_as_name(found: list[Word], i: int, type: str) -> bool:
         return True
     if before in words.DETERMINERS or "-" in (before, after):
         # "the acme invoice", but not "the acme of".
-        describes = after.isalpha() and after not in words.FUNCTION
+        describes = after.isalpha() and after not in words.FUNCTION and not after.endswith(("ed", "ing"))
         return describes and type == "ORG" and not lexicon.is_ordinary(word)
     if not lexicon.is_ordinary(word):
         return type in ("PERSON", "ORG", "LOCATION") or word in words.BRANDS
-    if type == "PERSON" and not variants.is_given_name(word):
+    if type == "PERSON" and not lexicon.is_given_name(word):
         return False
     if type == "PERSON" and (after in words.SUBJECT_CUES or after == "'s"):
         return before in words.FUNCTION or not before.isalpha()
     cued = before in words.NAME_CUES.get(type, ()) and word not in words.VIRTUES
     if type != "PERSON" and not (word in words.BRANDS or lexicon.is_place(word)):
         cued = cued and before in ("at", "joined") and not lexicon.is_common(word)
-    return cued and (not after.isalpha() or (after in words.FUNCTION and after not in words.DETERMINERS))
+    return cued and (
+        not after.isalpha() or after in words.CHATTER or (after in words.FUNCTION and after not in words.DETERMINERS)
+    )
 
 
 def _numbered(found: list[Word], i: int) -> int:
@@ -192,6 +199,24 @@ def _numbered(found: list[Word], i: int) -> int:
         counts = word in ("order", "issue", "book") and not found[i].capital
         return 0 if counts or YEAR.fullmatch(found[i + 1].text) else i + 2
     return 0
+
+
+def _cued(found: list[Word], i: int, clues: Clues) -> int:
+    """The end of a word that only a name could stand in place of: "works at 3M", "i work at zendrix"."""
+    word, before = found[i], lower_at(found, i - 1)
+    cued = before in words.FIRM_CUES or f"{lower_at(found, i - 2)} {before}" in words.FIRM_CUES
+    if _DIGIT_FIRST.fullmatch(word.text):
+        return (i + 1) * (cued or len(word.text) > 6)
+    if not cued or clues.careful or not (word.text.isalpha() and word.text.islower()) or len(word.text) < 3:
+        return 0
+    if lexicon.is_place(f"{word.lower} {lower_at(found, i + 1)}"):
+        return i + 2
+    after = lower_at(found, i + 1)
+    alone = not after.isalpha() or after in words.FUNCTION or after in words.CHATTER or after in ("last", "next")
+    # The dictionary has many towns among its rarer nouns.
+    town = lower_at(found, i - 2).startswith("liv") and word.lower not in words.ABODES
+    strange = not (lexicon.is_ordinary if town else lexicon.is_english)(word.lower)
+    return (i + 1) * (alone and after != "-" and strange and word.lower not in words.SLANG)
 
 
 def _listed(found: list[Word], i: int) -> int:
@@ -204,22 +229,30 @@ def _listed(found: list[Word], i: int) -> int:
         return (i + 1) * (cued and _stands_as_name(found, i, words.BRANDS[word]))
     if before in words.NAME_CUES["LOCATION"] and lexicon.is_place(word):
         return i + 1
-    cued = before in words.NAME_CUES["PERSON"] or before in words.RELATIVES or before in ("is", "to")
-    cued = cued or lower_at(found, i + 1) in words.SUBJECT_CUES
-    return (i + 1) * (cued and not lexicon.is_english(word) and variants.is_given_name(word))
+    if not lexicon.is_given_name(word) or lexicon.is_ordinary(word) or word in words.CALENDAR:
+        return 0
+    after = lower_at(found, i + 1)
+    surname = after.isalpha() and len(after) > 2 and not lexicon.is_english(after) and after not in words.SLANG
+    relative = lower_at(found, i - 1 - (before in ("is", ","))) in words.RELATIVES
+    # Many given names are also rare nouns, which need a firmer cue.
+    firm = relative or (lower_at(found, i + 1 + surname) in words.SUBJECT_CUES and before not in words.DETERMINERS)
+    loose = (before in words.NAME_CUES["PERSON"] or before in ("is", "to")) and not lexicon.is_english(word)
+    return (i + 1 + surname) * (firm or loose)
 
 
 def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
     span = found[start:end]
     first, after = span[0], lower_at(found, end)
     if all(word.lower in words.CALENDAR or word.text[0].isdigit() for word in span):
-        given = len(span) == 1 and variants.is_given_name(first.lower) and first.lower not in words.WEEKDAYS
+        given = len(span) == 1 and lexicon.is_given_name(first.lower) and first.lower not in words.WEEKDAYS
         before = {lower_at(found, start - 1), lower_at(found, start - 2) * (lower_at(found, start - 1) == "to")}
 
         cued = not before.isdisjoint(words.BEFORE_A_PERSON | {"reports"}) or (first.opens and is_said_of(found, start))
         return given and not after[:1].isdigit() and (first.label == "PERSON" or cued)
     if first.start in clues.known and any(name.whole for name in clues.known[first.start]):
         return len(span) > 1 or first.lower not in words.FUNCTION or first.text.isupper()
+    if _is_label(found, start, end):
+        return False
     if all(word.label in ("NORP", "LANGUAGE") for word in span if word.capital):
         # "German" describes, and would join every German thing to every other.
         last = span[-1].lower
@@ -227,11 +260,13 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
         return lexicon.is_place(last) or not (describes or not words.PEOPLES.isdisjoint(lexicon.stems(last)))
     if len(span) == 2 and first.lower in ("your", "his", "her", "our") and first.label != "WORK_OF_ART":
         return False
+    if len(span) > 2 and all(word.text.isupper() for word in span if word.text.isalpha()):
+        return len(span) < 6 and not any(word.lower in words.FUNCTION - {"of", "and"} for word in span)
     if len(span) > 1:
         return not all(word.lower in words.FUNCTION or _PERIOD.fullmatch(word.text) for word in span)
     if first.lower in words.JOBS:
         return True
-    if _PERIOD.fullmatch(first.text) or first.lower.rstrip(".") in variants.TITLES:
+    if _PERIOD.fullmatch(first.text) or first.lower in words.JARGON or first.lower.rstrip(".") in variants.TITLES:
         return False
     if first.lower not in words.NAMES_ALONE and any(first.lower in nouns for nouns in _GENERIC):
         return False
@@ -244,14 +279,27 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
     return first.lower not in words.FUNCTION and not (first.label in NOT_NAMES and _is_measure(first.lower))
 
 
+def _is_label(found: list[Word], start: int, end: int) -> bool:
+    """Whether these are everyday words that head a list or a line: "Next Steps:", "Submit Expenses by Monday"."""
+    span, after = found[start:end], lower_at(found, end)
+    if not span[0].opens or span[0].quoted or lexicon.is_given_name(span[0].lower) or lexicon.is_place(spell(span)):
+        return False
+    if span[0].lower in words.BRANDS or words.HEADS.get(span[-1].lower) in ("ORG", "LOCATION", "PRODUCT"):
+        return False
+    plain = lexicon.is_english if found[0].lower in ("subject", "re") else lexicon.is_common
+    everyday = all(plain(word.lower) or word.lower in words.HEADINGS for word in span)
+    unfinished = len(span) > 1 and after in words.MINOR - {"is"} and found[-1].text != "." and len(found) < 9
+    return everyday and (after in ("", ":", ".") or unfinished)
+
+
 def _is_measure(word: str) -> bool:
     """Whether to believe the model when it takes a capitalised word for a date or a number."""
-    named = word in words.HEADS or variants.is_given_name(word)
+    named = word in words.HEADS or lexicon.is_given_name(word)
     return not named and (lexicon.is_ordinary(word) or not word.isalpha())
 
 
 def _is_foreign_name(found: list[Word], start: int, end: int) -> bool:
     """Other languages capitalise other words, so only the clearest names count."""
     first = found[start]
-    listed = variants.is_given_name(first.lower) or lexicon.is_place(first.lower) or first.lower in words.BRANDS
+    listed = lexicon.is_given_name(first.lower) or lexicon.is_place(first.lower) or first.lower in words.BRANDS
     return listed or (end - start > 1 and not first.opens and not first.text.isascii())

@@ -1,8 +1,10 @@
 """A sentence's dependency tree, in which each name is one node."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from graphmem.extraction import lexicon, model, wordings, words
 from graphmem.extraction.mentions import Mention
@@ -40,6 +42,7 @@ class Node:
     mention: Mention | None = None
     """What it names or refers to."""
     named: bool = False
+    job: bool = False
     tag: str = ""
     dep: str = ""
     after: str = ""
@@ -100,16 +103,18 @@ def nodes(sentence: Sequence[Word], mentions: Sequence[Mention], referents: Mapp
             space = mention.span[-1].space
             found.append(Node(text, "", "", word, len(found), space, "", mention.same or mention, named=True))
         else:
-            text = "I" if word.lower == "i" else word.text
+            text = "I" if word.lower == "i" else word.lower if word.lower[0] == "'" or word.norm == "not" else word.text
             referent = referents.get(word)
             found.append(Node(text, word.lower, lemma(word.lower), word, len(found), word.space, word.norm, referent))
         i = mention.end if mention else i + 1
+    for node in found:
+        node.job = _stands_as_job(found, node.i)
     return found
 
 
 def parse(sentences: Sequence[list[Node]]) -> list[list[Node]]:
     """Each sentence's nodes, less its asides, joined into a tree."""
-    trees = [_without_no_longer(_without_asides(sentence)) for sentence in sentences]
+    trees = [part for sentence in sentences for part in _parts(_without_no_longer(_without_asides(sentence)))]
     for tree, rows in zip(trees, model.parse(trees), strict=True):
         for i, (node, (tag, dep, head)) in enumerate(zip(tree, rows, strict=True)):
             node.i, node.tag, node.dep, node.after = i, tag, dep, tree[i - 1].lower if i else ""
@@ -120,6 +125,17 @@ def parse(sentences: Sequence[list[Node]]) -> list[list[Node]]:
             verbs = (each for each in (node, *node.ancestors()) if each.tag.startswith("VB"))
             next(verbs, node).no_longer = True
     return trees
+
+
+def _parts(sentence: list[Node]) -> Iterator[list[Node]]:
+    """Chat runs its sentences together, and the parser does better with them apart."""
+    start = 0
+    for i, (joint, subject) in enumerate(pairwise(sentence)):
+        if i > start and joint.lower in ("so", "but") and subject.lower == "i":
+            yield sentence[start:i]
+            start = i + 1
+    if start < len(sentence):
+        yield sentence[start:]
 
 
 def _without_no_longer(sentence: list[Node]) -> list[Node]:
@@ -154,4 +170,23 @@ def _without_asides(sentence: list[Node]) -> list[Node]:
 def is_job(node: Node) -> bool:
     if node.named and node.mention:
         return node.mention.type == "ROLE"
-    return node.lower in words.JOBS or node.lower.endswith(words.JOB_ENDINGS)
+    return node.job or node.lower in words.JOBS or node.lower.endswith(words.JOB_ENDINGS)
+
+
+def _stands_as_job(sentence: Sequence[Node], i: int) -> bool:
+    """Whether a noun that no table lists is a job by its place: "is a sommelier at Noma", "works as a luthier"."""
+    word, after = sentence[i].lower, [node.lower for node in sentence[i + 1 : i + 2]]
+    agent = word.endswith(words.AGENT_ENDINGS) and len(word) > 5 and word not in words.VISITORS
+    if not (agent or sentence[i].word.text in ("PM", "EM", "AE", "QA")) or word in words.RELATIVES:
+        return False
+    before = " ".join(node.lemma for node in sentence[max(0, i - 4) : i])
+    if re.search(r"\bwork as an?( \w+)?$", before):
+        return not after or not after[0].isalpha() or after[0] in words.FUNCTION
+    return after == ["at"] and bool(re.search(r"(?:\bbe|\bas|,) an?( \w+)?$", before))
+
+
+def written(nodes: Sequence[Node]) -> str:
+    """These nodes as the text has them."""
+    return "".join(
+        (node.mention.words if node.named and node.mention else node.word.text) + " " * node.space for node in nodes
+    ).strip()

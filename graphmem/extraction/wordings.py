@@ -71,6 +71,7 @@ VERBS = (
 RULED_OUT = {
     "work at": ("PERSON", "LOCATION", "PRODUCT", "CONCEPT"),
     "work for": ("LOCATION", "PRODUCT", "CONCEPT"),
+    "employ at": ("PERSON", "LOCATION", "PRODUCT", "CONCEPT"),
     "join": ("LOCATION", "PRODUCT", "CONCEPT"),
 }
 CORPORATE = table("ceo cto cfo coo cio cmo ciso vp svp evp")
@@ -106,6 +107,7 @@ TAKING_POST: dict[str, Aspect] = {
 PARTING = table("sell lose stole stolen gave traded returned replace")
 NOT_TITLES = table("founder co-founder cofounder owner employee")
 NOT_EMPLOYED = table("founder co-founder cofounder owner author writer producer ambassador")
+OF_A_SUBJECT = table("professor lecturer teacher tutor instructor doctor")
 ROYALTY = table("king queen emperor empress sultan tsar prince princess duke duchess earl pope")
 SHARED_OFFICE = table("vice deputy assistant associate co joint")
 OFFICE_NAMES = {
@@ -115,6 +117,15 @@ OFFICE_NAMES = {
     "chief financial officer": "CFO",
     "chief operating officer": "COO",
 }
+
+# The labels of a form's or a signature's fields.
+FIELDS = by_word(
+    name="name contact full_name contact_name candidate",
+    employer="company employer organization organisation org",
+    job="title job_title role position",
+    email="email e-mail e",
+    phone="phone tel telephone mobile mob cell m t p",
+)
 
 HOMES: dict[str, Aspect] = {
     **dict.fromkeys(table("live_in reside_in base_in"), "state"),
@@ -126,7 +137,7 @@ LIKING = dict.fromkeys(table("like love enjoy adore prefer"), True) | dict.fromk
 FONDNESS = table("fan fond keen")
 FAVOURITE = table("favorite favourite fave")
 NOT_LIKED = table("""idea way thing stuff one lot bit sound look fact part kind sort time moment life photo
-    pic picture being having seeing hearing how what""")
+    pic picture being having seeing hearing how what think say believe admit know""")
 DIETS = table("""vegetarian vegan pescatarian pescetarian flexitarian keto paleo kosher halal gluten-free
     dairy-free lactose-free carnivore omnivore""")
 DIETING: dict[str, Aspect] = {
@@ -137,7 +148,7 @@ DIETING: dict[str, Aspect] = {
 # With one of these anywhere in it, a sentence asserts nothing.
 DOUBTS = table("""if unless whether suppose supposing imagine pretend assuming wish maybe perhaps possibly
     probably allegedly reportedly supposedly hopefully rumor rumour rumors rumours rumored rumoured untrue
-    false falsely hypothetically kidding unlikely""")
+    mistaken wrong joking jk lied false falsely hypothetically kidding unlikely""")
 # These hold back what follows them.
 HEDGES = table("""think thinks thought believe believes believed doubt doubts doubted guess hope hopes hoped
     claim claims claimed deny denies denied wonder wonders wondered suspect suspects dreamt dreamed heard
@@ -145,9 +156,11 @@ HEDGES = table("""think thinks thought believe believes believed doubt doubts do
 MODALS = table("will would might may could should must can shall 'll 'd wo ca gonna")
 NEGATIONS = table("not n't never neither nor no hardly almost nearly")
 REPORTING = table("say tell announce confirm know learn mention note remember realize realise find forget")
+HEARSAY = table("they people some someone somebody everyone")
 FACTUAL_MARKS = table("because since after although though while as when that")
 FORMER = table("former ex late previous then old retired onetime formerly previously once")
-UNREAL = table("future potential prospective next aspiring possible would wannabe fake ideal dream likely")
+UNREAL = table("""future potential prospective next aspiring possible would wannabe fake ideal dream likely worst
+    terrible awful horrible lousy hopeless bad poor""")
 PHASES: dict[str, Aspect] = {
     "continue": "state",
     "keep": "state",

@@ -41,13 +41,21 @@ FUNCTION = (
     nevertheless nonetheless furthermore afterwards""")
 )
 # Words that chat and notes capitalise although they name nothing.
-CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers congrats congratulations
-    please pls sorry wow whoa woah oh ooh ah aah aw aww awww oops ouch ugh yay yum yes yeah yea yep yup nope
-    nah nay ay aye ok okay hmm hm um uh huh ha haha hahaha lol lmao omg btw fyi asap imo imho idk tbh ttyl brb
-    tbd todo eta eod re fwd cc ps p.s. dear welcome woohoo phew y'all anytime gotcha gonna gotta wanna im ive
-    alas lo ho god heaven o mom mum dad mommy daddy grandma grandpa tv dvd cd ep lp pc diy pm p.m. a.m. bc bce
-    ad ce utc gmt est pst cet id faq pdf url dj ba bs ma phd ph.d. b.a. m.a. mba n/a""")
-OPENERS = table("good great happy nice awesome cool glad poor sure well love note update reminder subject")
+CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers congrats congratulations please
+    pls sorry wow whoa woah oh ooh ah aah aw aww awww oops ouch ugh yay yum yes yeah yea yep yup nope nah nay ay
+    aye ok okay hmm hm um uh huh ha haha hahaha lol lmao omg btw fyi asap imo imho idk tbh ttyl brb tbd todo eta
+    eod re fwd cc ps p.s. dear welcome woohoo phew y'all anytime gotcha gonna gotta wanna im ive lemme gimme
+    alack aha amen alas lo ho god heaven o mom mum dad mommy daddy grandma grandpa tv dvd cd ep lp pc diy pm
+    p.m. a.m. bc bce ad ce utc gmt est pst cet id faq pdf url dj ba bs ma phd ph.d. b.a. m.a. mba n/a""")
+# Written in capitals, though they name nothing.
+JARGON = table("""hr pr qa ui ux api kpi okr okrs roi nda sla sow rfp poc mvp crm ooo pto wfh eow arr mrr b2b ci
+    cv sso vpn""")
+SLANG = table("uni tmrw tmr rn atm tho thru bc cuz coz irl wfh def prob lmk nvm fr ngl rly ppl abt smh ty")
+HEADINGS = table("""agenda attendees summary overview update updates hiring item items takeaways blockers follow
+    up - & recap minutes status submit reports expense expenses deadline deadlines notes urgent pending""")
+OPENERS = table(
+    "good great fair merry young jolly happy nice awesome cool glad poor sure well love note update reminder subject"
+)
 
 LEGAL_FORMS = table("inc inc. corp corp. ltd ltd. llc llp plc gmbh co. group labs")
 TEAMS = "team department division unit squad office"
@@ -61,7 +69,10 @@ HEADS = by_word(
         brigade fleet police airlines airways motors records studios pictures entertainment productions press
         publishing media network club fc f.c. band orchestra hospital clinic organization organisation
         services service solutions ventures capital consulting software alliance trust fund legislature
-        government cabinet movement railway railroad institutes caucus {TEAMS}""",
+        government cabinet movement railway railroad institutes caucus ab oy sa bv nv pty legal bio biotech
+        pharma pharmaceuticals therapeutics health healthcare foods robotics mobility electronics logistics
+        freight shipping energy insurance financial investments telecom digital dynamics networks studio
+        aerospace automotive manufacturing construction brewing tech ai {TEAMS}""",
     LOCATION="""street road avenue boulevard lane square highway bridge river creek lake sea ocean bay gulf
         strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert forest
         park gardens beach coast falls county province district region territory township municipality parish
@@ -103,7 +114,7 @@ TAKES_OF = frozenset(word for word, type in HEADS.items() if type != "PRODUCT") 
 KINDS = by_word(
     ORG=f"""company firm startup corporation subsidiary band university college club party organization
         organisation agency label publisher airline manufacturer charity bank vendor supplier retailer
-        business employer {TEAMS}""",
+        business employer consultancy nonprofit non-profit studio brewery insurer distributor {TEAMS}""",
     LOCATION="""city town village country state province county district region island river lake mountain
         municipality suburb neighborhood neighbourhood capital commune township settlement hamlet parish
         borough community airport station park locality""",
@@ -141,10 +152,18 @@ JOBS = frozenset(word for word in OFFICES if " " not in word) | table("""vp svp 
     lecturer librarian tutor coach trainer chef cook baker barista waiter waitress cashier clerk driver pilot
     mechanic electrician plumber technician journalist reporter editor writer author producer photographer
     minister secretary senator ambassador judge commissioner commander spokesperson spokesman banker
-    economist strategist marketer receptionist paramedic firefighter""")
+    economist strategist marketer receptionist paramedic firefighter paralegal solicitor barrister actuary
+    controller advisor adviser planner buyer trader broker agent realtor translator interpreter copywriter
+    illustrator animator tester dev sysadmin sre swe tpm sdr bdr csm midwife vet veterinarian nanny bartender
+    carpenter welder florist hairdresser stylist postdoc apprentice trainee instructor supervisor""")
 LOCAL_RULERS = table("mayor governor premier sheriff bishop archbishop king queen earl duke prior abbot")
 RULERS = LOCAL_RULERS | table("president chancellor minister")
 VAGUE_JOBS = table("head lead leader chief driver associate representative employee captain judge queen king")
+# Before "at" and a name, any noun that ends like these is a job, unless it is for somebody who only visits.
+AGENT_ENDINGS = ("er", "or", "ist", "ian", "ant", "ive")
+VISITORS = table("""customer member visitor volunteer speaker guest participant applicant winner user shopper
+    presenter panelist finalist donor investor sponsor prisoner diner dinner offer order number summer winter
+    semester quarter career partner senior junior major lecture player starter matter answer""")
 JOB_ENDINGS = ("ologist", "iatrist", "ician", "therapist", "ographer", "keeper")
 OFFICIALS = table("minister secretary senator judge bishop archbishop commissioner representative")
 JOB_PREFIXES = table("""senior junior chief vice deputy assistant associate acting interim principal staff
@@ -156,12 +175,12 @@ DEPARTMENTS = table("""engineering sales marketing product design finance operat
 RANKS = table("sir dame lady lord king queen prince princess pope saint st. friar emperor empress")
 # Bodies that people belong to, or preside over, without being employed by them.
 ASSEMBLIES = table("""party council committee board assembly court circuit congress parliament senate cabinet
-    army navy regiment legion corps society order league club fc fk sc union association movement band
+    army navy regiment legion liga corps society order league club fc fk sc union association movement band
     government opposition church list""")
 NAMES_ALONE = table("congress parliament senate christmas easter thanksgiving halloween diwali ramadan olympics")
 NOBLES = table("archduke archduchess duke duchess count countess baron baroness margrave infanta infante")
 # After "the", a capitalised noun that is one of these or ends as they do stands for whoever has the role.
-ROLES = table("knight friar page steward abbot monk squire host judge general colonel")
+ROLES = table("knight friar page steward abbot prior monk squire host judge general colonel beggar tinker")
 ROLE_ENDINGS = ("er", "or", "gar", "man", "ist", "ess")
 ABSTRACT_ENDINGS = ("nance", "ility", "ism", "ology", "ization", "isation", "ness", "ship", "acy", "ing")
 PLACE_ENDINGS = (
@@ -187,13 +206,16 @@ PEOPLES_ENDINGS = ("an", "ans", "ish", "ese", "ic", "i", "is", "ist")
 BRANDS = by_word(
     ORG="""google apple amazon microsoft meta facebook netflix tesla uber airbnb stripe spotify shopify oracle
         nvidia intel adobe salesforce samsung sony nintendo openai anthropic ikea nike toyota honda bmw
-        audi volvo subaru nissan hyundai volkswagen porsche mazda ford dell disney""",
+        audi volvo subaru nissan hyundai volkswagen porsche mazda ford dell disney twitter linkedin morgan_stanley
+        goldman_sachs wells_fargo charles_schwab merrill_lynch john_deere eli_lilly lockheed_martin""",
     PRODUCT="""chrome firefox safari windows linux ubuntu android ios macos iphone ipad macbook kindle pixel
         xbox playstation gmail outlook excel powerpoint photoshop slack zoom notion figma jira confluence
         github gitlab git docker kubernetes terraform postgres postgresql mysql sqlite redis mongodb neo4j
         kafka python java javascript typescript rust c++ c# .net react django youtube instagram whatsapp
         tiktok chatgpt aws azure""",
 )
+# To join one of these is to sign up or dial in.
+PLATFORMS = frozenset(name for name, type in BRANDS.items() if type == "PRODUCT") | table("facebook twitter linkedin")
 # Makes of things that one can have, rather than have made: "Ana's iPad", unlike "Austen's Emma".
 BELONGINGS = table("""iphone ipad macbook kindle pixel xbox playstation thinkpad tesla toyota honda bmw audi
     volvo subaru nissan hyundai volkswagen porsche mazda""")
@@ -209,6 +231,9 @@ MODEL_LABELS = {
     "LAW": "CONCEPT",
 }
 
+WITH_SOMEBODY = table("lunch dinner breakfast coffee drinks chat chatted spoke talked sync 1:1 interview date")
+USING = table("use uses using installed install deployed deploy demoed")
+ABODES = table("poverty luxury squalor suburbia denial harmony isolation dorms halls downtown uptown chaos")
 TAKES_IN = table("believe believes trust faith confidence interest interested confide confided bring brought loop")
 # What a preposition makes of a guess.
 AFTER_PREPOSITION = {
@@ -219,24 +244,32 @@ AFTER_PREPOSITION = {
     ("in", "ORG"): "LOCATION",
     ("in", "CONCEPT"): "LOCATION",
     ("the", "PERSON"): "ORG",
+    ("with", "LOCATION"): "PERSON",
     ("join", "PERSON"): "ORG",
     ("joining", "PERSON"): "ORG",
+    ("joining", "LOCATION"): "ORG",
     ("near", "PERSON"): "LOCATION",
     ("near", "ORG"): "LOCATION",
 }
 # Words after which a bare noun is probably a name, even in lower case.
 NAME_CUES = {
     "PERSON": table("with met told tell asked ask called call emailed email ping pinged cc thanks from"),
-    "ORG": table("at from for with joined left"),
+    "ORG": table("at from for with joined left quit"),
     "LOCATION": table("in to from near visited"),
     "PRODUCT": table("use uses using in on with"),
 }
+# After these, a word that is in no dictionary is a name of that type, however it is written.
+FIRM_CUES = by_word(
+    ORG="work_at works_at working_at worked_at work_for works_for working_for started_at job_at joined",
+    LOCATION="live_in lives_in living_in moved_to based_in",
+)
 SUBJECT_CUES = table("""said says told thinks wants works lives likes loves hates knows manages reports joined
     left married moved used quit""")
-COMPANY_CUES = table("hired employs owns acquired is_based is_headquartered is_located is_owned is_part")
+COMPANY_CUES = table("hired fired employs owns acquired is_based is_headquartered is_located is_owned is_part")
 PERSONAL = table("married divorced vegan vegetarian allergic born work worked working live lived email phone birthday")
-ADVERBS = table("no longer not n't never also still just now recently currently really")
+ADVERBS = table("no longer not n't never also still just now recently currently really finally absolutely")
 NAME_ADJECTIVES = table("little big old new red blue green black white golden silver grand royal")
 BEFORE_A_PERSON = table("manages knows married met told asked called hired with wife husband")
 VIRTUES = table("joy hope grace faith patience charity honor love pride")
+TODAY = table("today tonight morning afternoon evening")
 SPEECH = table("said says say cried quoth asked replied answered shouted whispered roared saying told")

@@ -1,0 +1,148 @@
+"""Idioms and clipped sentences, restated in the plain wordings that the other rules know.
+
+A pattern is matched against a sentence's words in lower case, with each name replaced by its type, as in
+"<person> came on board at <org>". A number in the plain wording stands for the words of that group.
+"""
+
+import re
+from dataclasses import replace
+
+from graphmem.extraction import wordings, words
+from graphmem.extraction.mentions import Mention
+from graphmem.extraction.tree import Node, lemma
+
+_NAME = r"<(?!role)\w+>"
+_WHO = rf"(?:{_NAME}|he|she|i)"
+_BE = r"(?:is|am|are|'s|'m|'re)"
+_HAVE = r"(?:has|have|'s|'ve)"
+_VERY = r"(?:(?:really|so|very|super|totally|pretty|quite|also|just|now|still) )*"
+_MANY = r"(?:an?|one|two|three|four|five|six|several|\d+)"
+_SEAT = r"(?:headquarters|hq|head office|main office)"
+_STAFF = rf"(?:the |our |their |a |an )?(?:\S+ ){{0,2}}(?:{'|'.join(sorted(words.DEPARTMENTS))}|team(?: of \S+)?)"
+
+_PLAIN = {
+    # Starting and ending a job.
+    rf"(?:came|{_HAVE} come) (?:on board|onboard|aboard)(?: at| with)?|signed on (?:with|at)": "joined",
+    r"brought (?:on board|onboard|on)(?= <person>)": "hired",
+    rf"(?:switched|jumped)(?: over| jobs| ship)? from (<org>) to ({_NAME})": "left 1 for 2",
+    rf"(?:switched jobs|jumped ship) (to {_NAME})": "moved 1",
+    rf"let ({_NAME}|him|her|me) go(?= [.,!]|$| last| in| on| yesterday)": "fired 1",
+    r"(?:was|got|has been) (?:let go|made redundant|terminated) (?:from|by|at)|parted ways with": "left",
+    rf"({_NAME}) 's last day (?:at|with) ({_NAME}) was(?: on)?": "1 left 2 on",
+    rf"({_NAME}) 's first day (?:at|with) ({_NAME}) was(?: on)?": "1 joined 2 on",
+    rf"(?:today|yesterday|it) (?:is|was|'s) my last day (?:at|with) ({_NAME})": "I left 1",
+    rf"(?:today|yesterday|it) (?:is|was|'s) my first day (?:at|with) ({_NAME})": "I joined 1",
+    rf"(?:leads|heads(?: up)?|runs|manages|does|oversees) {_STAFF} (?:at|for) (?!<person>)({_NAME})": "works at 1",
+    rf"(i {_VERY}) ?(?:lead|head(?: up)?|run|manage|oversee) {_STAFF} at ({_NAME})": "1 work at 2",
+    rf"({_BE} (?:now |still )?) ?(?:in|on) {_STAFF} at ({_NAME})": "1 employed at 2",
+    rf"({_BE} (?:now |still )?) ?(?:our|my|the) (?:\S+ )?(?:contact|champion|rep) at ({_NAME})": "1 employed at 2",
+    rf"({_BE} (?:now|still|currently)) with (<org>|<concept>)": "1 employed at 2",
+    r"any more(?= [.,!]|$)": "anymore",
+    r"heads up(?= the| <)": "heads",
+    # People.
+    rf"({_WHO}) (?:has|have) {_MANY} (?:new )?(?:direct )?reports? [,:-](?= {_NAME})": "1 's reports are",
+    rf"({_WHO}) (?:has|have) ({_NAME}(?: and {_NAME})?) reporting to (?:him|her|me)": "2 reports to 1",
+    r"(wife|husband|boss|manager|friend) (?:'s name is|is called|is named)": "1 is",
+    r"are (?:husband and wife|a married couple)": "are married",
+    rf"({_NAME} and (?:{_NAME}|i)) (?:{_HAVE} )?(?:split up|broke up|broken up|separated)": "1 divorced",
+    r"tied the knot with": "married",
+    r"tied the knot": "married",
+    rf"({_NAME} and (?:{_NAME}|i)) (?:work together|go way back|(?:went to \S+|studied|grew up) together)": (
+        "1 know each other"
+    ),
+    r"(?:went to (?:school|college|uni|university)|grew up) with(?= <)": "knows",
+    # Places and things.
+    rf"({_NAME}) 's? {_SEAT} (?:is|are) (?:located )?in": "1 is based in",
+    rf"(?:has|have) (?:its|their) {_SEAT} in": "is based in",
+    rf"(?:moved|relocated) (?:its|their) {_SEAT} to": "relocated to",
+    r"(moved|moving) (?:in)?to (?:an?|our|my|his|her) (?:\S+ )?(?:flat|apartment|house|place|home) in": "1 to",
+    r"calls? (<location>) home": "lives in 1",
+    r"(?:drives|drive|rides|ride) (an? (?:\S+ )?<make>)": "owns 1",
+    rf"({_WHO} {_VERY}) ?(?:has|have|{_HAVE} got|got) ((?:myself )?an? (?:new |used |old )?<make>)": "1 owns 2",
+    rf"^({_NAME}) became (<org>)(?= in| last| [.,])": "1 was renamed 2",
+    r"(?:completed|closed|finali[sz]ed) (?:its|the|their) (?:acquisition|purchase|takeover) of": "acquired",
+    rf"({_NAME}) sold ({_NAME}) to ({_NAME})": "1 sold 2 , and 3 bought 2",
+    # Tastes.
+    r"^as (an? (?:\S+ )?\S+)(?: ,)? i": "I am 1 , but I",
+    r"^(i .*[^,])(?: ,)? but (hate|love|like|dislike|prefer)": "1 , but I 2",
+    rf"{_BE} {_VERY}(?:into|(?:crazy|mad|passionate) about|obsessed with|hooked on)": "love",
+    rf"{_BE} (?:not|n't) {_VERY}(?:into|crazy about|big on)": "dislike",
+    rf"{_HAVE} {_VERY}gone off(?! (?:to|on|at|with|in|the|for)\b)": "dislike",
+    rf"(?:{_HAVE} )?(?:stopped being|gave up being|given up being|quit being)": "used to be",
+}
+_PATTERNS = {re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"): wording.split() for pattern, wording in _PLAIN.items()}
+_STATES = frozenset({"work", "live", "report", "manage", "know", "own", "lead", *wordings.LIKING})
+_CHANGES = words.table("moved relocated joined left quit started married bought sold went became got")
+_OPENS_DESCRIPTION = re.compile(
+    r"(?:not an? |big |huge )+fan of |(?:based|married|living) (?:in|to) <|(?P<job>an? [^<]+ at <)"
+)
+
+
+def plain(sentence: list[Node], speaker: Mention | None) -> list[Node]:
+    """The sentence with its idioms in plain wordings."""
+    if not any(node.mention for node in sentence):
+        return sentence
+    text = _spelled(sentence)
+    for pattern, wording in _PATTERNS.items():
+        if match := pattern.search(text):
+            sentence = _restated(sentence, match, wording, speaker)
+            text = _spelled(sentence)
+    return sentence
+
+
+def _spelled(sentence: list[Node]) -> str:
+    def kind(node: Node, mention: Mention) -> str:
+        return "make" if mention.type == "PRODUCT" and node.word.lower in words.BELONGINGS else mention.type.lower()
+
+    return " ".join(f"<{kind(node, node.mention)}>" if node.named and node.mention else node.lower for node in sentence)
+
+
+def _restated(sentence: list[Node], match: re.Match[str], wording: list[str], speaker: Mention | None) -> list[Node]:
+    def span(group: int) -> slice:
+        start = match.string.count(" ", 0, match.start(group))
+        return slice(start, start + len(match[group].split()))
+
+    whole = span(0)
+    middle: list[Node] = []
+    for word in wording:
+        if word.isdigit():
+            middle += [replace(node, children=[]) for node in sentence[span(int(word))]]
+        else:
+            middle.append(_node(word, sentence[whole.start], speaker))
+    return _numbered([*sentence[: whole.start], *middle, *sentence[whole.stop :]])
+
+
+def with_subject(sentence: list[Node], speaker: Mention | None, other: Mention | None) -> list[Node]:
+    """Diaries drop the "I" of "Moved to Oslo", and notes about somebody drop the "she" of "Lives in Leeds".
+
+    `speaker` is None once anybody else has been talked about, as either could then be meant.
+    """
+    verb = next((node for node in sentence if node.lower not in words.ADVERBS - {"not"}), None)
+    if verb is None or verb.named or verb.word.quoted:
+        return sentence
+    if verb.lemma in _STATES and verb.lower == f"{verb.lemma}s":
+        who, added = other, ["He"]
+    elif verb.lower in _CHANGES or verb.lower in ("love", "hate", "adore"):
+        who, added = speaker, ["I"]
+    elif described := _OPENS_DESCRIPTION.match(_spelled(sentence[verb.i : verb.i + 6])):
+        who, added = other or (None if described["job"] else speaker), ["He", "is"]
+    else:
+        return sentence
+    if who is None:
+        return sentence
+    subject = [_node(word, sentence[0], None) for word in added]
+    subject[0].mention = who
+    sentence[0].text = sentence[0].lower
+    return _numbered([*subject, *sentence])
+
+
+def _node(text: str, at: Node, speaker: Mention | None) -> Node:
+    lower = text.lower()
+    word = replace(at.word, text=text, lower=lower, end=at.word.start, label="")
+    return Node(text, lower, lemma(lower), word, 0, mention=speaker if text == "I" and not word.quoted else None)
+
+
+def _numbered(sentence: list[Node]) -> list[Node]:
+    for i, node in enumerate(sentence):
+        node.i = i
+    return sentence
