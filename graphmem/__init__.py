@@ -43,15 +43,18 @@ if TYPE_CHECKING:
         Together,
         Written,
     )
+    from graphmem.operations.results import BrowserLogin, DatabaseStatus, Problem
 
 __all__ = [
     "AmbiguousNameError",
     "AsyncMemory",
     "Attribute",
+    "BrowserLogin",
     "ConflictError",
     "Counts",
     "Database",
     "DatabaseError",
+    "DatabaseStatus",
     "Embedder",
     "Entity",
     "EntityDetail",
@@ -71,6 +74,7 @@ __all__ = [
     "NotFoundError",
     "Origin",
     "Overview",
+    "Problem",
     "Prominent",
     "Recall",
     "RecalledMemory",
@@ -87,7 +91,7 @@ __all__ = [
 ]
 
 # Importing on first use keeps `graphmem --help` from loading the driver and numpy. Cheapest first.
-_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database")
+_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database", "operations.results")
 
 if not TYPE_CHECKING:
 

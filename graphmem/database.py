@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from neo4j import Driver
-
 from graphmem import embedding, progress, repository, rows
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError, MigrationError, NotFoundError
@@ -31,7 +29,7 @@ class Database:
         username: str | None = None,
         password: str | None = None,
         database: str | None = None,
-        driver: Driver | None = None,
+        driver: repository.Driver | None = None,
     ) -> None:
         self._connection = repository.connect(repository.Target.of(uri, username, password, database, driver))
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from neo4j import Driver
-
 from graphmem import embedding, extraction, limits, models, names, repository, rows, settings, times
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError
@@ -51,7 +49,7 @@ class Memory:
         username: str | None = None,
         password: str | None = None,
         database: str | None = None,
-        driver: Driver | None = None,
+        driver: repository.Driver | None = None,
     ) -> None:
         mode = linking or settings.text("GRAPHMEM_LINKING") or "aliases"
         if mode not in ("aliases", "strict"):

@@ -105,7 +105,7 @@ def relation_type(text: object) -> str:
 @lru_cache(maxsize=4096)
 def _label(text: str, what: str) -> str:
     # Types are the only user text that enters a query, as a label, so they are held to a narrow form.
-    label = unicodedata.normalize("NFC", normalise(text).upper()).replace(" ", "_")
+    label = unicodedata.normalize("NFKC", normalise(text).upper()).replace(" ", "_")
     if not all(char in "_-" or unicodedata.category(char)[0] in "LMN" for char in label):
         raise InvalidInputError(f"{what} {text!r} may hold only letters, digits, spaces, '_' and '-'")
     return label

@@ -3,10 +3,12 @@
 import atexit
 import threading
 
+from neo4j import Driver
+
 from graphmem.repository import migrations
 from graphmem.repository.connection import Connection, Target
 
-__all__ = ["Target", "connect", "ready"]
+__all__ = ["Driver", "Target", "connect", "ready"]
 
 _connections: dict[Target, Connection] = {}
 _lock = threading.Lock()
