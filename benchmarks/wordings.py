@@ -34,7 +34,8 @@ def learned(memory: Memory, case: dict[str, Any]) -> tuple[set[str], set[str]]:
     for minutes, text in enumerate(case["texts"]):
         memory.store(text, speaker=case["speaker"], known_at=WRITTEN + timedelta(minutes=minutes))
     today = WRITTEN + timedelta(days=1)
-    entities, facts = set(), set()
+    entities: set[str] = set()
+    facts: set[str] = set()
     for entity in memory.get_entities():
         if entity.type != "ROLE" and entity.name != case["speaker"]:
             entities.add(f"{entity.type} {entity.name}")

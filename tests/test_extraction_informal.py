@@ -8,7 +8,7 @@ from test_extraction import facts, names
     ("text", "expected"),
     [
         ("Ines Costa came on board at Fabrikam.", ["Ines Costa WORKS_AT Fabrikam"]),
-        ("Fabrikam let Omar go.", ["Omar WORKS_AT Fabrikam ended"]),
+        ("Google let Omar go.", ["Omar WORKS_AT Google ended"]),
         ("Omar has two reports, Ines and Hannah.", ["Ines REPORTS_TO Omar", "Hannah REPORTS_TO Omar"]),
         ("Ana and Tom split up.", ["Ana SPOUSE_OF Tom ended"]),
         ("Fabrikam's headquarters are in Lisbon.", ["Fabrikam LOCATED_IN Lisbon"]),

@@ -54,7 +54,9 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
     if clauses.speaker and verb.has(("we",)) and verb.lemma != "base" and not verb.word.quoted:
         subjects = [clauses.speaker]
     if verb.lemma in ("base", "relocate", "move"):
-        subjects = [subject for subject in subjects if "PERSON" in (subject.type, *subject.options)]
+        subjects = [
+            each for each in subjects if each.type == "PERSON" or (not each.evidence and "PERSON" in each.options)
+        ]
     for person in _people(subjects):
         homes[0].take("LOCATION")
         # A place that nothing has named before was not the home, so leaving it clears nothing.

@@ -40,7 +40,7 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
                 findings.state(wording, description.bearer, owner, description.period)
                 for wording in listed
                 for owner in owners
-                if not (job and noun.lemma != "owner") or "PERSON" in (owner.type, *owner.options)
+                if not (job and noun.lemma != "owner") or _is_person(owner, noun)
             ]
             if listed and not owners and noun.tag == "NNS" and description.verb:
                 pair = clauses.subjects(description.verb)
@@ -50,6 +50,12 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
                 _job(clauses, description, findings)
             elif kind in ("LOCATION", "ORG") and description.verb:
                 _site(clauses, description, kind, findings)
+
+
+def _is_person(owner: Mention, job: Node) -> bool:
+    """Whether "X's manager" manages X, rather than working there."""
+    unknown = not owner.evidence and " " in owner.words and bool(job.kids("poss"))
+    return unknown or "PERSON" in (owner.type, *owner.options)
 
 
 def _descriptions(clauses: Clauses, noun: Node) -> Iterator[Description]:

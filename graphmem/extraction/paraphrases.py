@@ -72,7 +72,8 @@ _PLAIN = {
 }
 _PATTERNS = {re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"): wording.split() for pattern, wording in _PLAIN.items()}
 _STATES = frozenset({"work", "live", "report", "manage", "know", "own", "lead", *wordings.LIKING})
-_CHANGES = words.table("moved relocated joined left quit started married bought sold went became got")
+_OF_THE_WRITER = words.table("""moved relocated joined left quit started married bought sold went became got been
+    love hate adore ca""")
 _OPENS_DESCRIPTION = re.compile(
     r"(?:not an? |big |huge )+fan of |(?:based|married|living) (?:in|to) <|(?P<job>an? [^<]+ at <)"
 )
@@ -122,10 +123,10 @@ def with_subject(sentence: list[Node], speaker: Mention | None, other: Mention |
         return sentence
     if verb.lemma in _STATES and verb.lower == f"{verb.lemma}s":
         who, added = other, ["He"]
-    elif verb.lower in _CHANGES or verb.lower in ("love", "hate", "adore"):
-        who, added = speaker, ["I"]
     elif described := _OPENS_DESCRIPTION.match(_spelled(sentence[verb.i : verb.i + 6])):
         who, added = other or (None if described["job"] else speaker), ["He", "is"]
+    elif verb.lower in _OF_THE_WRITER:
+        who, added = speaker, ["I", "have"] if verb.lower == "been" else ["I"]
     else:
         return sentence
     if who is None:

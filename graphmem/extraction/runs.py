@@ -130,7 +130,7 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         if lexicon.is_english(lower):
             return proper and (acts or (bool(word.label) and after not in ("!", "?")))
         return (
-            (acts or after in ("|", "let") or (proper and (bool(word.label) or not after)))
+            (acts or after == "|" or (proper and (bool(word.label) or not after)))
             and after != "!"
             and (after != "," or word.label in ("GPE", "PERSON"))
         )

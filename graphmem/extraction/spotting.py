@@ -3,7 +3,7 @@
 import re
 
 from graphmem import variants
-from graphmem.extraction import lexicon, words
+from graphmem.extraction import lexicon, wordings, words
 from graphmem.extraction.mentions import Mention, spell
 from graphmem.extraction.runs import (
     LONGEST_NAME,
@@ -174,10 +174,11 @@ def _stands_as_name(found: list[Word], i: int, type: str) -> bool:
         return False
     if not lexicon.is_english(word):
         return True
-    if before in words.DETERMINERS or "-" in (before, after):
+    described = lower_at(found, i - 2) in ("a", "the") and before in words.NAME_ADJECTIVES
+    if described or before in words.DETERMINERS or "-" in (before, after):
         # "the acme invoice", but not "the acme of".
         describes = after.isalpha() and after not in words.FUNCTION and not after.endswith(("ed", "ing"))
-        return describes and type == "ORG" and not lexicon.is_ordinary(word)
+        return describes and not described and type == "ORG" and not lexicon.is_ordinary(word)
     if not lexicon.is_ordinary(word):
         return type in ("PERSON", "ORG", "LOCATION") or word in words.BRANDS
     if type == "PERSON" and not lexicon.is_given_name(word):
@@ -186,7 +187,7 @@ def _stands_as_name(found: list[Word], i: int, type: str) -> bool:
         return before in words.FUNCTION or not before.isalpha()
     cued = before in words.NAME_CUES.get(type, ()) and word not in words.VIRTUES
     if type != "PERSON" and not (word in words.BRANDS or lexicon.is_place(word)):
-        cued = cued and before in ("at", "joined") and not lexicon.is_common(word)
+        cued = cued and before in ("at", "joined", "quit") and not lexicon.is_common(word)
     return cued and (
         not after.isalpha() or after in words.CHATTER or (after in words.FUNCTION and after not in words.DETERMINERS)
     )
@@ -282,6 +283,8 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
 def _is_label(found: list[Word], start: int, end: int) -> bool:
     """Whether these are everyday words that head a list or a line: "Next Steps:", "Submit Expenses by Monday"."""
     span, after = found[start:end], lower_at(found, end)
+    if after == ":" and spell(span).lower() in wordings.FIELDS:
+        return True
     if not span[0].opens or span[0].quoted or lexicon.is_given_name(span[0].lower) or lexicon.is_place(spell(span)):
         return False
     if span[0].lower in words.BRANDS or words.HEADS.get(span[-1].lower) in ("ORG", "LOCATION", "PRODUCT"):

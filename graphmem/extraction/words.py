@@ -246,6 +246,7 @@ AFTER_PREPOSITION = {
     ("the", "PERSON"): "ORG",
     ("with", "LOCATION"): "PERSON",
     ("join", "PERSON"): "ORG",
+    ("quit", "PERSON"): "ORG",
     ("joining", "PERSON"): "ORG",
     ("joining", "LOCATION"): "ORG",
     ("near", "PERSON"): "LOCATION",
