@@ -137,7 +137,7 @@ LIKING = dict.fromkeys(table("like love enjoy adore prefer"), True) | dict.fromk
 FONDNESS = table("fan fond keen")
 FAVOURITE = table("favorite favourite fave")
 NOT_LIKED = table("""idea way thing stuff one lot bit sound look fact part kind sort time moment life photo
-    pic picture being having seeing hearing how what think say believe admit know""")
+    pic picture being having seeing hearing making doing how what think say believe admit know""")
 DIETS = table("""vegetarian vegan pescatarian pescetarian flexitarian keto paleo kosher halal gluten-free
     dairy-free lactose-free carnivore omnivore""")
 DIETING: dict[str, Aspect] = {
