@@ -60,7 +60,7 @@ def tidy(name: str) -> str:
 
 def normalise(name: str) -> str:
     """The name without differences of case, spacing and Unicode composition."""
-    return tidy(unicodedata.normalize("NFD", name).casefold())
+    return tidy(name.lower() if name.isascii() else unicodedata.normalize("NFD", name).casefold())
 
 
 def checked_name(name: object, what: str = "name") -> str:

@@ -175,15 +175,9 @@ def _unwrapped(block: list[str]) -> list[str]:
         words = _QUOTE.sub("", line, 1) if previous.lstrip().startswith(">") else line.lstrip()
         first = words.partition(" ")[0]
         was_full = is_wrapped and len(previous) + len(first) >= width * 0.8
-        carries_on = (
-            first[:1].islower() and (previous[-1].isalpha() or previous[-1] == ",") and " " in previous
-        )
+        carries_on = first[:1].islower() and (previous[-1].isalpha() or previous[-1] == ",") and " " in previous
         stands_alone = not words or words[0] == ">" or _ITEM.match(words) or _LABEL.match(words)
-        if (
-            previous.strip("> ")
-            and not stands_alone
-            and (was_full or carries_on or _is_unspaced(previous, line))
-        ):
+        if previous.strip("> ") and not stands_alone and (was_full or carries_on or _is_unspaced(previous, line)):
             lines[-1] += ["" if _is_unspaced(previous, words) else " ", words]
         else:
             lines.append([line])

@@ -112,9 +112,7 @@ def _server(folders: pytest.TempPathFactory) -> Iterator[Address]:
 def _docker_answers() -> bool:
     # Docker's Python client leaks a socket when no engine answers, and that warning would fail a test.
     try:
-        answer = subprocess.run(
-            ["docker", "info", "--format", "{{.OSType}}"], capture_output=True, timeout=10
-        )
+        answer = subprocess.run(["docker", "info", "--format", "{{.OSType}}"], capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
         return False
     return answer.stdout.strip() == b"linux"

@@ -29,6 +29,7 @@ TEXTS = [
     "Ana Ruiz is married to David Kim.",
     "I live in Porto.",
     "I moved to Oslo.",
+    "I no longer live in Porto.",
     "Acme is located in Oslo.",
     "The budget was late, and the budget was large.",
     "Boss knows Ana Ruiz.",

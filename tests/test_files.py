@@ -102,9 +102,7 @@ def test_a_missing_file_is_named():
         read("nowhere.csv")
 
 
-@pytest.mark.parametrize(
-    "text", ["Café", "Zoë Müller", "It’s £5 – “ok”", "Søren Åberg", "Größe €5", "São Paulo"]
-)
+@pytest.mark.parametrize("text", ["Café", "Zoë Müller", "It’s £5 – “ok”", "Søren Åberg", "Größe €5", "São Paulo"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_short_western_european_files_are_decoded(write, text, encoding):
     assert read(write("a.txt", text.encode(encoding)))[0].text == text

@@ -83,9 +83,7 @@ def test_text_without_spaces_or_punctuation_is_split_too(unit):
 PARTS = ["\n", "\n\n", "\r\n", " ", "    ", "# ", "- ", "1. ", "> ", "```", "|", "---", ". ", "。", "北京"]
 
 
-@given(
-    st.lists(st.sampled_from([*PARTS, SENTENCE, paragraph(8), "x" * 700, " " * 900]) | st.text(max_size=5))
-)
+@given(st.lists(st.sampled_from([*PARTS, SENTENCE, paragraph(8), "x" * 700, " " * 900]) | st.text(max_size=5)))
 def test_nothing_is_lost_or_reordered_and_no_passage_is_blank_or_too_long(parts):
     text = "".join(parts)
     passages = split(text)

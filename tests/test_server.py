@@ -36,9 +36,7 @@ def race(tmp_path_factory):
     (folder.data / "databases" / "system" / "neostore").write_text("half written")
     folder.unfinished.touch()
     command = [sys.executable, "-c", UP, home]
-    starters = [
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in "ab"
-    ]
+    starters = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in "ab"]
     yield home, [starter.communicate() for starter in starters]
     LocalServer(home).down()
 
@@ -74,9 +72,7 @@ def test_the_password_is_private(server):
 
 
 def test_all_reporting_is_off(server):
-    query = (
-        "SHOW SETTINGS YIELD name, value WHERE name =~ '.*(telemetry|usage_report|fleet.*enabled).*' RETURN *"
-    )
+    query = "SHOW SETTINGS YIELD name, value WHERE name =~ '.*(telemetry|usage_report|fleet.*enabled).*' RETURN *"
     with connect(server.up()) as driver:
         found = {row["name"]: row["value"] for row in driver.execute_query(query).records}
     assert found.keys() >= {"client.allow_telemetry", "dbms.usage_report.enabled"}
@@ -245,9 +241,7 @@ def test_a_download_that_stays_wrong_is_refused_and_not_kept(tmp_path, monkeypat
 
 
 def test_a_style_sheet_is_turned_into_the_form_that_browser_takes_from_a_server():
-    grass = (
-        "/* people */ node.PERSON { color: #F79767; caption: '{name}'; }\nrelationship {caption: \"<type>\"}"
-    )
+    grass = "/* people */ node.PERSON { color: #F79767; caption: '{name}'; }\nrelationship {caption: \"<type>\"}"
     assert style.rules(grass) == {
         "node.PERSON": {"color": "#F79767", "caption": "{name}"},
         "relationship": {"caption": "<type>"},

@@ -71,10 +71,17 @@ def test_a_move_supersedes_a_home_and_outdates_its_memory(memory):
 
 
 @pytest.mark.parametrize(("left", "attributes"), [("Oslo", {}), ("Porto", {"home": "Oslo"})])
-def test_leaving_a_place_that_was_never_named_keeps_the_home(memory, left, attributes):
-    memory.store("I live in Oslo.", speaker="Noor")
-    memory.store(f"I no longer live in {left}.", speaker="Noor")
+def test_leaving_a_place_clears_only_that_home(memory, left, attributes):
+    texts = ["I live in Porto.", "I moved to Oslo.", f"I no longer live in {left}."]
+    memory.store_many({"text": text, "speaker": "Noor"} for text in texts)
     assert memory.get_entity("Noor").attributes == attributes
+
+
+@pytest.mark.parametrize(("when", "home"), [("last month", "Oslo"), ("in 1998", "Porto")])
+def test_news_of_a_recent_move_replaces_an_undated_home(memory, when, home):
+    memory.store("I live in Porto.", speaker="Noor")
+    memory.store(f"I moved to Oslo {when}.", speaker="Noor")
+    assert memory.get_entity("Noor").attributes == {"home": home}
 
 
 def test_a_taste_that_has_changed_is_not_offered(memory):

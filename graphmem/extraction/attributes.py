@@ -59,9 +59,7 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
         ]
     for person in _people(subjects):
         homes[0].take("LOCATION")
-        # A place that nothing has named before was not the home, so leaving it clears nothing.
-        denied = clauses.is_denied(verb) and bool(homes[0].known)
-        findings.set(person, "home", homes[0].words, period, denied=denied)
+        findings.set(person, "home", homes[0].words, period, denied=clauses.is_denied(verb))
 
 
 def _diet(clauses: Clauses, diet: Node, findings: Findings) -> None:

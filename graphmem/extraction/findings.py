@@ -18,6 +18,7 @@ class Findings:
 
     _relations: list[tuple[Mention, str, Mention, Period, str | None]] = field(default_factory=list)
     _attributes: list[tuple[Mention, str, Value, Period]] = field(default_factory=list)
+    _denied: dict[tuple[Mention, str], str] = field(default_factory=dict)
 
     def state(
         self, wording: Wording, subject: Mention, target: Mention, period: Period, role: str | None = None
@@ -43,6 +44,7 @@ class Findings:
         """Record a value. One that is over is kept only with its dates, or clears the key if `denied`."""
         if period.ended and denied:
             self._attributes.append((entity, key, None, Period(period.valid_until)))
+            self._denied[entity, key] = str(value)
         elif not period.ended or period.valid_until:
             self._attributes.append((entity, key, value, period))
 
@@ -87,7 +89,14 @@ class Findings:
         }
         return tuple(
             dict.fromkeys(
-                StatedAttribute(names[who], key, value, period.valid_from, period.valid_until)
+                StatedAttribute(
+                    names[who],
+                    key,
+                    value,
+                    period.valid_from,
+                    period.valid_until,
+                    self._denied.get((who, key)) if value is None else None,
+                )
                 for who, key, value, period in self._attributes
                 if value is not None or (names[who], key) not in kept
             )

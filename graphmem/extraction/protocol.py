@@ -67,6 +67,8 @@ class StatedAttribute:
     """Any JSON value; None says that it no longer has one."""
     valid_from: datetime | None = None
     valid_until: datetime | None = None
+    denies: str | None = None
+    """The value that is over, when clearing any other would be wrong."""
 
 
 @dataclass(frozen=True)

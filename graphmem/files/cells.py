@@ -62,9 +62,7 @@ def _mapping(key: str, cell: str) -> object:
     pairs = [_PAIR.fullmatch(part) for part in _parts(cell)]
     mapping = {pair[1].strip(): pair[2].strip() for pair in pairs if pair}
     if len(mapping) < len(pairs):
-        raise InvalidInputError(
-            f"`{key}` must be a JSON object or pairs such as 'a=1; b=2', not {cell[:60]!r}"
-        )
+        raise InvalidInputError(f"`{key}` must be a JSON object or pairs such as 'a=1; b=2', not {cell[:60]!r}")
     return mapping
 
 

@@ -51,9 +51,7 @@ class Ledger:
     def _fingerprint(self, row: MemoryRow | FactRow) -> str:
         # Keys at their defaults are left out, so that ids outlive the addition of a key.
         content = {
-            key: value
-            for key, value in vars(row).items()
-            if key not in ("id", "replace") and (key == "value" or value)
+            key: value for key, value in vars(row).items() if key not in ("id", "replace") and (key == "value" or value)
         }
         content.setdefault("scope", self._default_scope)
         return names.digest(json.dumps(content, sort_keys=True, default=datetime.isoformat), size=16)

@@ -15,8 +15,7 @@ Kind = type[MemoryRow | FactRow]
 
 _FIELDS = {kind: frozenset(kind.model_fields) for kind in rows.KINDS.values()}
 _REQUIRED = {
-    kind: frozenset(key for key, field in kind.model_fields.items() if field.is_required())
-    for kind in _FIELDS
+    kind: frozenset(key for key, field in kind.model_fields.items() if field.is_required()) for kind in _FIELDS
 }
 KNOWN: frozenset[str] = frozenset().union(*_FIELDS.values())
 
@@ -31,9 +30,7 @@ _MISTAKES = {
     "valid_till": "valid_until",
 }
 # One letter away from a key, but ordinary names for a column.
-_ORDINARY = frozenset(
-    {"score", "slope", "share", "shares", "shard", "threat", "tile", "test", "next", "game"}
-)
+_ORDINARY = frozenset({"score", "slope", "share", "shares", "shard", "threat", "tile", "test", "next", "game"})
 
 
 @lru_cache(maxsize=4096)
@@ -94,9 +91,7 @@ def rows_of(record: object) -> list[MemoryRow | FactRow]:
     if extras:
         refuse_near_misses(extras, _FIELDS[kind].difference(given) | {"scope"})
     if extras and kind is AttributeRow:
-        raise InvalidInputError(
-            f"an attribute has no place for {min(extras)!r}; remove it, or put it in `value`"
-        )
+        raise InvalidInputError(f"an attribute has no place for {min(extras)!r}; remove it, or put it in `value`")
     if extras and kind is not EntityRow:
         holder = "metadata" if kind is MemoryRow else "properties"
         given[holder] = _merged(rows.checked_object(given.get(holder, {}), holder), extras, holder)
@@ -128,9 +123,7 @@ def _kind(record: Mapping[str, object]) -> Kind | None:
     # `name` and `type` are common enough as extra keys to say nothing against another kind.
     if len([kind for kind in kinds if kind is not EntityRow]) > 1:
         first, second = (kind.__name__.removesuffix("Row").lower() for kind in kinds[:2])
-        raise InvalidInputError(
-            f"the row has the keys of two kinds, {first} and {second}; give each its own row"
-        )
+        raise InvalidInputError(f"the row has the keys of two kinds, {first} and {second}; give each its own row")
     return kinds[0] if kinds else None
 
 

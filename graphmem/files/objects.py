@@ -154,13 +154,9 @@ def _wrapped_arrays(file: TextFile) -> set[str]:
     if keys.complete([keys.canonical(key) for key in lines if key not in arrays or key == "value"]):
         for key, first in arrays.items():
             if keys.canonical(key) not in keys.KNOWN and keys.complete(list(map(keys.canonical, first))):
-                raise file.error(
-                    lines[key], f"the object is a row, and {key!r} holds rows; put all in one array"
-                )
+                raise file.error(lines[key], f"the object is a row, and {key!r} holds rows; put all in one array")
         return set()
     for key, line in lines.items():
         if keys.canonical(key) in ("scope", "scopes", "known_at"):
-            raise file.error(
-                line, f"`{key}` beside the rows would not be applied to them; put it in each row"
-            )
+            raise file.error(line, f"`{key}` beside the rows would not be applied to them; put it in each row")
     return set(arrays)

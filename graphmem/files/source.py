@@ -64,9 +64,7 @@ class Source:
                     for file in self._files_at(name):
                         self._files.setdefault(file.path.resolve(), file)
                 except OSError as error:
-                    raise InvalidInputError(
-                        f"cannot read {error.filename or name}: {error.strerror}"
-                    ) from None
+                    raise InvalidInputError(f"cannot read {error.filename or name}: {error.strerror}") from None
             self._cleanup = self._cleanup.pop_all()
         return self
 

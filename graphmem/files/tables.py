@@ -64,9 +64,7 @@ def records(file: TextFile) -> Iterator[tuple[int, object]]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.VALUE_CHARS))
     line = found.line
     with file.open() as text:
-        reader = csv.reader(
-            islice(text, line, None), delimiter=found.delimiter, skipinitialspace=True, strict=True
-        )
+        reader = csv.reader(islice(text, line, None), delimiter=found.delimiter, skipinitialspace=True, strict=True)
         try:
             _check(found.keys)
             line += 1
@@ -102,9 +100,7 @@ def _record(columns: list[str], row: list[str]) -> dict[str, object]:
 
 def _repeats_header(columns: list[str], row: list[str]) -> bool:
     """As it does where files were joined end to end."""
-    return len(row) == len(columns) > 1 and all(
-        keys.canonical(a) == b for a, b in zip(row, columns, strict=True)
-    )
+    return len(row) == len(columns) > 1 and all(keys.canonical(a) == b for a, b in zip(row, columns, strict=True))
 
 
 def _filled(columns: list[str], row: list[str]) -> Iterable[tuple[str, str]]:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from graphmem import embedding, models, timeline, words, workers
 from graphmem.handle import Handle
 from graphmem.reading.entities import Found

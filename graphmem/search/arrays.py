@@ -1,6 +1,5 @@
 """Arrays that grow by appending, and that other threads can go on reading meanwhile."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -51,25 +50,21 @@ class Postings:
         run.sort()
         self._runs = [*runs, run]
 
-    def find(self, keys: ArrayLike) -> Iterator[tuple[int, NDArray[np.uint64]]]:
-        """The place among `keys` of each that has entries, with some of them; a key may come several times."""
-        lows = np.asarray(keys, np.uint64) << _KEY_SHIFT
-        for run in self._runs:
-            starts, ends = run.searchsorted(lows), run.searchsorted(lows | _LOW_BITS, "right")
-            for i in np.flatnonzero(ends > starts).tolist():
-                yield i, run[starts[i] : ends[i]]
-
     def gather(self, keys: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.uint8]]:
         """Every entry of these keys, as three columns: the key's place among them, the row and the tag."""
-        found = list(self.find(keys))
-        packed = np.concatenate([entries for _, entries in found] or [np.empty(0, np.uint64)])
-        places = np.repeat(np.array([i for i, _ in found], np.intp), [len(entries) for _, entries in found])
-        return places, rows_of(packed), packed.astype(np.uint8) & np.uint8(LARGEST_TAG)
+        lows = np.asarray(keys, np.uint64) << _KEY_SHIFT
+        highs, numbers = lows | _LOW_BITS, np.arange(len(lows))
+        places, entries = [numbers[:0]], [lows[:0]]
+        for run in self._runs:
+            starts = run.searchsorted(lows)
+            counts = run.searchsorted(highs, "right") - starts
+            ends = counts.cumsum()
+            if len(ends) and ends[-1]:
+                places.append(numbers.repeat(counts))
+                entries.append(run[(starts + counts - ends).repeat(counts) + np.arange(ends[-1])])
+        packed = np.concatenate(entries).astype(np.uint32)
+        return np.concatenate(places), (packed >> _TAG_BITS).astype(np.intp), (packed & LARGEST_TAG).astype(np.uint8)
 
     @property
     def nbytes(self) -> int:
         return sum(run.nbytes for run in self._runs)
-
-
-def rows_of(packed: NDArray[np.uint64]) -> NDArray[np.intp]:
-    return (packed.astype(np.uint32) >> np.uint32(_TAG_BITS)).astype(np.intp)

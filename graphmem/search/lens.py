@@ -47,6 +47,7 @@ class Lens:
         self._corrected = [link for link in corrected if self.visible[link[0]]]
         self.count = int(np.count_nonzero(self.visible))
         self.reader = reader
+        self._mentioned: dict[int, dict[str, int]] = {}
         self.directory = Directory(state.names, reader)
 
     @cached_property
@@ -84,11 +85,14 @@ class Lens:
 
     def mentioned_by(self, row: int) -> dict[str, int]:
         """The ids of the entities that a row mentions, in the order of its mentions, with their roles."""
+        if row in self._mentioned:
+            return self._mentioned[row]
         state = self.state
         span = slice(state.link_ends.values[row - 1] if row else 0, state.link_ends.values[row])
         links = zip(state.link_entities.values[span].tolist(), state.link_roles.values[span].tolist(), strict=True)
         corrected = ((entity, role) for at, entity, role in self._corrected if at == row)
-        return {state.names.ids[entity]: role for entity, role in (*links, *corrected)}
+        self._mentioned[row] = {state.names.ids[entity]: role for entity, role in (*links, *corrected)}
+        return self._mentioned[row]
 
     def thread(self, name: str, most: int) -> list[int]:
         """The latest rows of a thread, latest first."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from graphmem import variants, words
 from graphmem.names import Ref
 from graphmem.namings import Basis, EntityRecord, texts
-from graphmem.search.arrays import Column, Postings, rows_of
+from graphmem.search.arrays import Column, Postings
 
 _SEPARATOR = "\x1e"
 ANCHOR, SHORT = "~", "?"
@@ -84,8 +84,9 @@ class NameIndex:
     def filed(self, keys: ArrayLike) -> dict[int, list[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""
         found: defaultdict[int, list[str]] = defaultdict(list)
-        for i, entries in self._keys.find(keys):
-            found[i] += map(self.ids.__getitem__, rows_of(entries).tolist())
+        places, owners, _ = self._keys.gather(keys)
+        for i, owner in zip(places.tolist(), owners.tolist(), strict=True):
+            found[i].append(self.ids[owner])
         return found
 
     def shared_names(self, ids: Sequence[str]) -> dict[str, list[str]]:

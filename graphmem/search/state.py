@@ -3,12 +3,13 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem import settings
+from graphmem import settings, workers
 from graphmem.errors import ModelError
 from graphmem.names import Space
 from graphmem.repository.changes import Changes, Head, changes
@@ -133,10 +134,11 @@ class Copy:
 
     def _pull(self, run: Run, *, trusted: bool) -> Head | None:
         with self.lock:
+            ahead: Future[Changes] | None = None
             while True:
                 state = self.state
-                found = changes(run, self.space, state.seq)
-                head = found.head
+                found = ahead.result() if ahead else changes(run, self.space, state.seq)
+                head, ahead = found.head, None
                 missed = state.seq < head.horizon and state.horizon != head.horizon
                 wasteful = state.dropped > 1000 + len(state.ids) // 2
                 if state.seq and (state.epoch != head.epoch or state.seq > head.seq or missed or wasteful):
@@ -144,12 +146,23 @@ class Copy:
                     continue
                 if not (found.whole or trusted):
                     return None
+                if found.until < head.seq and not trusted:
+                    # Neo4j gets on with the next page while this one is filed.
+                    ahead = workers.pool(bulk=True).submit(changes, run, self.space, found.until)
                 state.epoch, state.horizon = head.epoch, head.horizon
                 if found.until > state.seq:
-                    state.apply(found)
-                    _copies.trim()
+                    self._apply(found)
                 if state.seq == head.seq:
                     return head
+
+    def _apply(self, found: Changes) -> None:
+        try:
+            self.state.apply(found)
+        except BaseException:
+            # Columns of unequal lengths, as after Ctrl-C, would give wrong answers from then on.
+            self.state = State()
+            raise
+        _copies.trim()
 
 
 class _Copies:

@@ -73,9 +73,7 @@ def ports(previous: State) -> State:
     while not all(map(_is_free, wanted)) and time.monotonic() < deadline:
         time.sleep(0.05)
     spare = (port for port in random.SystemRandom().sample(_PORTS, 200) if port not in wanted)
-    return State(
-        bolt=_first_free(chain([previous.bolt], spare)), http=_first_free(chain([previous.http], spare))
-    )
+    return State(bolt=_first_free(chain([previous.bolt], spare)), http=_first_free(chain([previous.http], spare)))
 
 
 def _first_free(candidates: Iterable[int]) -> int:

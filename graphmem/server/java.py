@@ -25,9 +25,7 @@ def find(versions: tuple[int, ...]) -> Path:
         program = Path(shutil.which(chosen) or chosen).absolute()
         if _major(program) not in versions:
             wanted = " or ".join(map(str, sorted(versions)))
-            raise UnavailableError(
-                f"GRAPHMEM_JAVA must name the `java` program of Java {wanted}, not {chosen}"
-            )
+            raise UnavailableError(f"GRAPHMEM_JAVA must name the `java` program of Java {wanted}, not {chosen}")
         return program
     prefix = settings.cache() / f"java-{versions[0]}"
     found = next((java for java in _candidates(prefix) if _major(java) in versions), None)

@@ -51,9 +51,7 @@ class LocalServer:
         if not status.running:
             status = self._start()
         if status.address is None:
-            raise UnavailableError(
-                f"the local Neo4j stopped as soon as it started; see {self._folder.output}"
-            )
+            raise UnavailableError(f"the local Neo4j stopped as soon as it started; see {self._folder.output}")
         if self._asked not in (None, status.version):
             raise UnavailableError(
                 f"the local Neo4j is running as {status.version}, not {self._asked}; "
@@ -93,9 +91,7 @@ class LocalServer:
             if not self.status().running:
                 self._refuse_downgrade()
                 launch.start(self._folder, versions.release(self._version()))
-                progress.say(
-                    f"Started a local Neo4j with its data in {self.home}; `graphmem db down` stops it."
-                )
+                progress.say(f"Started a local Neo4j with its data in {self.home}; `graphmem db down` stops it.")
             return self.status()
 
     def _version(self) -> str:
@@ -134,6 +130,5 @@ class LocalServer:
             yield
         except OSError as error:
             raise UnavailableError(
-                f"the local Neo4j cannot use its files: {error}; "
-                "GRAPHMEM_HOME and GRAPHMEM_CACHE choose their folders"
+                f"the local Neo4j cannot use its files: {error}; GRAPHMEM_HOME and GRAPHMEM_CACHE choose their folders"
             ) from error

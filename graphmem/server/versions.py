@@ -33,9 +33,7 @@ def release(version: str) -> Release:
         if version in (known.version, known.version.rpartition(".")[0]):
             return known
     choices = " or ".join(known.version for known in RELEASES)
-    raise InvalidInputError(
-        f"the local server cannot run Neo4j {version!r}; set GRAPHMEM_NEO4J_VERSION to {choices}"
-    )
+    raise InvalidInputError(f"the local server cannot run Neo4j {version!r}; set GRAPHMEM_NEO4J_VERSION to {choices}")
 
 
 def is_older(version: str, other: str) -> bool:

@@ -35,6 +35,7 @@ class Draft:
     asserts: bool = True
     """False for an assistant's turn: it states no facts, and its speaker is no entity."""
     extraction: Extraction = field(default_factory=Extraction)
+    denials: dict[str, str] = field(default_factory=dict)
     seed: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
@@ -151,6 +152,8 @@ def _facts(draft: Draft, linked: dict[Name, Mention]) -> Iterator[Fact]:
         }
         since, until = times.instant(fact.valid_from), times.instant(fact.valid_until)
         if isinstance(fact, StatedAttribute):
+            if fact.denies is not None:
+                draft.denials[common["id"]] = to_json(fact.denies)
             yield Setting(key=fact.key, value=to_json(fact.value), valid_from=since, valid_until=until, **common)
         elif (target := linked[fact.target]).source != source.source:
             common |= {"type": fact.type, "target": target.source, "target_name": target.words}

@@ -16,6 +16,7 @@ from graphmem.statements import GENERATED, Note, to_json
 from graphmem.writing import batches, revising
 from graphmem.writing.composing import Composer, Draft
 from graphmem.writing.facts import micros
+from graphmem.writing.reconciling import reconciled
 
 BATCH = 256
 _EMBEDDED_AT_A_TIME = 32
@@ -89,15 +90,18 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
             known = records | known
         mended = revising.revise(ledger, old, []) if old else {}
         composer = Composer(handle, copy, mended.values(), (note.id for note in old))
+        linked: list[Note] = []
         for one in new:
             note = one.note
             note.known_at = ledger.stamp(one.known_at)
             composer.link(one)
+            note.facts = list(reconciled(ledger, note, one.denials, linked))
+            linked.append(note)
             ledger.number(note, *note.statements())
         if new:
             ledger.changes["embedder"] = handle.embedder.name
-            notes = [features.indexed(one.note) for one in new]
-            known = known | ledger.append(notes, [fact for one in new for fact in one.note.facts], echo=echo)
+            notes = [features.indexed(note) for note in linked]
+            known = known | ledger.append(notes, [fact for note in linked for fact in note.facts], echo=echo)
         return _presenter(handle, drafts, known, ledger.head.now)
 
     return handle.write(work)
