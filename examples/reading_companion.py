@@ -3,7 +3,7 @@
     python examples/reading_companion.py book.txt 5 "Who is Little John?"
 
 Chapter n is stored as known on day n, so a view as of that day cannot see, or be influenced by, anything later.
-Storing a chapter again does nothing, so only the first run is slow.
+Storing a chapter again does nothing, so each is read only once.
 """
 
 import re
@@ -14,17 +14,20 @@ from pathlib import Path
 from graphmem import Memory
 
 # A line that starts with "Chapter", or a short line that stands alone after a gap.
-HEADING = re.compile(r"\n\n(?=(?:#+ *)?(?:Chapter|CHAPTER) \w)|\n{4,}(?=\S.{0,70}\n\n)")
+HEADING = re.compile(r"\n\n(?=(?:#+ *)?(?:Chapter|CHAPTER) \w)|\n{3,}(?=\S.{0,70}\n\n)")
 SHORTEST_CHAPTER = 1000
 
 
 def chapters(text: str) -> list[str]:
-    """The book cut at its headings. A title page or a table of contents stays with what follows it."""
+    """The book cut at its headings, from after its table of contents, which would give the plot away."""
     found = [""]
     for part in HEADING.split(text):
-        if len(found[-1]) >= SHORTEST_CHAPTER:
-            found.append("")
-        found[-1] += f"{part}\n\n"
+        if part.strip().upper().startswith(("CONTENTS", "TABLE OF CONTENTS")):
+            found = [""]
+        elif len(found[-1]) >= SHORTEST_CHAPTER:
+            found.append(part)
+        else:
+            found[-1] += f"\n\n{part}"
     return found
 
 
@@ -34,7 +37,7 @@ def day(chapter: int) -> date:
 
 def answer(book: Path, reached: int, question: str) -> str:
     memory = Memory(project=f"book:{book.stem}")
-    for number, text in enumerate(chapters(book.read_text(encoding="utf-8")), 1):
+    for number, text in enumerate(chapters(book.read_text(encoding="utf-8"))[:reached], 1):
         memory.store_document(text, id=f"chapter-{number}", known_at=day(number))
     return memory.view(as_of=day(reached)).recall(question, limit=5).context or "The book has not said yet."
 

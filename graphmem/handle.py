@@ -77,4 +77,6 @@ class Handle:
 
     def write(self, work: Callable[[Ledger], _T]) -> _T:
         self.require_writable()
-        return locked(self.connection, self.space, work)
+        result = locked(self.connection, self.space, work)
+        self.copy().behind = True
+        return result

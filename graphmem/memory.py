@@ -60,6 +60,8 @@ class Memory:
             raise InvalidInputError("extractor must be None, or an object with `extract(passages)`")
         if graph_retrieval is None:
             graph_retrieval = settings.flag("GRAPHMEM_GRAPH_RETRIEVAL_ENABLED", True)
+        if not isinstance(graph_retrieval, bool):
+            raise InvalidInputError(f"graph_retrieval must be True or False, not {graph_retrieval!r}")
         grant = Grant.of(scopes)
         self._handle = Handle(
             space=names.Space(rows.checked_id(user_id, "user_id"), rows.checked_id(project, "project")),
@@ -223,7 +225,7 @@ class Memory:
         scope: Scope | None = None,
     ) -> models.Relation:
         """Say that a relation ended `at` some time (default: `known_at`). Its history stays."""
-        details = {"type": type, "valid_from": at and times.parse(at, "at")}
+        details = {"type": type, "valid_from": None if at is None else times.parse(at, "at")}
         return facts.relate(self._handle, source, target, details, *self._stamp(scope, known_at), ended=True)
 
     def set_attribute(
@@ -311,7 +313,7 @@ class Memory:
         hops = handle.depth if depth is None else graph.checked_depth(depth)
         request = answering.Request(
             query=limits.checked_text(query, "query", limits.QUERY_CHARS),
-            limit=limits.checked_count(limit, "limit"),
+            limit=min(limits.checked_count(limit, "limit"), 2**31),
             depth=hops if handle.graph_retrieval else 0,
             speaker=None if speaker is None else names.checked_name(speaker, "speaker"),
             tags=memories.tags(where),

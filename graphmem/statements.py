@@ -114,6 +114,8 @@ class Setting(Dated):
 
     key: str
     value: str
+    only: str | None = None
+    """The one setting that expires at this one's start, when a snapshot withdraws its own row."""
 
     def _names(self) -> Iterator[tuple[Ref, str, str]]:
         yield from super()._names()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -63,7 +63,7 @@ def attributes(statements: Iterable[Statement]) -> Iterator[Period[Setting]]:
     settings = (statement for statement in statements if isinstance(statement, Setting))
     for group in grouped(settings, lambda setting: (setting.source.id, setting.key)):
         periods: list[Period[Setting]] = []
-        for start, end, setting in _reigns(sorted(group, key=_ORDER)):
+        for start, end, setting in _reigns(sorted(_after_withdrawals(group), key=_ORDER)):
             if periods and periods[-1].end == start and periods[-1].statements[0].value == setting.value:
                 periods[-1].end = end
                 periods[-1].statements.append(setting)
@@ -72,10 +72,19 @@ def attributes(statements: Iterable[Statement]) -> Iterator[Period[Setting]]:
         yield from (period for period in periods if period.end != DAWN)
 
 
+def _after_withdrawals(settings: Sequence[Setting]) -> Iterator[Setting]:
+    expiries = {setting.only: setting.start for setting in settings if setting.only}
+    for setting in settings:
+        if setting.id not in expiries and not setting.only:
+            yield setting
+        elif not setting.only and setting.start < (until := min(expiries[setting.id], setting.expiry)):
+            yield replace(setting, valid_from=setting.start, valid_until=until)
+
+
 def _reigns(settings: Sequence[Setting]) -> Iterator[tuple[int, int, Setting]]:
     """When each setting prevails. One that expires uncovers the latest unexpired one beneath it."""
     standing: list[Setting] = []
-    for setting, following in zip(settings, [*(s.start for s in settings[1:]), NEVER], strict=True):
+    for setting, following in zip(settings, [*(s.start for s in settings[1:]), NEVER], strict=False):
         standing.append(setting)
         now = setting.start
         while standing:

@@ -220,7 +220,7 @@ def test_the_first_person_needs_a_speaker():
     [
         ("I live in Porto.", ["Noor.home=Porto"]),
         ("Moved to Oslo two years ago.", ["Noor.home=Oslo 2024-06-15.."]),
-        ("I don't live in Porto anymore.", []),
+        ("I don't live in Porto anymore.", ["Noor.home=None"]),
         ("I moved to Oslo. I no longer live in Porto.", ["Noor.home=Oslo"]),
         ("I'm vegetarian. I love figs.", ["Noor.diet=vegetarian", "Noor.likes:figs=True"]),
         ("I don't like figs any more.", ["Noor.likes:figs=False"]),

@@ -121,3 +121,65 @@ def test_a_dated_value_that_returns_to_a_snapshot_holds_again(memory):
         memory.add_facts(given, snapshot="s")
     assert memory.get_entity(ANA).attributes == {"desk": 4}
     assert memory.add_facts(rows, snapshot="s") == Written(unchanged=1)
+
+
+def title(value, **more):
+    return attribute("Ana", "title", value, **more)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "value"),
+    [
+        ([title("VP", valid_from="2024")], [title("Director", valid_from="2023")], "Director"),
+        ([title("Eng", valid_from="2020"), title("VP", valid_from="2024")], [title("Eng", valid_from="2020")], "Eng"),
+        ([title("Eng", valid_from="2020")], [title("Eng", valid_from="2020", valid_until="2025")], None),
+        ([title("Eng", valid_from="2020"), title("VP", valid_from="2090")], [], None),
+        ([title("VP")], [title("VP", scope="hr")], "VP"),
+        ([title("VP", scope="hr")], [title("VP")], "VP"),
+        ([title("Eng"), title("VP", scope="hr")], [title("Eng")], "Eng"),
+    ],
+)
+def test_after_a_correction_an_attribute_is_what_its_source_now_says(user, first, second, value):
+    memory = Memory(user_id=user, scopes=["hr"])
+    for rows in (first, second):
+        memory.add_facts(rows, snapshot="s", scope="public")
+    assert [memory.get_entity(ANA, valid_at=when).attributes.get("title") for when in (None, "2091")] == [value] * 2
+    assert memory.add_facts(second, snapshot="s", scope="public") == Written(unchanged=len(second))
+
+
+def test_a_value_that_two_snapshots_give_outlasts_either(memory):
+    for name, rows in (("a", [title("VP")]), ("b", [title("VP")]), ("b", [])):
+        memory.add_facts(rows, snapshot=name)
+    assert memory.get_entity(ANA).attributes == {"title": "VP"}
+
+
+def test_a_corrected_start_replaces_the_wrong_one(memory):
+    for start in ("2020", "2022"):
+        memory.add_facts([relation("Ana", "knows", "Tom", valid_from=start)], snapshot="s")
+    assert [entry.valid_from.year for entry in memory.history(ANA)] == [2022]
+
+
+@pytest.mark.parametrize("start", ["2024", "2090"])
+def test_a_role_goes_back_to_its_holder_when_a_snapshot_withdraws_the_successor(memory, start):
+    ana, bob = (
+        relation(n, "holds", "CEO", target_type="ROLE", valid_from=d) for n, d in (("Ana", "2020"), ("Bob", start))
+    )
+    for rows in ([ana, bob], [ana]):
+        memory.add_facts(rows, snapshot="s")
+    for when in (None, "2091"):
+        assert [held.source for held in memory.get_entity_relationships("CEO", valid_at=when)] == ["Ana"]
+    assert memory.add_facts([ana], snapshot="s") == Written(unchanged=1)
+
+
+def test_a_sync_never_ends_a_row_before_that_row_was_known(memory):
+    memory.add_facts([relation("Ana", "knows", "Spy")], snapshot="s", known_at="2024")
+    with pytest.raises(InvalidInputError, match="oldest first"):
+        memory.add_facts([], snapshot="s", known_at="2020")
+    memory.add_facts([relation("Bo", "knows", "Cy", known_at="2999")], snapshot="later")
+    memory.add_facts([], snapshot="later")
+    assert [entity.name for entity in memory.get_entities()] == ["Ana", "Spy"]
+
+
+def test_properties_that_start_later_do_not_apply_yet(memory):
+    memory.add_facts([relation("Ana", "knows", "Tom", valid_from=y, properties={"since": y}) for y in ("2020", "2090")])
+    assert memory.get_entity_relationships(ANA)[0].properties == {"since": "2020"}

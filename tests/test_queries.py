@@ -7,12 +7,16 @@ from graphmem import Memory
 from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
-FRAGMENTS = {"now", "reading", "answer", "seal"}
+FRAGMENTS = {"now", "head", "reading", "answer", "seal"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 
 
 @pytest.fixture(scope="module")
 def operators(raw_driver):
+    # With next to no relationships in the database, scanning them all is rightly the cheapest plan.
+    link = {"source_type": "PERSON", "type": "knows", "target_type": "PERSON"}
+    Memory(user_id="planned").add_facts({"source": f"a{n}", "target": f"b{n}", "id": n, **link} for n in range(300))
+
     def flattened(plan):
         return [
             plan["operatorType"].split("@")[0],
@@ -21,7 +25,7 @@ def operators(raw_driver):
 
     def planned(name):
         with raw_driver.session(database="neo4j") as session:
-            return flattened(session.run(f"EXPLAIN {query(name, **LITERALS)}", p={}).consume().plan)
+            return flattened(session.run(f"EXPLAIN CYPHER replan=force {query(name, **LITERALS)}", p={}).consume().plan)
 
     return planned
 

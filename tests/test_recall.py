@@ -187,3 +187,9 @@ def test_the_context_is_dated_names_its_sources_and_keeps_to_its_size(memory):
 def test_bad_arguments_are_refused(memory, arguments):
     with pytest.raises(InvalidInputError, match=next(iter(arguments))):
         memory.recall(**{"query": "x", **arguments})
+
+
+def test_where_leaves_out_the_facts_of_other_memories(memory):
+    memory.store("Ana Ruiz works at Acme.", thread="a")
+    memory.store("Ana Ruiz knows Tom Weir.", thread="b")
+    assert [fact.type for fact in memory.recall("Ana Ruiz", where={"thread": "b"}, limit=10**30).facts] == ["KNOWS"]

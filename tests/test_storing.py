@@ -142,3 +142,23 @@ def test_a_space_refuses_another_embedder(user, memory):
 def test_bad_input_is_refused_by_name(memory, arguments, reason):
     with pytest.raises(InvalidInputError, match=reason):
         memory.store(**arguments)
+
+
+def test_a_replacement_keeps_the_links_that_it_still_supports(memory):
+    memory.store("Met David Kim.", id="met", known_at="2020")
+    memory.store("David works at Acme.", known_at="2021")
+    memory.store("Met David Kim today.", id="met", known_at="2020", replace=True)
+    assert [relation.text for relation in memory.get_entity_relationships("Acme")] == ["David Kim works at Acme"]
+
+
+def test_editing_one_passage_keeps_the_links_of_the_others(memory):
+    padding = "The road was long. " * 40
+    for verb in ("arrived", "returned"):
+        memory.store_document(f"Ana Ruiz {verb}. {padding}\n\nAna lives in Porto. {padding}", id="notes", replace=True)
+    assert [entity.name for entity in memory.get_entities(type="person")] == ["Ana Ruiz"]
+    assert memory.get_entity("Ana Ruiz").attributes == {"home": "Porto"}
+
+
+def test_a_message_may_have_its_own_scope_and_time(memory):
+    (stored,) = memory.store_messages([{"role": "user", "content": "A secret.", "scope": "hr", "known_at": "2020"}])
+    assert (stored.scope, stored.known_at.year, memory.get_memories()) == ("hr", 2020, [])

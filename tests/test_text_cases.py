@@ -84,6 +84,13 @@ def test_news_of_a_recent_move_replaces_an_undated_home(memory, when, home):
     assert memory.get_entity("Noor").attributes == {"home": home}
 
 
+def test_what_someone_cannot_eat_is_in_their_context(memory):
+    for text in ("I'm allergic to peanuts.", "I don't eat pork.", "I didn't eat lunch."):
+        memory.store(text, speaker="Noor")
+    facts = {fact.text for fact in memory.recall("Suggest a dinner", speaker="Noor").facts}
+    assert facts == {"Noor is allergic to peanuts", "Noor does not eat pork"}
+
+
 def test_a_taste_that_has_changed_is_not_offered(memory):
     for text in ("I'm vegetarian. I love figs.", "I don't like figs any more."):
         memory.store(text, speaker="Noor")

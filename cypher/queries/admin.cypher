@@ -175,7 +175,9 @@ RETURN count(*)
 
 // name: admin_strays
 // Nodes that no space's queries can reach.
-MATCH (n:GraphmemEntity|GraphmemMemory|GraphmemAlias)
-WHERE NOT EXISTS { MATCH (space:GraphmemSpace {id: n.space}) WHERE space.user_id + space.project IS NOT NULL }
+CALL () {
+  MATCH (n:GraphmemEntity) RETURN n UNION ALL MATCH (n:GraphmemMemory) RETURN n UNION ALL MATCH (n:GraphmemAlias) RETURN n
+}
+WITH n WHERE NOT EXISTS { MATCH (space:GraphmemSpace {id: n.space}) WHERE space.user_id + space.project IS NOT NULL }
   OR CASE WHEN n:GraphmemEntity THEN n.key + n.type WHEN n:GraphmemMemory THEN n.id ELSE n.key END IS NULL
 RETURN [label IN labels(n) WHERE label STARTS WITH 'Graphmem'][0], elementId(n) LIMIT $most

@@ -14,6 +14,9 @@ CASE WHEN <micros> IS NOT NULL THEN datetime.fromepoch(
 head([wall IN [datetime.realtime()] |
   CASE WHEN space.clock > {{micros wall}} THEN space.clock ELSE {{micros wall}} END])
 
+// name: head
+space {.seq, .epoch, .embedder, .types, .structured, .previous, .stamped, .horizon, .restoring, now: {{now}}}
+
 // name: reading
 // The start of every read: the reader's two times.
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)

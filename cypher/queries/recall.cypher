@@ -1,9 +1,13 @@
 // What recall asks of the graph.
 
+// name: standing
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+RETURN {{head}}
+
 // name: changes
 // What a client's search state lacks: the nodes changed since $since, about $page steps of the counter.
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
-WITH space, space {.seq, .epoch, .embedder, .types, .structured, .previous, .stamped, .horizon, now: {{now}}} AS head
+WITH space, {{head}} AS head
 WITH space, head {.*, until: CASE WHEN $since + $page < head.previous THEN $since + $page ELSE head.seq END} AS head
 CALL (space, head) {
   WITH space, head WHERE head.seq > $since

@@ -7,7 +7,7 @@ ON CREATE SET space.user_id = $user_id, space.project = $project, space.epoch = 
   space.seq = 0, space.types = [], space.dropped = [], space.dropped_at = []
 SET space.locked = true
 REMOVE space.locked
-RETURN space {.seq, .epoch, .embedder, .types, .structured, .horizon, .restoring, now: {{now}}}
+RETURN {{head}}
 
 // name: append
 // Adds statements. Rows point at entities by their place in $entities.

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -107,6 +108,10 @@ def unrelate(opener: Opener, source: str, type: str, target: str, as_json: bool,
     memory = opener.open()
     written = memory.unrelate(options.entity(memory, source), type, options.entity(memory, target), **given)
     output.result(written, as_json, _fact)
+    with suppress(NotFoundError):
+        past = memory.history(written.source_id, written.type)
+        if not any(fact.kind == "relation" and written.target_id in (fact.source_id, fact.target_id) for fact in past):
+            output.note(f"No such relation is known yet; to take this back: graphmem forget --fact {written.id}")
 
 
 @click.command("set")
@@ -153,6 +158,9 @@ def forget(opener: Opener, dry_run: bool, yes: bool, as_json: bool, **targets: A
     memory = opener._replace(scopes=(*opener.scopes, *filter(None, [target.get("scope")]))).open()
     if "entity" in target:
         target["entity"] = options.entity(memory, target["entity"])
+    if "memory" in target and not any(dict(memory.forget(**target, dry_run=True)).values()):
+        # An imported file is known by its whole path.
+        target["memory"] = Path(target["memory"]).resolve().as_posix()
     if dry_run or not yes:
         counts = memory.forget(**target, dry_run=True)
         for id, text in _first_to_go(memory, target):

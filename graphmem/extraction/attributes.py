@@ -23,7 +23,13 @@ def from_clauses(clauses: Clauses, findings: Findings) -> None:
             _liking(clauses, node.head, node.objects("of", "on")[:1], True, findings)
         elif node.lower == "stand" and node.has(("ca", "can")) and node.kids("neg"):
             if clauses.is_asserted(node, able=True):
-                _set_likes(clauses, clauses.subjects(node), node.kids("dobj", "xcomp"), False, findings)
+                _set_tastes(clauses, clauses.subjects(node), node.kids("dobj", "xcomp"), False, findings)
+        elif node.lower in ("allergic", "intolerant") and node.head and node.head.lemma == "be":
+            _allergy(clauses, node, node.head, findings)
+        elif node.lemma == "eat" and node.tag in ("VB", "VBP", "VBZ") and node.kids("neg"):
+            habit = not any(aux.lower in ("did", "will", "wo", "'ll") for aux in node.kids("aux"))
+            if habit and (clauses.is_denied(node) or clauses.is_asserted(node, able=True)):
+                _set_tastes(clauses, clauses.subjects(node), node.kids("dobj"), False, findings, "eats")
         elif node.lower in wordings.FAVOURITE:
             _favourite(clauses, node if node.dep in ("nsubj", "attr") else node.head, findings)
 
@@ -83,17 +89,27 @@ def _liking(clauses: Clauses, verb: Node, objects: list[Node], likes: bool, find
         value = False
     else:
         return
-    _set_likes(clauses, clauses.subjects(verb), objects, value, findings)
+    _set_tastes(clauses, clauses.subjects(verb), objects, value, findings)
+
+
+def _allergy(clauses: Clauses, adjective: Node, verb: Node, findings: Findings) -> None:
+    things = adjective.objects("to")[:1] or adjective.kids("npadvmod", "compound", "amod")[:1]
+    period = clauses.period(verb, "state")
+    if period and (not period.ended or clauses.is_denied(verb)):
+        key = "allergic" if adjective.lower == "allergic" else "eats"
+        _set_tastes(clauses, clauses.subjects(verb), things, period.ended == (key == "eats"), findings, key)
 
 
 def _favourite(clauses: Clauses, noun: Node | None, findings: Findings) -> None:
     verb = noun.head if noun else None
     if noun and verb and verb.lemma == "be" and clauses.period(verb, "state") == Period():
         things = verb.kids("attr", "acomp") if noun.dep == "nsubj" else verb.kids("nsubj")
-        _set_likes(clauses, clauses.all(noun.kids("poss")), things, True, findings)
+        _set_tastes(clauses, clauses.all(noun.kids("poss")), things, True, findings)
 
 
-def _set_likes(clauses: Clauses, subjects: list[Mention], objects: list[Node], value: bool, findings: Findings) -> None:
+def _set_tastes(
+    clauses: Clauses, subjects: list[Mention], objects: list[Node], value: bool, findings: Findings, key: str = "likes"
+) -> None:
     nodes = objects[:1]
     for node in nodes:
         nodes.extend(child for child in node.kids("conj") if child.tag not in ("VBP", "VBZ", "VBD", "VB"))
@@ -101,7 +117,7 @@ def _set_likes(clauses: Clauses, subjects: list[Mention], objects: list[Node], v
     for person in _people(subjects) if things else ():
         for thing in things:
             for each in thing.split(" and ") if thing.islower() else [thing]:
-                findings.set(person, f"likes:{each}", value, Period())
+                findings.set(person, f"{key}:{each}", value, Period())
 
 
 def _thing(clauses: Clauses, node: Node) -> str | None:

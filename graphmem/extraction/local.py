@@ -30,7 +30,19 @@ from graphmem.names import normalise, unqualified
 
 _BATCH = 32
 # A sentence is parsed only if it has one of these words, and enough entities for it to say something of.
-_OF_ONE = frozenset({*wordings.LIKING, *wordings.FONDNESS, *wordings.FAVOURITE, *wordings.DIETS, "stand"})
+_OF_ONE = frozenset(
+    {
+        *wordings.LIKING,
+        *wordings.FONDNESS,
+        *wordings.FAVOURITE,
+        *wordings.DIETS,
+        "stand",
+        "allergic",
+        "intolerant",
+        "eat",
+        "eats",
+    }
+)
 _OF_TWO = frozenset(
     phrase.partition(" ")[0] for phrase in (*wordings.VERBS, *wordings.NOUNS, *wordings.HOMES, *wordings.POSTS)
 ) - {"be"}

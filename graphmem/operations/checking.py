@@ -152,7 +152,7 @@ class _Batch:
         mended = {}
         for note in notes:
             node, what = nodes[note.id], f"memory {note.id!r}"
-            wanted = derived[note.id] | {"subjects": sorted({fact.source.id for fact in note.facts}) or None}
+            wanted = derived[note.id]
             wrong = ", ".join(key for key, value in wanted.items() if node[key] != value)
             stale = wrong and self._mends("search", f"{what} has the wrong {wrong}")
             if self._is_unmarked(node, what, "Memory") or stale:

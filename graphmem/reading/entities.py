@@ -100,6 +100,12 @@ def history(reads: Reads, entity: object, key: str | None, page: slice) -> list[
             if key in (None, p.statements[0].key) and p.statements[0].value != CLEARED
         ),
     ]
+    # A relation that ended by the start that it was given never held.
+    periods = [
+        p
+        for p in periods
+        if p.start < p.end or isinstance(p.statements[0], Setting) or p.statements[0].valid_from is None
+    ]
     if reads.sight.valid_at is not None:
         periods = [period for period in periods if min(period.start, period.end) <= found.valid_at]
     return [found.fact(period) for period in chronological(periods)[page]]

@@ -10,7 +10,7 @@ from graphmem.namings import EntityRecord, Known
 from graphmem.scopes import Reader
 from graphmem.statements import Assertion, Dated, Fact, Link, Note, Setting, Statement
 from graphmem.timeline import Period
-from graphmem.times import bounded, to_datetime
+from graphmem.times import NEVER, bounded, to_datetime
 
 _E = TypeVar("_E", bound=models.Entity)
 _D = TypeVar("_D", bound=Dated)
@@ -20,13 +20,19 @@ _VERBS = {
     "PART_OF": "is part of",
     "SAME_AS": "is the same as",
 }
-_LIKES = "likes:"
+# How an attribute such as `likes:figs` reads when it is false, and when it is true.
+_PREDICATES = {
+    "likes": ("does not like", "likes"),
+    "eats": ("does not eat", "eats"),
+    "allergic": ("is not allergic to", "is allergic to"),
+}
 
 
 class Presenter:
     def __init__(self, space: Space, reader: Reader, records: Mapping[str, EntityRecord]) -> None:
         self.space = space
         self.reader = reader
+        self.valid_at = NEVER
         self._records = records
         self._known: dict[str, Known | None] = {}
 
@@ -58,13 +64,14 @@ class Presenter:
     def relation(self, period: Period[Assertion] | Period[Link]) -> models.Relation:
         origins: Sequence[Link] = learned(period.statements)
         first = origins[0]
-        given = [link.properties for link in origins if isinstance(link, Assertion) and link.properties]
+        begun = [link for link in origins if link.start <= self.valid_at] or origins
+        given = [link.properties for link in begun if isinstance(link, Assertion) and link.properties]
         source, target = (
             self.name(first.source, first.source_name),
             self.name(first.target, first.target_name),
         )
         return models.Relation(
-            text=f"{source} {verb(first.type)} {target}",
+            text=f"{source} {verb(first.type)} {target}" + ("" if isinstance(first, Assertion) else ": ended"),
             source=source,
             source_id=first.source.id,
             source_type=first.source.type,
@@ -82,8 +89,11 @@ class Presenter:
         origins = learned(period.statements)
         first = origins[0]
         entity, value = self.name(first.source, first.source_name), json.loads(first.value)
-        if first.key.startswith(_LIKES) and isinstance(value, bool):
-            text = f"{entity} {'likes' if value else 'does not like'} {first.key.removeprefix(_LIKES)}"
+        predicate, _, thing = first.key.partition(":")
+        if thing and predicate in _PREDICATES and isinstance(value, bool):
+            text = f"{entity} {_PREDICATES[predicate][value]} {thing}"
+        elif value is None:
+            text = f"{entity}'s {first.key}: cleared"
         else:
             text = f"{entity}'s {first.key}: {value if isinstance(value, str) else first.value}"
         return models.Attribute(
@@ -151,7 +161,9 @@ def verb(relation_type: str) -> str:
 
 def learned(statements: Sequence[_D]) -> Sequence[_D]:
     """The statements in the order that they became known."""
-    return statements if len(statements) == 1 else sorted(statements, key=lambda s: (s.known_at, s.seq))
+    if len(statements) == 1:
+        return statements
+    return sorted({statement.id: statement for statement in statements}.values(), key=lambda s: (s.known_at, s.seq))
 
 
 def chronological(periods: Iterable[Period[Any]]) -> list[Period[Any]]:

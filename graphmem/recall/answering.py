@@ -1,10 +1,12 @@
 """Putting a recall together."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from graphmem import embedding, models, timeline, words, workers
 from graphmem.handle import Handle
+from graphmem.namings import Known
 from graphmem.reading.entities import Found
 from graphmem.reading.presenter import Presenter, text_fields
 from graphmem.recall import context
@@ -123,6 +125,8 @@ class _Answer:
         for graph, period in found.values():
             fact = period.statements[-1]
             distance = min(distances.get(end.id, 99) for end in fact.ends())
+            if not self._passes(period, speaker):
+                continue
             if distance < 99 or any(statement.memory in memories for statement in period.statements):
                 said = (
                     fact.key + " " + fact.value[:200]
@@ -140,6 +144,16 @@ class _Answer:
             if own or room[distance == 0] >= 0:
                 facts.append(graph.fact(period))
         return facts
+
+    def _passes(self, period: Period[Any], speaker: Known | None) -> bool:
+        """A fact that was read only from memories that fail `where` is left out, unless it is the speaker's."""
+        if not self._request.tags or (speaker and speaker.ref in period.statements[0].ends()):
+            return True
+        return any(statement.memory is None or statement.memory in self._tagged for statement in period.statements)
+
+    @cached_property
+    def _tagged(self) -> set[str]:
+        return {self._lens.state.ids[row] for row in self._lens.tagged(self._request.tags).nonzero()[0].tolist()}
 
     def _entities(
         self, memories: Sequence[models.RecalledMemory], facts: Sequence[models.Relation | models.Attribute]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
+from pathlib import PurePath
 
 from graphmem import models
 from graphmem.statements import GENERATED, to_json
@@ -41,7 +42,10 @@ def _fitted(sections: dict[str, list[str]], room: int) -> dict[str, list[str]]:
 
 def _label(id: str) -> str | None:
     """An id that the caller chose. A generated one would mean nothing to a model."""
-    return None if id.startswith(GENERATED) and len(id) >= len(GENERATED) + 16 else id
+    if id.startswith(GENERATED) and len(id) >= len(GENERATED) + 16:
+        return None
+    # An imported file's id is its whole path, which a prompt has no need of.
+    return PurePath(id).name if PurePath(id).is_absolute() else id
 
 
 def _fact(fact: models.Relation | models.Attribute, labels: dict[str, str]) -> str:
@@ -54,7 +58,7 @@ def _fact(fact: models.Relation | models.Attribute, labels: dict[str, str]) -> s
         details.append(f"since {fact.valid_from.date()}")
     if fact.valid_until:
         details.append(f"until {fact.valid_until.date()}")
-    origin = fact.origins[-1]
+    origin = fact.origins[0]
     source = origin.snapshot or (origin.memory and (labels.get(origin.memory) or _label(origin.memory)))
     details.append(f"learned {fact.known_at.date()}" + (f" from {source}" if source else ""))
     return _item(f"{fact.text} ({'; '.join(details)})")

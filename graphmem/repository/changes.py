@@ -48,6 +48,12 @@ class Changes(NamedTuple):
     """False if a write was being committed meanwhile, so that rows may be missing."""
 
 
+def standing(run: Run, space: Space) -> Head:
+    """Where the space stands, which is quicker to ask than what has changed."""
+    rows = run(query("standing"), {"space": space.id})
+    return Head.of(rows[0][0]) if rows else Head()
+
+
 def changes(run: Run, space: Space, since: int) -> Changes:
     rows = run(query("changes"), {"space": space.id, "since": since, "page": _PAGE})
     found, changed, seq_afterwards = rows[0] if rows else (None, None, 0)

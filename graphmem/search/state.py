@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from graphmem import settings, workers
 from graphmem.errors import ModelError
 from graphmem.names import Space
-from graphmem.repository.changes import Changes, Head, changes
+from graphmem.repository.changes import Changes, Head, changes, standing
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.ledger import Ledger, locked
 from graphmem.search.arrays import Column, Postings
@@ -114,9 +114,18 @@ class Copy:
         self.space = space
         self.state = State()
         self.lock = threading.Lock()
+        self._next: State | None = None
+        """A replacement that is being loaded, which readers must not see until it is whole."""
+        self.behind = True
+        """Whether the state is likely to be out of date, so that asking first would waste a round trip."""
 
     def catch_up(self) -> Head:
         """Bring the state up to every write that has returned."""
+        if not self.behind:
+            now = standing(self.connection.read, self.space)
+            if (now.epoch, now.seq) == (self.state.epoch, self.state.seq):
+                return now
+        self.behind = False
         for _ in range(_UNLOCKED_TRIES):
             if head := self._pull(self.connection.read, trusted=False):
                 return head
@@ -127,7 +136,7 @@ class Copy:
         """Bring the state up to the start of a transaction that has not yet written."""
         if ledger.head.seq == 0:
             with self.lock:
-                self.state = State()
+                self.state, self._next = State(), None
         elif (self.state.epoch, self.state.seq) != (ledger.head.epoch, ledger.head.seq):
             self._pull(ledger.run, trusted=True)
         return ledger.head
@@ -136,13 +145,13 @@ class Copy:
         with self.lock:
             ahead: Future[Changes] | None = None
             while True:
-                state = self.state
+                state = self._next or self.state
                 found = ahead.result() if ahead else changes(run, self.space, state.seq)
                 head, ahead = found.head, None
                 missed = state.seq < head.horizon and state.horizon != head.horizon
                 wasteful = state.dropped > 1000 + len(state.ids) // 2
                 if state.seq and (state.epoch != head.epoch or state.seq > head.seq or missed or wasteful):
-                    self.state = State()
+                    self._next = State()
                     continue
                 if not (found.whole or trusted):
                     return None
@@ -151,16 +160,17 @@ class Copy:
                     ahead = workers.pool(bulk=True).submit(changes, run, self.space, found.until)
                 state.epoch, state.horizon = head.epoch, head.horizon
                 if found.until > state.seq:
-                    self._apply(found)
+                    self._apply(state, found)
                 if state.seq == head.seq:
+                    self.state, self._next = state, None
                     return head
 
-    def _apply(self, found: Changes) -> None:
+    def _apply(self, state: State, found: Changes) -> None:
         try:
-            self.state.apply(found)
+            state.apply(found)
         except BaseException:
             # Columns of unequal lengths, as after Ctrl-C, would give wrong answers from then on.
-            self.state = State()
+            self.state, self._next = State(), None
             raise
         _copies.trim()
 
@@ -176,10 +186,12 @@ class _Copies:
     def get(self, connection: Connection, space: Space) -> Copy:
         key = connection, space
         with self._lock:
-            if key not in self._kept:
-                self._kept[key] = Copy(connection, space)
-            self._kept.move_to_end(key)
-            return self._kept[key]
+            if copy := self._kept.get(key):
+                self._kept.move_to_end(key)
+                return copy
+            copy = self._kept[key] = Copy(connection, space)
+        self.trim()
+        return copy
 
     def trim(self) -> None:
         with self._lock:

@@ -32,6 +32,8 @@ class Draft:
     chosen_id: bool
     entities: Sequence[Spelled] = ()
     replace: bool = False
+    rewrite: bool = False
+    """Whether to replace the stored memory even if its content is the same."""
     asserts: bool = True
     """False for an assistant's turn: it states no facts, and its speaker is no entity."""
     extraction: Extraction = field(default_factory=Extraction)

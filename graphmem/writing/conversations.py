@@ -49,7 +49,8 @@ def store_messages(
             "speaker": speaker if role == "user" else role,
             "metadata": {"role": role},
         }
-        draft = storing.draft(handle, rows.checked(rows.MemoryRow, row), scope, known_at)
+        own = rows.checked(rows.MemoryRow, row | {key: message.get(key) for key in ("scope", "known_at")})
+        draft = storing.draft(handle, own, own.scope or scope, known_at)
         draft.asserts = role == "user"
         return draft
 
@@ -81,6 +82,10 @@ def store_document(
     surplus = sorted(stored.keys() - {draft.note.id for draft in drafts})
     if surplus and not details["replace"]:
         raise storing.taken(document)
+    # Passages lean on the names in earlier ones, so a change to one has them all read again.
+    if any(not storing.same_content(draft.note, stored.get(draft.note.id, draft.note)) for draft in drafts):
+        for draft in drafts:
+            draft.rewrite = True
     return _stored(handle, drafts, surplus)
 
 

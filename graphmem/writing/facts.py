@@ -156,7 +156,8 @@ def _write(handle: Handle, drafts: Sequence[Draft], *, echo: bool) -> tuple[list
         if attempted and len(ledger.stored(attempted)) == len(attempted):
             return attempted, ledger.entities(end.id for end in attempted[0].ends()), ledger.head.now
         doubtful = [one.fact for one in drafts if one.repeatable]
-        stored = set(ledger.stored(doubtful)) if doubtful else set()
+        # Asked of an empty database, this would be planned as a scan, and the plan kept while it fills.
+        stored = set(ledger.stored(doubtful)) if doubtful and ledger.head.seq else set()
         attempted.clear()
         for one in drafts:
             if one.fact.id not in stored:

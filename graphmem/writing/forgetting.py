@@ -99,10 +99,11 @@ def _fact(handle: Handle, id: object) -> Plan:
     standing = [other for other in seen if other.retracted_at is None]
     periods: list[timeline.Period[Assertion] | timeline.Period[Setting]]
     periods = [*timeline.relations(standing, handle.reader(NEVER)), *timeline.attributes(standing)]
-    doomed = {id, *(s.id for period in periods if fact in period.statements for s in period.statements)}
+    together = ({statement.id for statement in period.statements} for period in periods)
+    doomed = {id}.union(*(ids for ids in together if id in ids))
+    doomed.update([other.id for other in seen if isinstance(other, Ending | Setting) and other.only in doomed])
     if isinstance(fact, Assertion):
         left = [s for s in seen if isinstance(s, Link) and s.triple == fact.triple and s.id not in doomed]
-        doomed.update(s.id for s in left if isinstance(s, Ending) and s.only in doomed)
         if all(isinstance(link, Ending) for link in left):
             doomed.update(link.id for link in left)
     return Plan(facts=[fact for fact in seen if fact.id in doomed])

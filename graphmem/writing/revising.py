@@ -1,7 +1,7 @@
 """Taking statements out of the graph, and mending everything that was derived from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from graphmem import names, scopes, variants
@@ -14,25 +14,38 @@ from graphmem.statements import Fact, Link, Mention, Note, Statement, fact_id
 Item = Note | Fact
 
 
-def revise(ledger: Ledger, old: Sequence[Item], new: Sequence[Item]) -> dict[str, EntityRecord]:
-    """Swap `old` for `new`, which keep their places in write order. Returns the entities that changed.
+def revise(
+    ledger: Ledger,
+    old: Sequence[Item],
+    new: Sequence[Item],
+    write_next: Callable[[list[EntityRecord]], Sequence[Note]] | None = None,
+) -> None:
+    """Swap `old` for `new`, which keep their places in write order.
 
     A mention that was linked on evidence that is now gone falls back to its own words, which may in turn
-    take away another's evidence.
+    take away another's evidence. Before that is judged, `write_next` may store more memories; it is given
+    the entities that have changed.
     """
-    mended: dict[str, EntityRecord] = {}
     while old:
         ledger.delete(_notes(old), _facts(old))
         if new:
-            mended |= ledger.append([features.indexed(note) for note in _notes(new)], _facts(new), echo=True)
+            ledger.append([features.indexed(note) for note in _notes(new)], _facts(new))
         ledger.refresh_endings([fact for fact in _facts(old) if isinstance(fact, Link)])
-        records, unfounded = _rename(ledger, old, new)
-        mended |= records
+        kept, mentions = _rename(ledger, old, new)
+        if write_next:
+            new, write_next = write_next([_evidence(ref, namings) for ref, namings in kept.items()]), None
+            for ref, naming in _namings(statements_of(new)):
+                kept.setdefault(ref, []).append(naming)
+        unfounded = [(id, mention) for id, mention in mentions if not _founded(mention, kept[mention.source])]
         unfounded += _without_their_thread(ledger, _notes(old), _notes(new))
         seqs = {mention.seq for _, mention in unfounded}
         old = notes = ledger.notes({id for id, _ in unfounded}, vectors=True).notes if unfounded else []
         new = [_fallen_back(ledger, note, seqs) for note in notes]
-    return mended
+
+
+def _evidence(ref: Ref, namings: Sequence[Naming]) -> EntityRecord:
+    """The entity without the namings that only links gave it, as those links may be about to fall."""
+    return EntityRecord(ref, [naming.encode() for naming in namings if naming.basis != Basis.LINKED])
 
 
 def moved(fact: Fact, mention: Mention, to: Ref) -> Fact | None:
@@ -64,8 +77,8 @@ def _namings(statements: Iterable[Statement]) -> set[tuple[Ref, Naming]]:
 
 def _rename(
     ledger: Ledger, old: Sequence[Item], new: Sequence[Item]
-) -> tuple[dict[str, EntityRecord], list[tuple[str, Mention]]]:
-    """Work out again the namings that rested on lost statements, and find the links that rested on those."""
+) -> tuple[dict[Ref, list[Naming]], list[tuple[str, Mention]]]:
+    """Work out again the namings that rested on lost statements, and return them with those entities' mentions."""
     lost = _namings(statements_of(old)) - _namings(statements_of(new))
     before = {id: set(record.entries) for id, record in ledger.entities({ref.id for ref, _ in lost}).items()}
     stale = {ref for ref, naming in lost if naming.encode() in before.get(ref.id, ())}
@@ -77,8 +90,7 @@ def _rename(
         found[ref].append(naming)
     kept = {ref: earliest(found[ref]) for ref in stale}
     ledger.rename({ref.id: namings for ref, namings in kept.items()})
-    unfounded = [(id, mention) for id, mention in remaining.mentioned_in if not _founded(mention, kept[mention.source])]
-    return {ref.id: EntityRecord(ref, [naming.encode() for naming in kept[ref]]) for ref in stale}, unfounded
+    return kept, remaining.mentioned_in
 
 
 def _founded(mention: Mention, namings: Sequence[Naming]) -> bool:
@@ -99,13 +111,13 @@ def _without_their_thread(ledger: Ledger, old: Sequence[Note], new: Sequence[Not
     threaded = [note for note in old if note.thread]
     if not threaded:
         return []
-    still = {(note.id, mention.source): note.scope for note in new for mention in note.mentions}
+    still = {(note.id, mention.source): note for note in new for mention in note.mentions}
     entities = {mention.source.id for note in threaded for mention in note.mentions}
     return [
         (id, mention)
         for id, mention in ledger.resting_on(entities, [note.id for note in threaded]).mentioned_in
-        if (scope := still.get((str(mention.evidence), mention.source))) is None
-        or not scopes.audience(mention.scope, mention.known_at).covers(scope)
+        if (turn := still.get((str(mention.evidence), mention.source))) is None
+        or not scopes.audience(mention.scope, mention.known_at).sees(turn.known_at, turn.scope)
     ]
 
 

@@ -1,33 +1,44 @@
-"""Making the graph agree with a source that gives its whole truth each time."""
+"""Making the graph agree with a source that gives its whole truth each time.
 
-from collections import Counter
+A row that is new is written. One that has gone or changed is withdrawn by a statement that names it and
+nothing else, so whatever other sources say is untouched.
+"""
+
+import time
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
-from graphmem import models, scopes, timeline
+from graphmem import models, scopes, timeline, times
+from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
-from graphmem.repository.reads import Reads, Sight
-from graphmem.statements import Assertion, Declaration, Ending, Fact, Setting, fact_id
-from graphmem.timeline import CLEARED
+from graphmem.statements import Assertion, Dated, Declaration, Ending, Fact, Link, Setting, fact_id
 from graphmem.writing import batches, facts
 from graphmem.writing.facts import Draft
 
-_F = TypeVar("_F", bound=Fact)
-
 
 def sync(handle: Handle, name: str, rows: Iterable[list[Draft]], scope: object, known_at: int | None) -> models.Written:
-    """Write what is new among the drafts, then end what the snapshot said before and now omits."""
     drafts = [draft for batch in rows for draft in batch]
     written_to = {scope and scopes.encode(scope), *(draft.fact.scope for draft in drafts)}
-    before = [
-        fact
-        for fact in handle.archive().structured(snapshot=name)
-        if fact.scope in written_to or handle.grant.covers(fact.scope)
-    ]
-    new = [*_new_entities(drafts, before), *_new_relations(drafts, before), *_new_values(drafts, before)]
-    ended = [*_withdrawn_relations(drafts, before), *_withdrawn_values(handle, drafts, before, known_at)]
-    changes = new + [Draft(fact, known_at) for fact in ended]
+    stored = handle.archive().structured(snapshot=name)
+    before = [fact for fact in stored if fact.scope in written_to or handle.grant.covers(fact.scope)]
+    withdrawn = {_withdraws(fact) for fact in before}
+    standing: defaultdict[Hashable, list[Fact]] = defaultdict(list)
+    for fact in before:
+        if fact.id not in withdrawn and not _withdraws(fact):
+            standing[_content(fact)].append(fact)
+
+    new, unchanged = [], 0
+    for number, draft in enumerate([*drafts, *_reinstated(drafts, before)]):
+        if same := standing.get(_content(draft.fact)):
+            same.pop(0)
+            unchanged += number < len(drafts)
+        else:
+            new.append(draft)
+    gone = [fact for same in standing.values() for fact in same if isinstance(fact, Dated)]
+    _require_order(gone, known_at)
+    changes = new + list(_withdrawals(gone, [draft.fact for draft in new], known_at))
+
     # Ids follow from what was there before, so two runs of one sync at once write each change once.
     repeats = Counter(map(_content, before))
     for change in changes:
@@ -35,96 +46,66 @@ def sync(handle: Handle, name: str, rows: Iterable[list[Draft]], scope: object, 
         repeats[content] += 1
         change.fact.id = fact_id(change.fact.source, repr((name, content, repeats[content])))
         change.fact.snapshot, change.repeatable = name, True
-    return facts.write_many(handle, batches.chunks(changes, facts.BATCH), unchanged=len(drafts) - len(new))
+    return facts.write_many(handle, batches.chunks(changes, facts.BATCH), unchanged)
+
+
+def _withdraws(fact: Fact) -> str | None:
+    return fact.only if isinstance(fact, Ending | Setting) else None
+
+
+def _subject(fact: Dated) -> Hashable:
+    """What a row is about, apart from its dates."""
+    if isinstance(fact, Setting):
+        return fact.source.id, fact.key, fact.value, fact.scope
+    return (fact.triple, fact.scope) if isinstance(fact, Link) else None
 
 
 def _content(fact: Fact) -> Hashable:
-    if isinstance(fact, Assertion):
-        properties = fact.properties or "{}"
-        return fact.triple, fact.scope, fact.valid_from, fact.valid_until, properties, fact.shared
-    if isinstance(fact, Setting):
-        return _slot(fact), fact.valid_from, fact.valid_until, fact.value
-    if isinstance(fact, Ending):
-        return fact.only
+    if isinstance(fact, Dated):
+        details = (fact.properties or "{}", fact.shared) if isinstance(fact, Assertion) else _withdraws(fact)
+        return _subject(fact), fact.valid_from, fact.valid_until, details
     return fact.source.id, fact.scope, tuple(sorted(fact.aliases)) if isinstance(fact, Declaration) else ()
 
 
-def _slot(setting: Setting) -> Hashable:
-    return setting.source.id, setting.key, setting.scope
+def _require_order(gone: Sequence[Dated], known_at: int | None) -> None:
+    latest = max((fact.known_at for fact in gone), default=times.DAWN)
+    if known_at is not None and known_at < latest:
+        raise InvalidInputError(
+            f"this snapshot has rows known at {times.to_datetime(latest).isoformat()}, which an earlier known_at "
+            "cannot end: sync the oldest first, or give older data another snapshot name"
+        )
 
 
-def _of(kind: type[_F], drafts: Sequence[Draft]) -> Iterator[tuple[Draft, _F]]:
-    return ((draft, draft.fact) for draft in drafts if isinstance(draft.fact, kind))
+def _withdrawals(gone: Sequence[Dated], new: Sequence[Fact], known_at: int | None) -> Iterator[Draft]:
+    successors = {_subject(fact): fact for fact in new if isinstance(fact, Dated)}
+    now = time.time_ns() // 1000
+    for old in gone:
+        at = None
+        if row := successors.get(_subject(old)):
+            # A row with a corrected start never held as it was, and one that has gained an end ends then.
+            at = row.valid_until if row.valid_from == old.valid_from or old.valid_from is None else old.valid_from
+            if isinstance(row, Assertion) and isinstance(old, Assertion) and old.properties:
+                row.properties = row.properties or "{}"
+        # Withdrawing a row before it is known would give its names away.
+        moment = old.known_at if known_at is None and old.known_at > now else known_at
+        if isinstance(old, Link):
+            yield Draft(old.ending(at, only=old.id), moment)
+        elif isinstance(old, Setting):
+            yield Draft(replace(old, value=timeline.CLEARED, valid_from=at, valid_until=None, only=old.id), moment)
 
 
-def _new_entities(drafts: Sequence[Draft], before: Sequence[Fact]) -> list[Draft]:
-    said = {_content(fact) for fact in before if isinstance(fact, Declaration)}
-    return list({_content(f): draft for draft, f in _of(Declaration, drafts) if _content(f) not in said}.values())
-
-
-def _standing(before: Sequence[Fact]) -> list[Assertion]:
-    withdrawn = {fact.only for fact in before if isinstance(fact, Ending)}
-    return [fact for fact in before if isinstance(fact, Assertion) and fact.id not in withdrawn]
-
-
-def _new_relations(drafts: Sequence[Draft], before: Sequence[Fact]) -> Iterator[Draft]:
-    standing = _standing(before)
-    said = set(map(_content, standing))
-    described = {(fact.triple, fact.scope) for fact in standing if fact.properties}
-    for draft, fact in _of(Assertion, drafts):
-        if _content(fact) not in said:
-            said.add(_content(fact))
-            if (fact.triple, fact.scope) in described:
-                fact.properties = fact.properties or "{}"
-            yield draft
-
-
-def _withdrawn_relations(drafts: Sequence[Draft], before: Sequence[Fact]) -> Iterator[Ending]:
-    said = {_content(fact) for _, fact in _of(Assertion, drafts)}
-    until = {(fact.triple, fact.scope, fact.valid_from): fact.valid_until for _, fact in _of(Assertion, drafts)}
-    for old in _standing(before):
-        if _content(old) not in said:
-            # A row that has gained an end date ends then, not on the day of the sync.
-            yield old.ending(until.get((old.triple, old.scope, old.valid_from)), only=old.id)
-
-
-def _new_values(drafts: Sequence[Draft], before: Sequence[Fact]) -> Iterator[Draft]:
-    said: dict[Hashable, dict[Hashable, str]] = {}
-    newest: dict[Hashable, Setting] = {}
+def _reinstated(drafts: Sequence[Draft], before: Sequence[Fact]) -> Iterable[Draft]:
+    """Where the rows now give a role to someone whom an earlier row succeeded, their tenure from that date."""
+    roles: defaultdict[Hashable, list[tuple[Assertion, int | None]]] = defaultdict(list)
+    for draft in drafts:
+        if isinstance(draft.fact, Assertion) and draft.fact.is_tenure and draft.fact.valid_from is not None:
+            roles[draft.fact.target, draft.fact.scope].append((draft.fact, draft.known_at))
+    found = {}
     for old in before:
-        if isinstance(old, Setting):
-            if old.valid_from is None and old.value == CLEARED:
-                said[_slot(old)] = {}
-            said.setdefault(_slot(old), {})[old.valid_from, old.valid_until] = old.value
-            newest[_slot(old)] = old
-    rows = _of(Setting, drafts)
-    for group in timeline.grouped(rows, lambda pair: (_slot(pair[1]), pair[1].valid_from, pair[1].valid_until)):
-        draft, last = group[-1]
-        if said.get(_slot(last), {}).get((last.valid_from, last.valid_until)) != last.value:
-            yield from (draft for draft, _ in group)
-            # A dated row that comes back must also outrank the clearing that its absence caused.
-            cleared = newest.get(_slot(last))
-            if (
-                cleared
-                and cleared.value == CLEARED
-                and last.valid_from is not None
-                and last.start < cleared.start < last.expiry
-            ):
-                yield Draft(replace(last, valid_from=cleared.start), draft.known_at)
-
-
-def _withdrawn_values(
-    handle: Handle, drafts: Sequence[Draft], before: Sequence[Fact], known_at: int | None
-) -> Iterator[Setting]:
-    """A clearing for each omitted attribute, unless someone else has set it since."""
-    given = {_slot(fact) for _, fact in _of(Setting, drafts)}
-    latest = {_slot(fact): fact for fact in before if isinstance(fact, Setting)}
-    for slot, old in latest.items():
-        if slot not in given and old.value != CLEARED:
-            # Only what all of the clearing's readers can see may decide whether it is written.
-            grant = scopes.audience(old.scope, 0).grants[0]
-            answer = Reads(handle.connection.read, handle.space, Sight(grant, known_at)).attributes(old.source.id)
-            readers = scopes.audience(old.scope, answer.as_of)
-            rivals = (s for s in answer.statements if isinstance(s, Setting) and readers.covers(s.scope))
-            if not any(s.key == old.key and s.snapshot != old.snapshot and s.order > old.order for s in rivals):
-                yield replace(old, value=CLEARED, valid_from=None, valid_until=None)
+        if isinstance(old, Assertion) and old.is_tenure and old.valid_from is not None and not old.shared:
+            begun = [pair for pair in roles[old.target, old.scope] if pair[0].start <= old.start]
+            row, known_at = max(begun, key=lambda pair: pair[0].start, default=(old, None))
+            if row.source != old.source and row.start < old.start < row.expiry:
+                again = replace(row, valid_from=old.start)
+                found[_content(again)] = Draft(again, known_at)
+    return found.values()

@@ -56,7 +56,7 @@ def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int
         while batch:
             one = batch.pop(0)
             if first := run.get(one.note.id):
-                if not one.replace and _content(first.note) != _content(one.note):
+                if not one.replace and not same_content(first.note, one.note):
                     raise taken(one.note.id)
                 yield list(run.values())
                 run = {}
@@ -84,27 +84,39 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
         attempts += 1
         embedding.require_match(handle.embedder, ledger.head.embedder)
         copy.catch_up_with(ledger)
-        new, old, known = fresh, replaced, records
+        new, old, known = fresh, replaced, dict(records)
         if ledger.head.seq != head.seq or attempts > 1:
             new, old, known = sorted_out(handle, ledger, fresh, surplus, retrying=attempts > 1)
             known = records | known
-        mended = revising.revise(ledger, old, []) if old else {}
-        composer = Composer(handle, copy, mended.values(), (note.id for note in old))
-        linked: list[Note] = []
-        for one in new:
-            note = one.note
-            note.known_at = ledger.stamp(one.known_at)
-            composer.link(one)
-            note.facts = list(reconciled(ledger, note, one.denials, linked))
-            linked.append(note)
-            ledger.number(note, *note.statements())
-        if new:
-            ledger.changes["embedder"] = handle.embedder.name
-            notes = [features.indexed(note) for note in linked]
-            known = known | ledger.append(notes, [fact for note in linked for fact in note.facts], echo=echo)
+
+        def write(mended: Sequence[EntityRecord]) -> list[Note]:
+            composer = Composer(handle, copy, mended, (note.id for note in old))
+            notes = _composed(ledger, composer, new)
+            if notes:
+                ledger.changes["embedder"] = handle.embedder.name
+                facts = [fact for note in notes for fact in note.facts]
+                known.update(ledger.append([features.indexed(note) for note in notes], facts, echo=echo))
+            return notes
+
+        if old:
+            revising.revise(ledger, old, [], write)
+        else:
+            write([])
         return _presenter(handle, drafts, known, ledger.head.now)
 
     return handle.write(work)
+
+
+def _composed(ledger: Ledger, composer: Composer, drafts: Sequence[Draft]) -> list[Note]:
+    notes: list[Note] = []
+    for one in drafts:
+        note = one.note
+        note.known_at = ledger.stamp(one.known_at)
+        composer.link(one)
+        note.facts = list(reconciled(ledger, note, one.denials, notes))
+        ledger.number(note, *note.statements())
+        notes.append(note)
+    return notes
 
 
 def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now: int) -> None:
@@ -138,7 +150,7 @@ def sorted_out(
     fresh, replaced = [], [stored[id] for id in surplus if id in stored]
     for one in drafts:
         old = stored.get(one.note.id)
-        if old and _content(old) == _content(one.note) and not _corrects(one, old):
+        if old and same_content(old, one.note) and (retrying or not _corrects(one, old)):
             one.note = old
             continue
         if old and not one.replace:
@@ -157,15 +169,16 @@ def taken(id: str) -> ConflictError:
     )
 
 
-def _content(note: Note) -> object:
-    return note.text, note.title, note.speaker, note.thread, note.document, note.scope, features.tags_of(note)
+def same_content(*notes: Note) -> bool:
+    found = {(n.text, n.title, n.speaker, n.thread, n.document, n.scope, *features.tags_of(n)) for n in notes}
+    return len(found) == 1
 
 
 def _corrects(one: Draft, old: Note) -> bool:
     """Whether a replacement with the same text gives it another time or names other entities."""
     mentioned = {mention.source for mention in old.mentions}
     differs = one.known_at not in (None, old.known_at) or any(ref not in mentioned for ref, _ in one.entities)
-    return one.replace and differs
+    return one.replace and (differs or one.rewrite)
 
 
 def _presenter(handle: Handle, drafts: Sequence[Draft], records: dict[str, EntityRecord], now: int) -> Presenter:
