@@ -9,10 +9,12 @@ are installed into an environment of their own, unless --peers names the Python 
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import venv
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -39,6 +41,12 @@ print(psutil.Process().memory_info().rss - before)
 """
 
 
+def summed_words(texts: list[str]) -> list[np.ndarray]:
+    """Stand-in vectors for invented text, which cost one run of the model for each word, not for each text."""
+    vector = cache(lambda word: LocalEmbedder().embed([word])[0])
+    return [sum(map(vector, re.findall(r"\w+", text))) for text in texts]
+
+
 class Replay:
     """Both models' answers for some memories, worked out once, so that storing can be timed without them."""
 
@@ -49,8 +57,9 @@ class Replay:
         read = [row for row in rows if "entities" not in row]
         passages = [Passage(row["text"], parse("2020"), row.get("title"), row.get("speaker")) for row in read]
         self._vectors, self._extractions = {}, {}
+        embed = LocalEmbedder().embed if read else summed_words
         LocalEmbedder().embed(texts[:1]), list(LocalExtractor().extract(passages[:9]))
-        self.seconds = seconds(lambda: self._vectors.update(zip(texts, LocalEmbedder().embed(texts), strict=True)))
+        self.seconds = seconds(lambda: self._vectors.update(zip(texts, embed(texts), strict=True)))
         extracted = zip((row["text"] for row in read), LocalExtractor().extract(passages), strict=True)
         self.seconds += seconds(lambda: self._extractions.update(extracted))
         self.vectors = np.array([self._vectors[text] / np.linalg.norm(self._vectors[text]) for text in texts])

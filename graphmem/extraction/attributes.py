@@ -24,7 +24,7 @@ def from_clauses(clauses: Clauses, findings: Findings) -> None:
         elif node.lower == "stand" and node.has(("ca", "can")) and node.kids("neg"):
             if clauses.is_asserted(node, able=True):
                 _set_tastes(clauses, clauses.subjects(node), node.kids("dobj", "xcomp"), False, findings)
-        elif node.lower in ("allergic", "intolerant") and node.head and node.head.lemma == "be":
+        elif node.lower == "allergic" and node.head and node.head.lemma == "be":
             _allergy(clauses, node, node.head, findings)
         elif node.lemma == "eat" and node.tag in ("VB", "VBP", "VBZ") and node.kids("neg"):
             habit = not any(aux.lower in ("did", "will", "wo", "'ll") for aux in node.kids("aux"))
@@ -93,11 +93,10 @@ def _liking(clauses: Clauses, verb: Node, objects: list[Node], likes: bool, find
 
 
 def _allergy(clauses: Clauses, adjective: Node, verb: Node, findings: Findings) -> None:
-    things = adjective.objects("to")[:1] or adjective.kids("npadvmod", "compound", "amod")[:1]
     period = clauses.period(verb, "state")
     if period and (not period.ended or clauses.is_denied(verb)):
-        key = "allergic" if adjective.lower == "allergic" else "eats"
-        _set_tastes(clauses, clauses.subjects(verb), things, period.ended == (key == "eats"), findings, key)
+        things = adjective.objects("to")[:1]
+        _set_tastes(clauses, clauses.subjects(verb), things, not period.ended, findings, "allergic")
 
 
 def _favourite(clauses: Clauses, noun: Node | None, findings: Findings) -> None:

@@ -38,7 +38,7 @@ _OF_ONE = frozenset(
         *wordings.DIETS,
         "stand",
         "allergic",
-        "intolerant",
+       
         "eat",
         "eats",
     }
