@@ -38,7 +38,6 @@ _OF_ONE = frozenset(
         *wordings.DIETS,
         "stand",
         "allergic",
-       
         "eat",
         "eats",
     }

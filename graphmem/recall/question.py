@@ -66,6 +66,8 @@ class Question:
         self.period = _period(self._normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
+        self.asked = [named.entity.ref.id for named in self.named] + ([self.speaker.ref.id] if self.speaker else [])
+        """The ids of the entities whose facts are wanted."""
         naming = (token for named in self.named for token in self._tokens[named.first : named.last + 1])
         self.name_terms = set(map(words.term, naming))
 

@@ -150,7 +150,7 @@ def sorted_out(
     fresh, replaced = [], [stored[id] for id in surplus if id in stored]
     for one in drafts:
         old = stored.get(one.note.id)
-        if old and same_content(old, one.note) and (retrying or not _corrects(one, old)):
+        if old and same_content(old, one.note) and not _corrects(one, old):
             one.note = old
             continue
         if old and not one.replace:

@@ -1,0 +1,68 @@
+"""Choosing the current facts that bear on a query."""
+
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
+
+from graphmem import models, words
+from graphmem.reading.entities import Found
+from graphmem.recall.walking import Walk
+from graphmem.statements import Assertion, Setting
+from graphmem.timeline import Period
+
+_MOST_OF_THE_NAMED = 50
+_FEWEST_OTHERS = 10
+_FAR = 99
+"""The distance of a fact that no relation leads to, and that is wanted only for the memory that it came from."""
+
+
+class _Candidate(NamedTuple):
+    rank: tuple[int, int, int]
+    distance: int
+    speakers: bool
+    source: Found
+    period: Period[Any]
+
+
+def chosen(
+    walk: Walk, details: Found, memories: Container[str], allowed: Container[str] | None, limit: int
+) -> list[models.Relation | models.Attribute]:
+    """All of the speaker's facts, and the others that are nearest to the query's entities and words.
+
+    `memories` are those being returned. With `allowed`, a fact that was read only from other memories is left out.
+    """
+    room = {True: _MOST_OF_THE_NAMED, False: max(limit, _FEWEST_OTHERS)}
+    facts = []
+    for _, distance, speakers, source, period in sorted(_candidates(walk, details), key=lambda one: one.rank):
+        origins = [statement.memory for statement in period.statements]
+        bears = distance < _FAR or any(origin in memories for origin in origins)
+        passes = allowed is None or any(origin is None or origin in allowed for origin in origins)
+        if speakers or (bears and passes and room[distance == 0]):
+            room[distance == 0] -= not speakers
+            facts.append(source.fact(period))
+    return facts
+
+
+def _candidates(walk: Walk, details: Found) -> Iterator[_Candidate]:
+    found: dict[object, tuple[Found, Period[Any]]] = {}
+    for source in (*walk.graphs, details):
+        for relation in source.current_relations():
+            found.setdefault(relation.statements[0].triple, (source, relation))
+    for value in details.current_attributes():
+        found[value.statements[0].id] = details, value
+    question = walk.question
+    distances = dict.fromkeys(question.asked, 0)
+    for id, arrival in sorted(walk.arrivals.items(), key=lambda pair: pair[1].hops):
+        if arrival.previous in distances:
+            distances.setdefault(id, arrival.hops)
+    for source, period in found.values():
+        fact = period.statements[-1]
+        distance = min(distances.get(end.id, _FAR) for end in fact.ends())
+        overlap = len(set(question.terms).intersection(words.terms(_wording(fact))))
+        speakers = question.speaker is not None and question.speaker.ref in fact.ends()
+        yield _Candidate((distance - overlap, -fact.known_at, -fact.seq), distance, speakers, source, period)
+
+
+def _wording(fact: Assertion | Setting) -> str:
+    if isinstance(fact, Setting):
+        return f"{fact.key} {fact.value[:200]}"
+    return f"{fact.type} {fact.source.key} {fact.target.key}"

@@ -1,0 +1,44 @@
+"""Which memories have been overtaken, and by which."""
+
+from collections.abc import Container, Iterable, Mapping
+
+from graphmem import timeline
+from graphmem.reading.entities import Found
+from graphmem.statements import Assertion
+
+_LONGEST_SUCCESSION = 50
+
+
+def successors(details: Found) -> dict[str, list[str]]:
+    """For each memory with a fact that has been ended or superseded, the memories that did it, if any."""
+    found: dict[str, list[str]] = {}
+    for fact in details.answer.statements:
+        if isinstance(fact, Assertion) and fact.memory and fact.endings:
+            end = timeline.first_end(fact, details.reader)
+            if end and end.at <= details.valid_at and end.at < fact.expiry and end.memory != fact.memory:
+                found.setdefault(fact.memory, []).extend([end.memory] if end.memory else [])
+    values = list(timeline.attributes(details.answer.statements))
+    current = {(p.statements[0].source, p.statements[0].key): p for p in values if p.covers(details.valid_at)}
+    for period in values:
+        now = current.get((period.statements[0].source, period.statements[0].key))
+        if now and period.end <= details.valid_at and now.statements[0].value != period.statements[0].value:
+            later = [setting.memory for setting in now.statements if setting.memory]
+            for setting in period.statements:
+                if setting.memory and setting.memory not in later and setting.expiry > period.end:
+                    found.setdefault(setting.memory, []).extend(later[:1])
+    return found
+
+
+def reordered(ranked: Iterable[str], after: Mapping[str, list[str]], usable: Container[str]) -> dict[str, str]:
+    """The memories with each one's successors just above it, and for each the one whose place it shares."""
+    order: dict[str, str] = {}
+
+    def place(id: str, chain: tuple[str, ...]) -> None:
+        for successor in after.get(id, ()) if len(chain) < _LONGEST_SUCCESSION else ():
+            if successor in usable and successor not in order and successor not in chain:
+                place(successor, (*chain, successor))
+        order.setdefault(id, chain[0])
+
+    for id in ranked:
+        place(id, (id,))
+    return order
