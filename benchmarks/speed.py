@@ -35,6 +35,7 @@ QUERIES = 200
 NEW_PROCESS = """
 import psutil, graphmem
 graphmem.Memory(project="empty").recall("Warm up")
+graphmem.variants.fit("Mr. Smith", "Jon Smith", "PERSON")
 before = psutil.Process().memory_info().rss
 graphmem.Memory().recall("Who is John Smith?")
 print(psutil.Process().memory_info().rss - before)

@@ -58,6 +58,7 @@ def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _CONTROL.sub(" ", name)).split())
 
 
+@lru_cache(maxsize=1 << 14)
 def normalise(name: str) -> str:
     """The name without differences of case, spacing and Unicode composition."""
     return tidy(name.lower() if name.isascii() else unicodedata.normalize("NFD", name).casefold())

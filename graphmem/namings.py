@@ -6,6 +6,7 @@ worked out for any reader without visiting the statements that touch it.
 
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from graphmem.names import Ref, normalise
@@ -51,11 +52,12 @@ class Naming(NamedTuple):
         stamp = f"{self.known_at - DAWN:015x}{self.seq:010x}"
         return _SEPARATOR.join((self.basis, self.text, self.scope, retracted, stamp))
 
-    @classmethod
-    def decode(cls, entry: str) -> "Naming":
+    @staticmethod
+    @lru_cache(maxsize=1 << 13)
+    def decode(entry: str) -> "Naming":
         basis, text, scope, retracted, stamp = entry.split(_SEPARATOR)
         known_at, seq = int(stamp[:15], 16) + DAWN, int(stamp[15:], 16)
-        return cls(known_at, seq, basis, text, scope, int(retracted) if retracted else None)
+        return Naming(known_at, seq, basis, text, scope, int(retracted) if retracted else None)
 
 
 def earliest(namings: Iterable[Naming]) -> list[Naming]:

@@ -21,8 +21,9 @@ from graphmem.times import to_micros
 _LONGEST_NAME = 14
 _MOST_NAMED = 20
 _MOST_FITS = 5
-_MOST_RESPELLED = 8
+_MOST_RESPELLED = 3
 _MOST_EMBEDDED = 1000
+_FEW_MEMORIES = 100
 _SAME_MEANING = 0.7
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
 _MONTHS = [
@@ -163,7 +164,8 @@ class Question:
             yield from found
             if not found and not self._written[i].islower() and (i or len(self._tokens) < 4):
                 unmatched.append(i)
-        if unmatched and not taken:
+        # Where there are more memories, their own vectors find what is meant.
+        if unmatched and not taken and self._lens.count <= _FEW_MEMORIES:
             yield from self._similar(min(unmatched), max(unmatched))
 
     def _respelled(self, i: int) -> Iterator[Named]:
@@ -171,7 +173,13 @@ class Question:
         nicknames = sorted(variants.nicknames_of(token)) if not self._written[i].islower() else []
         others = [*nicknames, *(_slips(token) if len(token) > 3 and token.isascii() else ())]
         for first, last in ((i - 1, i + 1), (i - 1, i), (i, i + 1), (i, i)):
-            if first >= 0 and last < len(self._tokens):
+            beside = [word for n, word in enumerate(self._written) if first <= n <= last and n != i]
+            # Words in lower case beside a capitalised one are no part of its name.
+            if (
+                first >= 0
+                and last < len(self._tokens)
+                and (self._written[i].islower() or not any(map(str.islower, beside)))
+            ):
                 phrases = [
                     " ".join([*self._tokens[first:i], other, *self._tokens[i + 1 : last + 1]]) for other in others
                 ]

@@ -6,7 +6,7 @@ from graphmem.names import Space
 from graphmem.repository.connection import Run
 from graphmem.repository.queries import query
 
-_PAGE = 60_000
+_PAGE = 25_000
 
 
 class Head(NamedTuple):

@@ -65,6 +65,17 @@ class Postings:
         packed = np.concatenate(entries).astype(np.uint32)
         return np.concatenate(places), (packed >> _TAG_BITS).astype(np.intp), (packed & LARGEST_TAG).astype(np.uint8)
 
+    def rows(self, key: int) -> list[int]:
+        """The rows of one key, which is several times quicker than gathering them."""
+        bounds = np.array([key << 32, key << 32 | 2**32 - 1], np.uint64)
+        spans = ((run, *run.searchsorted(bounds).tolist()) for run in self._runs)
+        return [
+            (entry & 2**32 - 1) >> _TAG_BITS
+            for run, start, end in spans
+            if end > start
+            for entry in run[start:end].tolist()
+        ]
+
     @property
     def nbytes(self) -> int:
         return sum(run.nbytes for run in self._runs)

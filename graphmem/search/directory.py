@@ -23,9 +23,10 @@ class Pending:
     def record(self, id: str) -> EntityRecord | None:
         return self._records.get(id) or self.index.record(id)
 
-    def put(self, record: EntityRecord) -> None:
+    def put(self, record: EntityRecord, new: int | None = None) -> None:
+        """Keep a record, filing it under its first `new` namings or under all."""
         self._records[record.ref.id] = record
-        for key in keys_of(record.ref.type, record.entries):
+        for key in keys_of(record.ref.type, record.entries[:new]):
             self._keys[key].add(record.ref.id)
 
     def add(self, statements: Iterable[Statement]) -> None:
@@ -33,7 +34,7 @@ class Pending:
             for ref, naming in statement.namings():
                 before = self.record(ref.id) or EntityRecord(ref, [])
                 if (after := before.with_naming(naming)) is not before:
-                    self.put(after)
+                    self.put(after, new=1)
 
     def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
         found = self.index.filed(keys)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from graphmem import variants, words
 from graphmem.names import Ref
@@ -13,6 +12,7 @@ from graphmem.namings import Basis, EntityRecord, texts
 from graphmem.search.arrays import Column, Postings
 
 _SEPARATOR = "\x1e"
+_FEW = 4
 ANCHOR, SHORT = "~", "?"
 """Prefixes for the keys of a name's parts, and for the one word of a short name."""
 
@@ -81,8 +81,11 @@ class NameIndex:
         type, key, *entries = packed.split(_SEPARATOR)
         return EntityRecord(Ref(id, type, key), entries)
 
-    def filed(self, keys: ArrayLike) -> dict[int, list[str]]:
+    def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""
+        if len(keys) <= _FEW:
+            owners_of = enumerate(map(self._keys.rows, keys))
+            return {i: [self.ids[owner] for owner in owners] for i, owners in owners_of if owners}
         found: defaultdict[int, list[str]] = defaultdict(list)
         places, owners, _ = self._keys.gather(keys)
         for i, owner in zip(places.tolist(), owners.tolist(), strict=True):
@@ -93,7 +96,7 @@ class NameIndex:
         """For those of the entities whose name others may go by, the ids of those others."""
         phrases = self._phrases.values
         places = [place if (place := self.places.get(id, 0)) < len(phrases) else 0 for id in ids]
-        found = self.filed(phrases[places]) if len(phrases) else {}
+        found = self.filed(phrases[places].tolist()) if len(phrases) else {}
         return {ids[i]: found[i] for i in sorted(found) if found[i] != [ids[i]]}
 
     def containing(self, type: str | None, text: str) -> list[str]:

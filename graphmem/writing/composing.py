@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 from graphmem import linking, names, rows, scopes, times
@@ -52,13 +53,16 @@ class Composer:
         self._gone = set(gone)
         self._threads: defaultdict[str, list[Note]] = defaultdict(list)
         self._unfiled: list[Note] = []
+        self._seqs = count(copy.state.seq + 1)
         self.pending = Pending(copy.state.names)
         for record in mended:
             self.pending.put(record)
 
     def extract(self, drafts: Sequence[Draft]) -> None:
-        """Fill in each draft's extraction. Their notes must have at least provisional times."""
+        """Extract from each draft and link it. Their notes must have at least provisional times."""
         if (extractor := self._handle.extractor) is None:
+            for draft in drafts:
+                self.link(draft)
             return
         passages = [
             Passage(
@@ -73,8 +77,7 @@ class Composer:
         try:
             for draft, extraction in zip(drafts, extractor.extract(passages), strict=True):
                 draft.extraction = _checked(extraction)
-                if draft is not drafts[-1]:
-                    self.link(draft)
+                self.link(draft)
         except Exception as error:
             if isinstance(error, GraphmemError) and not isinstance(error, InvalidInputError):
                 raise
@@ -106,7 +109,7 @@ class Composer:
         note.mentions = list(distinct.values())
         note.facts = list(_facts(draft, linked)) if draft.asserts else []
         for statement in note.statements():
-            statement.known_at = note.known_at
+            statement.known_at, statement.seq = note.known_at, next(self._seqs)
         self._unfiled.append(note)
         if note.thread:
             self._threads[note.thread].append(note)

@@ -1,4 +1,4 @@
-"""Storing memories: the models run first, and linking and writing happen under the space's lock."""
+"""Storing memories. The models run before the space's lock is taken; links are made again under it if need be."""
 
 import secrets
 import time
@@ -85,12 +85,15 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
         embedding.require_match(handle.embedder, ledger.head.embedder)
         copy.catch_up_with(ledger)
         new, old, known = fresh, replaced, dict(records)
-        if ledger.head.seq != head.seq or attempts > 1:
+        moved = (ledger.head.epoch, ledger.head.seq) != (head.epoch or ledger.head.epoch, head.seq) or attempts > 1
+        if moved:
             new, old, known = sorted_out(handle, ledger, fresh, surplus, retrying=attempts > 1)
             known = records | known
 
         def write(mended: Sequence[EntityRecord]) -> list[Note]:
-            composer = Composer(handle, copy, mended, (note.id for note in old))
+            # The links made beside the models stand unless what they rested on, or the order of times, may differ.
+            stale = moved or old or len({one.known_at is None for one in new}) > 1
+            composer = Composer(handle, copy, mended, (note.id for note in old)) if stale else None
             notes = _composed(ledger, composer, new)
             if notes:
                 ledger.changes["embedder"] = handle.embedder.name
@@ -107,12 +110,15 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
     return handle.write(work)
 
 
-def _composed(ledger: Ledger, composer: Composer, drafts: Sequence[Draft]) -> list[Note]:
+def _composed(ledger: Ledger, composer: Composer | None, drafts: Sequence[Draft]) -> list[Note]:
     notes: list[Note] = []
     for one in drafts:
         note = one.note
         note.known_at = ledger.stamp(one.known_at)
-        composer.link(one)
+        if composer:
+            composer.link(one)
+        for statement in note.statements():
+            statement.known_at = note.known_at
         note.facts = list(reconciled(ledger, note, one.denials, notes))
         ledger.number(note, *note.statements())
         notes.append(note)
