@@ -57,7 +57,6 @@ OPENERS = table(
     "good great fair merry young jolly happy nice awesome cool glad poor sure well love note update reminder subject"
 )
 
-LEGAL_FORMS = table("inc inc. corp corp. ltd ltd. llc llp plc gmbh co. group labs")
 TEAMS = "team department division unit squad office"
 # The last word of a name, or the word before its "of", that shows its type.
 HEADS = by_word(

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, cast
 
 from graphmem import models, names, rows, times
@@ -46,8 +45,8 @@ def draft(space: Space, row: rows.FactRow, scope: str, known_at: int | None) -> 
             properties=None if row.properties is None else to_json(row.properties),
             shared=row.shared,
             scope=scope,
-            valid_from=micros(row.valid_from),
-            valid_until=micros(row.valid_until),
+            valid_from=times.instant(row.valid_from),
+            valid_until=times.instant(row.valid_until),
         )
         if fact.type == "SAME_AS" and fact.source == fact.target:
             raise InvalidInputError(f"{row.source!r} and {row.target!r} are already one entity")
@@ -59,19 +58,15 @@ def draft(space: Space, row: rows.FactRow, scope: str, known_at: int | None) -> 
             key=row.key,
             value=to_json(row.value),
             scope=scope,
-            valid_from=micros(row.valid_from),
-            valid_until=micros(row.valid_until),
+            valid_from=times.instant(row.valid_from),
+            valid_until=times.instant(row.valid_until),
         )
     else:
         source = names.ref(space, row.type, row.name)
         fact = Declaration(id="", source=source, source_name=row.name, aliases=row.aliases, scope=scope)
     # With its content in the seed, a row whose id is reused for something else is still written.
     fact.id = fact_id(fact.source, None if row.id is None else f"{scope}\n{row!r}")
-    return Draft(fact, micros(row.known_at) if row.known_at else known_at, repeatable=row.id is not None)
-
-
-def micros(moment: datetime | None) -> int | None:
-    return None if moment is None else times.to_micros(moment)
+    return Draft(fact, times.instant(row.known_at) if row.known_at else known_at, repeatable=row.id is not None)
 
 
 def drafts(

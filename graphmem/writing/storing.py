@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from graphmem import embedding, rows, workers
+from graphmem import embedding, rows, times, workers
 from graphmem.errors import ConflictError
 from graphmem.handle import Handle
 from graphmem.namings import EntityRecord
@@ -15,7 +15,6 @@ from graphmem.search import features
 from graphmem.statements import GENERATED, Note, to_json
 from graphmem.writing import batches, revising
 from graphmem.writing.composing import Composer, Draft
-from graphmem.writing.facts import micros
 from graphmem.writing.reconciling import reconciled
 
 BATCH = 256
@@ -37,7 +36,7 @@ def draft(handle: Handle, row: rows.MemoryRow, scope: str, known_at: int | None)
         thread=row.thread,
         metadata=to_json(row.metadata) if row.metadata else None,
     )
-    known_at = micros(row.known_at) if row.known_at else known_at
+    known_at = times.instant(row.known_at) if row.known_at else known_at
     entities = resolving.for_write(handle.reads(), row.entities, note.scope, known_at) if row.entities else ()
     return Draft(note, known_at, row.id is not None, entities, row.replace)
 
