@@ -43,11 +43,11 @@ class Handle:
     def reads_of_all_time(self) -> Reads:
         return Reads(self.connection.read, self.space, Sight(self.grant, times.NEVER))
 
-    def lens(self, reads: Reads) -> tuple[Lens, Head]:
-        """The search state as those reads see it, with every write that has returned."""
+    def lens(self, reads: Reads, head: Head | None = None) -> Lens:
+        """The search state as those reads see it: with every write that has returned, unless `head` is given."""
         copy = self.copy()
-        head = copy.catch_up()
-        return Lens(copy, self.reader(head.now if reads.sight.as_of is None else reads.sight.as_of)), head
+        now = (head or copy.catch_up()).now
+        return Lens(copy, self.reader(now if reads.sight.as_of is None else reads.sight.as_of))
 
     def reader(self, as_of: int) -> Reader:
         return Reader((self.grant,), as_of)

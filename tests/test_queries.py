@@ -7,7 +7,7 @@ from graphmem import Memory
 from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
-FRAGMENTS = {"now", "head", "reading", "answer", "seal"}
+FRAGMENTS = {"now", "head", "reading", "answer", "seal", "walk_mentions", "walk_relations"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 
 
@@ -30,9 +30,9 @@ def operators(raw_driver):
     return planned
 
 
-@pytest.mark.parametrize("name", ["walk_mentions", "walk_relations", "neighborhood"])
-def test_a_walk_is_a_pruning_variable_length_expand(operators, name):
-    assert any(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name))
+@pytest.mark.parametrize(("name", "walks"), [("recall", 2), ("neighborhood", 1)])
+def test_a_walk_is_a_pruning_variable_length_expand(operators, name, walks):
+    assert sum(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name)) == walks
 
 
 def test_no_query_scans_all_nodes_or_relationships(operators):

@@ -34,52 +34,56 @@ CASE WHEN COUNT { (<n>)-[<types>]-() } <= $hub THEN true
   ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{<test> x}} AND {{visible x}}]-() RETURN x LIMIT $hub + 1 } <= $hub END
 
 // name: walk_mentions
-// The entities that a chain of shared memories leads to from each start, without passing through a hub.
+// The entities that a chain of shared memories leads to from $sharing, without passing through a hub. A walk
+// of one hop passes no entity, and goes only $through the memories that are being followed.
 // Keeping only the least length is what lets Neo4j prune the search.
-{{reading}}
-UNWIND $starts AS id
+UNWIND $sharing AS id
 {{entity start id}}
 MATCH p = (start)-[:MENTIONS*1..{{edges}}]-(e)
 WHERE all(r IN relationships(p) WHERE {{visible r}})
-  AND all(n IN nodes(p) WHERE CASE WHEN $hub IS NULL OR n:GraphmemMemory THEN true ELSE {{quiet n :MENTIONS any}} END)
+  AND all(n IN nodes(p) WHERE CASE
+    WHEN $through IS NOT NULL THEN coalesce(n.seq IN $through, true)
+    WHEN n:GraphmemMemory THEN true
+    ELSE {{quiet n :MENTIONS any}} END)
 WITH e, min(length(p)) AS edges WHERE e:GraphmemEntity
 WITH edges, collect(e.id) AS ids
-RETURN edges / 2, ids
+RETURN [edges / 2, ids]
 
 // name: walked r
-// An assertion, which may be one that was read from text only if $read.
-{{relation <r>}} AND ($read OR <r>.memory IS NULL)
+// An assertion, which may be one that was read from text only if `read`.
+{{relation <r>}} AND (read OR <r>.memory IS NULL)
 
 // name: walk_relations
-// The assertions about every entity within reach of the starts, each of which has used up some hops.
+// The assertions about every entity within reach of the $related, each of which has some hops left.
 // A hub is reached but not passed; if it is a start, its latest assertions are returned.
-{{reading}}
-WITH moment, [] AS nodes, [] AS notes, COLLECT {
-  UNWIND $starts AS row
-  {{entity start row.id}}
-  CALL (start, row, as_of, valid_at) {
-    RETURN start AS e
-    UNION
-    WITH start, row WHERE row.hops > 1
-    MATCH p = (start)-[{{types}}*1..{{inner}}]-(e)
-    WHERE all(r IN relationships(p) WHERE {{walked r}} AND {{holds r}})
-      AND all(n IN nodes(p) WHERE {{quiet n {{types}} relation}})
-    WITH e, min(length(p)) AS hops WHERE hops < row.hops
-    RETURN e
-  }
-  WITH DISTINCT e
-  CALL (e, as_of) {
-    MATCH (e)-[r{{types}} WHERE {{walked r}} AND {{visible r}}]-()
-    RETURN r ORDER BY r.seq DESC LIMIT $most
-  }
-  RETURN DISTINCT r
-} AS edges
-{{answer}}
+UNWIND $related AS row
+{{entity start row.id}}
+WITH start, row.hops AS left, row.read AS read
+CALL (start, left, read, as_of, valid_at) {
+  RETURN start AS e
+  UNION
+  WITH start, left, read WHERE left > 1
+  MATCH p = (start)-[{{types}}*1..{{inner}}]-(e)
+  WHERE all(r IN relationships(p) WHERE {{walked r}} AND {{holds r}})
+    AND all(n IN nodes(p) WHERE {{quiet n {{types}} relation}})
+  WITH e, min(length(p)) AS hops WHERE hops < left
+  RETURN e
+}
+WITH DISTINCT e, read
+CALL (e, read, as_of) {
+  MATCH (e)-[r{{types}} WHERE {{walked r}} AND {{visible r}}]-()
+  RETURN r ORDER BY r.seq DESC LIMIT $most
+}
+RETURN DISTINCT r
 
-// name: details
-// Some memories, the relations read from them, and the attributes of $entities and of whoever they gave one.
+// name: recall
+// Both walks; some memories and the relations read from them; and the attributes of $entities, of whoever
+// those memories gave one, and of the first entities that the relations led to.
 {{reading}}
-WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes
+WITH moment, as_of, {{head}} AS head,
+  COLLECT { {{walk_relations}} } AS walked,
+  COLLECT { {{walk_mentions}} } AS reached,
+  COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes
 CALL {
   WITH notes, as_of
   UNWIND notes AS m
@@ -88,15 +92,17 @@ CALL {
   {{entity a subject}}
   MATCH (a)-[r WHERE r.memory IN ids AND {{visible r}}]->(b)
   RETURN collect(CASE WHEN {{relation r}} THEN r END) AS relations,
-    collect(DISTINCT CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS described
+    collect(DISTINCT CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS subjects
 }
+WITH *, $entities + subjects + [r IN walked[..$near] | startNode(r).id] + [r IN walked[..$near] | endNode(r).id]
+  AS described
 CALL {
   WITH described, as_of
-  UNWIND $entities + described AS id
+  UNWIND described AS id
   WITH DISTINCT id, as_of
   {{entity e id}}
   MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
   RETURN collect(r) AS settings
 }
-WITH moment, notes, [] AS nodes, relations + settings AS edges
-{{answer}}
+WITH *, [] AS nodes, walked + [r IN relations WHERE NOT r IN walked] + settings AS edges
+{{answer}}, head, [r IN walked | r.seq], reached, described

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from graphmem import models, names, timeline, words
@@ -39,12 +40,16 @@ class Found(Presenter):
         return chronological(period for period in periods if period.covers(self.valid_at))
 
     def current_attributes(self) -> list[Period[Setting]]:
-        periods = timeline.attributes(self.answer.statements)
-        return chronological(p for p in periods if p.covers(self.valid_at) and p.statements[0].value != CLEARED)
+        return chronological(p for p in self.values if p.covers(self.valid_at) and p.statements[0].value != CLEARED)
+
+    @cached_property
+    def values(self) -> list[Period[Setting]]:
+        """Every value that the attributes have had."""
+        return list(timeline.attributes(self.answer.statements))
 
 
 def listed(handle: Handle, reads: Reads, type: str | None, search: str | None, page: slice) -> list[models.Entity]:
-    lens, _ = handle.lens(reads)
+    lens = handle.lens(reads)
     needle = words.fold(names.checked_name(search, "search")) if search else ""
     ids = lens.state.names.containing(None if type is None else names.entity_type(type), needle)
     found = (
@@ -94,11 +99,7 @@ def history(reads: Reads, entity: object, key: str | None, page: slice) -> list[
     statements = found.answer.statements
     periods: list[Period[Any]] = [
         *(p for p in timeline.relations(statements, found.reader) if key is None or p.statements[0].type == type),
-        *(
-            p
-            for p in timeline.attributes(statements)
-            if key in (None, p.statements[0].key) and p.statements[0].value != CLEARED
-        ),
+        *(p for p in found.values if key in (None, p.statements[0].key) and p.statements[0].value != CLEARED),
     ]
     # A relation that ended by the start that it was given never held.
     periods = [
@@ -112,7 +113,7 @@ def history(reads: Reads, entity: object, key: str | None, page: slice) -> list[
 
 
 def stats(handle: Handle, reads: Reads) -> models.Stats:
-    lens, _ = handle.lens(reads)
+    lens = handle.lens(reads)
     reads = reads.at(lens.reader.as_of)
     index = lens.state.names
     records = filter(None, map(index.record, index.containing(None, "")))

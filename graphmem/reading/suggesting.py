@@ -26,7 +26,7 @@ _MOST_EMBEDDED = 2000
 
 
 def suggestions(handle: Handle, reads: Reads, page: slice) -> list[models.Suggestion]:
-    lens, _ = handle.lens(reads)
+    lens = handle.lens(reads)
     entities = sorted(lens.directory.visible(lens.state.names.containing(None, "")), key=by_name)
     pairs: dict[frozenset[str], _Pair] = {}
     for found in (

@@ -1,21 +1,26 @@
 """Putting a recall together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from graphmem import embedding, models, workers
+import numpy as np
+from numpy.typing import NDArray
+
+from graphmem import embedding, models
 from graphmem.handle import Handle
 from graphmem.reading.entities import Found
 from graphmem.reading.presenter import Presenter, text_fields
-from graphmem.recall import context, facts, outdating
+from graphmem.recall import context, facts, outdating, weights
 from graphmem.recall.explaining import explained
+from graphmem.recall.fetching import Fetched
 from graphmem.recall.matching import Matches
 from graphmem.recall.question import Question
 from graphmem.recall.walking import Walk
-from graphmem.repository.reads import Reads
+from graphmem.repository.changes import Head
+from graphmem.repository.reads import Reads, Walks
 from graphmem.search import features
 
-_LEAST_WIDTH = 4
 _MOST_DESCRIBED = 10
 
 
@@ -28,28 +33,47 @@ class Request(NamedTuple):
     max_chars: int | None
 
 
+class _OvertakenError(Exception):
+    """The space has changed since this process last looked."""
+
+
 def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
-    # The embedder and the scan of vectors release the interpreter, so they run while Neo4j is being asked.
-    vector = workers.pool().submit(embedding.quantised, handle.embedder, [request.query])
-    lens, head = handle.lens(reads)
+    vector = embedding.quantised(handle.embedder, [request.query])[0]
+    # Most often nothing has changed, which the walk can confirm with no round trip of its own.
+    presumed = handle.copy().presume()
+    if presumed and presumed.head.embedder in (None, handle.embedder.name):
+
+        def confirm(head: Head) -> None:
+            if not presumed.confirmed(head):
+                raise _OvertakenError
+
+        with suppress(_OvertakenError):
+            return _recall(handle, reads, request, vector, presumed.head, confirm)
+    head = handle.copy().catch_up()
     embedding.require_match(handle.embedder, head.embedder)
-    meaning = workers.pool().submit(lambda: lens.cosines(vector.result()[0]))
+    return _recall(handle, reads, request, vector, head, lambda _: None)
+
+
+def _recall(
+    handle: Handle,
+    reads: Reads,
+    request: Request,
+    vector: NDArray[np.int8],
+    head: Head,
+    confirm: Callable[[Head], None],
+) -> models.Recall:
+    lens = handle.lens(reads, head)
     reads = reads.at(lens.reader.as_of)
     question = Question(request.query, lens, handle.embedder, request.speaker)
-    walk = Walk(lens, reads, head, question, request.depth, max(_LEAST_WIDTH, request.limit // 2))
     matches = Matches(lens, question)
-    matches.finish(meaning.result())
-    walk.run(matches)
-    return _answer(request, reads, walk)
-
-
-def _answer(request: Request, reads: Reads, walk: Walk) -> models.Recall:
-    lens, ids = walk.lens, walk.lens.state.ids
-    tagged = lens.tagged(request.tags)
-    rows = {ids[row]: row for row in lens.best(walk.found & tagged, walk.scores, request.limit).tolist()}
-    related = [id for id, arrival in walk.arrivals.items() if arrival.relation][:_MOST_DESCRIBED]
-    details = Found(reads, reads.details(list(rows), walk.question.asked + related))
-    memories = _memories(request, reads, walk, rows, details)
+    matches.finish(lens.cosines(vector))
+    fetched = Fetched(reads, Walks(request.depth - 1, head.types, weights.HUB), confirm)
+    tagged, ids = lens.tagged(request.tags), lens.state.ids
+    walk = Walk(matches, fetched, head.structured, tagged, request.limit)
+    walk.run(request.depth)
+    rows = {ids[row]: row for row in walk.best()}
+    details = fetched.details(rows, question.asked + list(walk.related)[:_MOST_DESCRIBED])
+    memories = _memories(request, fetched, walk, rows, details)
     allowed = {ids[row] for row in tagged.nonzero()[0].tolist()} if request.tags else None
     found = facts.chosen(walk, details, {memory.id for memory in memories}, allowed, request.limit)
     return models.Recall(
@@ -61,11 +85,11 @@ def _answer(request: Request, reads: Reads, walk: Walk) -> models.Recall:
 
 
 def _memories(
-    request: Request, reads: Reads, walk: Walk, rows: dict[str, int], details: Found
+    request: Request, fetched: Fetched, walk: Walk, rows: dict[str, int], details: Found
 ) -> list[models.RecalledMemory]:
     notes, successors = details.answer.notes, outdating.successors(details)
     if missing := {after for id in rows for after in successors.get(id, ()) if after not in rows}:
-        more = Found(reads, reads.details(sorted(missing), []))
+        more = fetched.details(sorted(missing), [])
         notes, successors = notes + more.answer.notes, outdating.successors(more) | successors
     tags = set(request.tags)
     wanted = {note.id: note for note in notes if not tags or tags.issubset(features.tags_of(note))}

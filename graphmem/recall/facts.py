@@ -19,7 +19,6 @@ class _Candidate(NamedTuple):
     rank: tuple[int, int, int]
     distance: int
     speakers: bool
-    source: Found
     period: Period[Any]
 
 
@@ -32,34 +31,27 @@ def chosen(
     """
     room = {True: _MOST_OF_THE_NAMED, False: max(limit, _FEWEST_OTHERS)}
     facts = []
-    for _, distance, speakers, source, period in sorted(_candidates(walk, details), key=lambda one: one.rank):
+    for _, distance, speakers, period in sorted(_candidates(walk, details), key=lambda one: one.rank):
         origins = [statement.memory for statement in period.statements]
         bears = distance < _FAR or any(origin in memories for origin in origins)
         passes = allowed is None or any(origin is None or origin in allowed for origin in origins)
         if speakers or (bears and passes and room[distance == 0]):
             room[distance == 0] -= not speakers
-            facts.append(source.fact(period))
+            facts.append(details.fact(period))
     return facts
 
 
 def _candidates(walk: Walk, details: Found) -> Iterator[_Candidate]:
-    found: dict[object, tuple[Found, Period[Any]]] = {}
-    for source in (*walk.graphs, details):
-        for relation in source.current_relations():
-            found.setdefault(relation.statements[0].triple, (source, relation))
-    for value in details.current_attributes():
-        found[value.statements[0].id] = details, value
     question = walk.question
-    distances = dict.fromkeys(question.asked, 0)
-    for id, arrival in sorted(walk.arrivals.items(), key=lambda pair: pair[1].hops):
-        if arrival.previous in distances:
-            distances.setdefault(id, arrival.hops)
-    for source, period in found.values():
+    distances, terms = walk.related | dict.fromkeys(question.asked, 0), set(question.terms)
+    periods: list[Period[Any]] = [*details.current_relations(), *details.current_attributes()]
+    for period in periods:
         fact = period.statements[-1]
-        distance = min(distances.get(end.id, _FAR) for end in fact.ends())
-        overlap = len(set(question.terms).intersection(words.terms(_wording(fact))))
-        speakers = question.speaker is not None and question.speaker.ref in fact.ends()
-        yield _Candidate((distance - overlap, -fact.known_at, -fact.seq), distance, speakers, source, period)
+        ends = fact.ends()
+        distance = min([distances.get(end.id, _FAR) for end in ends])
+        overlap = len(terms.intersection(words.terms(_wording(fact))))
+        speakers = question.speaker is not None and question.speaker.ref in ends
+        yield _Candidate((distance - overlap, -fact.known_at, -fact.seq), distance, speakers, period)
 
 
 def _wording(fact: Assertion | Setting) -> str:

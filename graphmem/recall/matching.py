@@ -21,8 +21,8 @@ class Matches:
     """`scores` has a figure for every row, but only the rows in `found` match."""
 
     def __init__(self, lens: Lens, question: Question) -> None:
-        self._lens = lens
-        self._question = question
+        self.lens = lens
+        self.question = question
         self._mentions = lens.mentioning([named.entity.ref.id for named in question.named])
         self.found = np.zeros(lens.size, bool)
         self.found[self._mentions.rows] = True
@@ -35,7 +35,7 @@ class Matches:
 
     def finish(self, meaning: Scores) -> None:
         """Add each row's cosine with the query, which takes longer to come than the rest."""
-        lens, question = self._lens, self._question
+        lens, question = self.lens, self.question
         self.meaning: Scores = np.maximum(meaning, 0)
         self.found |= self.words > 0
         if not (question.named and question.name_terms.issuperset(question.terms)):
@@ -52,16 +52,16 @@ class Matches:
     def unanswered(self, rows: Rows, sources: Rows) -> Scores:
         """Each row's score for just those of the query's words that its source row, if not -1, lacks."""
         wanted, slots = np.unique(np.concatenate([rows, sources]), return_inverse=True)
-        among = np.zeros(self._lens.size + 1, bool)
+        among = np.zeros(self.lens.size + 1, bool)
         among[wanted] = True
         entries = np.flatnonzero(among[self._rows])
-        table = np.zeros((len(wanted), len(self._question.terms)), np.float32)
+        table = np.zeros((len(wanted), len(self.question.terms)), np.float32)
         table[wanted.searchsorted(self._rows[entries]), self._places[entries]] = self._gains[entries]
         result: Scores = (table[slots[: len(rows)]] * (table[slots[len(rows) :]] == 0)).sum(axis=1) * self._scale
         return result
 
     def _bm25(self, counts: NDArray[np.uint8]) -> Scores:
-        lens, question = self._lens, self._question
+        lens, question = self.lens, self.question
         holding = np.bincount(self._places, minlength=len(question.terms))
         idf = np.log1p((lens.count - holding + 0.5) / (holding + 0.5)).astype(np.float32)
         length = lens.lengths[self._rows] * np.float32(weights.BM25_LENGTH / lens.mean_length)
@@ -74,7 +74,7 @@ class Matches:
 
     def _favour_names(self) -> None:
         places, rows, roles = self._mentions
-        certainty = np.array([named.certainty for named in self._question.named], np.float32)
+        certainty = np.array([named.certainty for named in self.question.named], np.float32)
         gains = np.empty((len(certainty), TITLE + 1), np.float32)
         gains[:] = weights.MENTION * rarity(np.bincount(places, minlength=len(certainty)))[:, None]
         gains[:, SPEAKER], gains[:, TITLE] = weights.SAID_BY, weights.ABOUT
@@ -82,7 +82,7 @@ class Matches:
 
     def _share_within_threads(self) -> None:
         """An answer often has none of the question's words, which are in the turn before it."""
-        lens = self._lens
+        lens = self.lens
         threaded = lens.threads > 0
         best = lens.best(self.found & threaded, self.scores, _TURNS_CONSIDERED)
         peaks = np.zeros(len(lens.state.thread_numbers), np.float32)

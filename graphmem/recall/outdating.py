@@ -17,7 +17,7 @@ def successors(details: Found) -> dict[str, list[str]]:
             end = timeline.first_end(fact, details.reader)
             if end and end.at <= details.valid_at and end.at < fact.expiry and end.memory != fact.memory:
                 found.setdefault(fact.memory, []).extend([end.memory] if end.memory else [])
-    values = list(timeline.attributes(details.answer.statements))
+    values = details.values
     current = {(p.statements[0].source, p.statements[0].key): p for p in values if p.covers(details.valid_at)}
     for period in values:
         now = current.get((period.statements[0].source, period.statements[0].key))

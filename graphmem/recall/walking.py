@@ -5,25 +5,22 @@ explanation, are worked out here.
 """
 
 from collections.abc import Container, Sequence
-from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from graphmem.reading.entities import Found
 from graphmem.reading.graph import steps
 from graphmem.recall import weights
+from graphmem.recall.fetching import Fetched
 from graphmem.recall.matching import Matches, rarity
-from graphmem.recall.question import Question
-from graphmem.repository.changes import Head
-from graphmem.repository.reads import Reads
+from graphmem.repository.reads import Start
 from graphmem.search.features import SPEAKER, TITLE
-from graphmem.search.lens import Lens, Scores
+from graphmem.search.lens import Mask, Scores
 from graphmem.statements import Assertion
 from graphmem.timeline import Period
 
-_RELATIONS_OF_A_HUB = 200
+_LEAST_WIDTH = 4
 _SCORED_FOR_EACH_FOLLOWED = 60
 
 
@@ -38,60 +35,98 @@ class Arrival(NamedTuple):
 
 
 class Walk:
-    """Starts by following the relations of the entities that the query names; `run` does the rest.
+    """`limit` is how many memories are wanted, among the rows `allowed`. Strengths are shares of the best score."""
 
-    `width` is how many memories are followed at each hop. Strengths are shares of the best match's score.
-    """
-
-    def __init__(self, lens: Lens, reads: Reads, head: Head, question: Question, depth: int, width: int) -> None:
-        self.lens = lens
-        self.question = question
-        self.arrivals = {named.entity.ref.id: Arrival(0, named.certainty) for named in question.named}
+    def __init__(self, matches: Matches, fetched: Fetched, structured: bool, allowed: Mask, limit: int) -> None:
+        self.matches = matches
+        self.lens = matches.lens
+        self.question = matches.question
+        self.arrivals = {named.entity.ref.id: Arrival(0, named.certainty) for named in self.question.named}
         self.through: dict[int, str] = {}
         """For each row that the walk improved, the nearest entity that led to it."""
-        self.graphs: list[Found] = []
-        self._reads, self._head, self._depth, self._width = reads, head, depth, width
-        self._followed: set[int] = set()
-        self._related: dict[str, int] = {}
-        self._relate([*self.arrivals], 0)
-
-    def run(self, matches: Matches) -> None:
-        self.matches = matches
+        self.related: dict[str, int] = {}
+        """The entities that relations alone lead to from those that the query names, and how far each is."""
         self.scores, self.found = matches.scores.copy(), matches.found.copy()
+        self._fetched, self._structured, self._allowed, self._limit = fetched, structured, allowed, limit
+        self._width = max(_LEAST_WIDTH, limit // 2)
+        self._best: list[int] | None = None
+        self._followed: set[int] = set()
+        self._entered: dict[str, Arrival] = {}
+        self._explored: dict[str, int] = {}
+        self._reach: dict[str, int] = {}
+
+    def run(self, depth: int) -> None:
+        self._depth = depth
+        starts = [Start(id, depth, read=True) for id in self.arrivals]
+        if (speaker := self.question.speaker) and speaker.ref.id not in self.arrivals:
+            starts.append(Start(speaker.ref.id, 0, read=True))
+        if not depth:
+            self._ask(0, starts, {})
+            return
         best = self.lens.best(self.found, self.scores, self._width).tolist()
         self._top = max(float(self.scores[best[0]]), 0.01) if best else 1.0
-        if self._depth:
-            self._follow(best, 1, None)
-        reach: dict[str, int] = {}
-        for hops in range(1, self._depth + 1):
-            improved, passable = self._enter([id for id, arrival in self.arrivals.items() if arrival.hops == hops])
-            if hops < self._depth:
-                self._relate(passable[: self._width], hops)
-                leads = {row: id for row, id in islice(improved.items(), self._width) if id in passable}
-                if starts := [id for id in dict.fromkeys(leads.values()) if reach.get(id, hops + 1) > hops]:
-                    further = self._reads.walk_mentions(starts, self._depth - hops, weights.HUB)
-                    reach |= {id: min(hops + more, reach.get(id, self._depth)) for id, more in further.items()}
-                self._follow(list(leads), hops + 1, reach)
+        self._follow(best, 1, None)
+        for hops in range(1, depth + 1):
+            self._advance(hops, starts if hops == 1 else [])
 
-    def _relate(self, starts: Sequence[str], hops: int) -> None:
-        """Follow relations from these entities for the hops that are left."""
+    def best(self) -> list[int]:
+        """The rows to return, as things stand."""
+        if self._best is None:
+            self._best = self.lens.best(self.found & self._allowed, self.scores, self._limit).tolist()
+        return self._best
+
+    def _advance(self, hops: int, starts: list[Start]) -> None:
+        """Enter the entities that are so many hops away and walk on, which may turn up more of them."""
         left = self._depth - hops
-        wanted = {id: left for id in starts if self._related.get(id, -1) < left}
-        if hops == 0 and self.question.speaker:
-            wanted.setdefault(self.question.speaker.ref.id, 0)
-        # A relation that was read from text joins what its memory mentions together, so further out, where
-        # no facts are wanted, only those that were given outright lead anywhere new.
-        if not wanted or not (self._head.structured if hops else self._head.types):
+        improved: dict[int, str] = {}
+        while True:
+            ids = [id for id, at in self.arrivals.items() if at.hops == hops and self._entered.get(id) is not at]
+            if not (ids or starts):
+                return
+            self._entered.update((id, self.arrivals[id]) for id in ids)
+            gained, passable = self._enter(ids)
+            improved |= gained
+            leads: dict[int, str] = {}
+            if left:
+                # A relation that was read from text joins what its memory mentions together, so further out,
+                # where no facts are wanted, only those that were given outright lead anywhere new.
+                starts += [Start(id, left, False) for id in passable[: self._width] if self._explored.get(id, 0) < left]
+                beam = sorted(improved, key=lambda row: -self.scores[row])[: self._width]
+                leads = {row: gained[row] for row in beam if gained.get(row) in passable and row not in self._followed}
+            self._ask(hops, starts, leads)
+            self._follow(list(leads), hops + 1, self._reach)
+            starts = []
+
+    def _ask(self, hops: int, starts: Sequence[Start], leads: dict[int, str]) -> None:
+        """Have Neo4j walk along relations from the starts, and through memories from what led to the leads."""
+        left = self._depth - hops
+        # A walk of one hop covers only its own leads, so what it reached may have to be walked from again.
+        sharing = [id for id in dict.fromkeys(leads.values()) if left == 1 or self._reach.get(id, hops + 1) > hops]
+        related = [start for start in starts if start.read or self._structured]
+        self._explored |= {start.id: start.hops for start in starts}
+        if not (related or sharing):
             return
-        answer = self._reads.walk_relations(wanted, self._head.types, weights.HUB, _RELATIONS_OF_A_HUB, read=not hops)
-        graph = Found(self._reads, answer)
-        self.graphs.append(graph)
-        for id, step in steps(dict.fromkeys(starts, hops), graph.current_relations(), self._depth).items():
-            self._related[id] = max(self._related.get(id, -1), self._depth - step.hops)
+        through = self.lens.seqs[list(leads)].tolist()
+        walks = self._fetched.idle._replace(related=related, sharing=sharing, through=through)
+        likely = [self.lens.state.ids[row] for row in self.best()]
+        graph, further = self._fetched.walk(walks._replace(hops=left) if hops else walks, likely, self.question.asked)
+        self._reach |= {id: min(hops + more, self._reach.get(id, self._depth)) for id, more in further.items()}
+        if relations := graph.current_relations():
+            named = {start.id: 0 for start in starts if start.read and start.hops}
+            self.related |= self._relate(named, relations)
+            self._relate({start.id: hops for start in starts if not start.read}, relations)
+
+    def _relate(self, starts: dict[str, int], relations: Sequence[Period[Assertion]]) -> dict[str, int]:
+        """Reach what the relations lead to from entities that are so many hops out. Returns how far each is."""
+        reached = {}
+        for id, step in steps(starts, relations, self._depth).items() if starts else ():
+            self._explored[id] = max(self._explored.get(id, 0), self._depth - step.hops)
             if step.previous and step.relation:
                 share = 1.0 if step.relation.statements[0].type == "SAME_AS" else weights.FURTHER
                 strength = self.arrivals[step.previous].strength * share
                 self._arrive(id, Arrival(step.hops, strength, step.previous, step.relation))
+                reached[id] = step.hops
+        return reached
 
     def _follow(self, rows: Sequence[int], hops: int, reach: Container[str] | None) -> None:
         """Reach what these memories mention, and the namesakes of that. Who said them is no lead."""
@@ -139,9 +174,13 @@ class Walk:
             if row not in improved:
                 improved[row], self.scores[row] = ids[place], score
         self.found[rows[gained]] = True
-        self.through = improved | self.through
+        self.through |= {row: id for row, id in improved.items() if not self._nearer(self.through.get(row), id)}
+        self._best = None if improved else self._best
         passable = [id for id, degree in zip(ids, degrees.tolist(), strict=True) if degree <= weights.HUB]
         return improved, passable
+
+    def _nearer(self, id: str | None, other: str) -> bool:
+        return id is not None and self.arrivals[id].hops < self.arrivals[other].hops
 
     def chain(self, id: str) -> list[tuple[str, Arrival]]:
         """The entities on the way to one, from the first."""

@@ -113,7 +113,7 @@ def answer(rows: Sequence[Sequence[Any]]) -> Answer:
     """What the `answer` fragment returned. There is no row when the space or the entity does not exist."""
     if not rows:
         return Answer(0, {}, [], [], [])
-    as_of, entity_rows, edge_rows, note_rows = rows[0]
+    as_of, entity_rows, edge_rows, note_rows = rows[0][:4]
     entities = {row[0]: record(row) for row in entity_rows}
     refs = {id: found.ref for id, found in entities.items()}
     notes = {row["id"]: Note(**row | {"vector": row["vector"] or b""}) for row in note_rows if row["id"]}

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 from graphmem import limits
 from graphmem.names import SYMMETRIC, Space
 from graphmem.repository import edges
+from graphmem.repository.changes import Head
 from graphmem.repository.connection import Rows, Run
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 from graphmem.scopes import Grant
 
 _ALL = 2**31 - 1
+_RELATIONS_OF_A_HUB = 200
+_NEAR = 10
 
 
 class Sight(NamedTuple):
@@ -20,6 +23,38 @@ class Sight(NamedTuple):
     grant: Grant
     as_of: int | None = None
     valid_at: int | None = None
+
+
+class Start(NamedTuple):
+    """An entity to follow relations from, for some hops. With `read`, those that were read from text count."""
+
+    id: str
+    hops: int
+    read: bool
+
+
+class Walks(NamedTuple):
+    """Where to walk: along relations from `related`, and through shared memories from `sharing`."""
+
+    hops: int
+    """How far from `sharing`. Relations are followed at most one hop more."""
+    types: Sequence[str]
+    hub: int
+    related: Sequence[Start] = ()
+    sharing: Sequence[str] = ()
+    through: Sequence[int] = ()
+    """The memories that are being followed from `sharing`, by their places in write order."""
+
+
+class Recalled(NamedTuple):
+    head: Head
+    answer: Answer
+    walked: list[int]
+    """The places in write order of the assertions that the walk along relations met."""
+    reached: dict[str, int]
+    """The entities that shared memories lead to, and how far each is."""
+    described: list[str]
+    """The entities whose attributes are in the answer."""
 
 
 class Reads:
@@ -103,21 +138,20 @@ class Reads:
         rows = self._rows(query("orphans"), rows=[{"id": id, "lost": count} for id, count in lost.items()])
         return int(rows[0][0])
 
-    def walk_mentions(self, starts: Sequence[str], hops: int, hub: int) -> dict[str, int]:
-        """The entities within `hops` shared memories of the starts, and how far each is."""
-        # A single hop passes through no entity, so it needs no test for hubs.
-        text = query("walk_mentions", edges=2 * hops)
-        rows = self._rows(text, starts=list(starts), hub=hub if hops > 1 else None)
-        return {id: distance for distance, ids in rows for id in ids}
-
-    def walk_relations(
-        self, starts: Mapping[str, int], used: Sequence[str], hub: int, most: int, *, read: bool
-    ) -> Answer:
-        """The assertions within reach of the starts, each given with the hops that it may take."""
-        text = query("walk_relations", inner=max(*starts.values(), 2) - 1, types=edges.relation_pattern(used))
-        rows = [{"id": id, "hops": hops} for id, hops in starts.items()]
-        return self._answer(text, starts=rows, hub=hub, most=most, read=read)
-
-    def details(self, memories: Sequence[str], entities: Sequence[str]) -> Answer:
-        """Memories, the statements needed to tell whether their facts still hold, and some attributes."""
-        return self._answer(query("details"), ids=list(memories), entities=list(entities))
+    def recall(self, walks: Walks, memories: Sequence[str], entities: Sequence[str]) -> Recalled:
+        """Take the walks, and fetch those memories with their facts and those entities' attributes."""
+        left = max(walks.hops, 1)
+        rows = self._rows(
+            query("recall", inner=left, edges=2 * left, types=edges.relation_pattern(walks.types)),
+            related=[start._asdict() for start in walks.related],
+            sharing=walks.sharing,
+            through=walks.through if left == 1 else None,
+            hub=walks.hub,
+            most=_RELATIONS_OF_A_HUB,
+            near=_NEAR,
+            ids=list(memories),
+            entities=list(entities),
+        )
+        head, walked, reached, described = rows[0][4:] if rows else (None, [], [], [])
+        distances = {id: distance for distance, ids in reached for id in ids}
+        return Recalled(Head.of(head) if head else Head(), edges.answer(rows), walked, distances, described)

@@ -16,6 +16,7 @@ from graphmem.search.state import Copy, norms
 
 Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
 _SAMPLE_STRIDE = 32
 
@@ -39,7 +40,7 @@ class Lens:
             self.known_at: NDArray[np.int64] = state.known_at.values
             self.threads: NDArray[np.int32] = state.threads.values
             self.lengths: Scores = state.lengths.values
-            self.visible: NDArray[np.bool_] = self.known_at <= reader.as_of
+            self.visible: Mask = self.known_at <= reader.as_of
             covered = [reader.covers(scope) for scope in state.scope_numbers]
             if not all(covered):
                 self.visible &= np.array(covered)[state.scopes.values]
@@ -64,7 +65,7 @@ class Lens:
     def with_terms(self, terms: Sequence[int]) -> Entries:
         return self._seen(*self.state.terms.gather(terms))
 
-    def tagged(self, tags: Sequence[str]) -> NDArray[np.bool_]:
+    def tagged(self, tags: Sequence[str]) -> Mask:
         """The visible rows that seem to carry all of these tags; a fingerprint can be shared by chance."""
         mask = self.visible
         for tag in tags:
@@ -112,7 +113,7 @@ class Lens:
         result: Scores = products / (self.state.norms.values[: self.size] * norms(query)[0])
         return result
 
-    def best(self, among: NDArray[np.bool_], scores: Scores, count: int) -> Rows:
+    def best(self, among: Mask, scores: Scores, count: int) -> Rows:
         """The `count` marked rows with the highest scores, best first; ties go to the later write."""
         if self.size > _SAMPLE_STRIDE * 4 * count > 0:
             # The best of a sample gives a floor that spares sorting nearly all of a large space.

@@ -1,10 +1,11 @@
 """The copy of each space that this process searches, kept current by the space's change counter."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ from graphmem.times import NEVER
 
 _LINK_CHARS = 25
 _UNLOCKED_TRIES = 3
+_CLOCK_SLACK = 10_000
 
 
 class State:
@@ -118,17 +120,32 @@ class Copy:
         """A replacement that is being loaded, which readers must not see until it is whole."""
         self.behind = True
         """Whether the state is likely to be out of date, so that asking first would waste a round trip."""
+        self._looked: tuple[Head, int] | None = None
+
+    def presume(self) -> "Presumed | None":
+        """Where the space stands if nothing has changed, unless something probably has."""
+        if self.behind or self._looked is None:
+            return None
+        head, then = self._looked
+        now = _micros()
+        current = head.epoch and (head.epoch, head.seq) == (self.state.epoch, self.state.seq)
+        return Presumed(self, head._replace(now=head.now + now - then), now) if current else None
+
+    def saw(self, head: Head) -> Head:
+        """Note where the space has just been found to stand."""
+        self._looked = head, _micros()
+        return head
 
     def catch_up(self) -> Head:
         """Bring the state up to every write that has returned."""
         if not self.behind:
             now = standing(self.connection.read, self.space)
             if (now.epoch, now.seq) == (self.state.epoch, self.state.seq):
-                return now
+                return self.saw(now)
         self.behind = False
         for _ in range(_UNLOCKED_TRIES):
             if head := self._pull(self.connection.read, trusted=False):
-                return head
+                return self.saw(head)
         # Writers keep overtaking this reader, or nodes were edited by hand: make the space stand still.
         return locked(self.connection, self.space, self.catch_up_with, restoring=True)
 
@@ -173,6 +190,27 @@ class Copy:
             self.state, self._next = State(), None
             raise
         _copies.trim()
+
+
+class Presumed(NamedTuple):
+    """A space's last known head, with the database's clock carried forward by this process's own to `made_at`."""
+
+    copy: Copy
+    head: Head
+    made_at: int
+
+    def confirmed(self, head: Head) -> bool:
+        """Whether a head that was read since bears this one out."""
+        self.copy.saw(head)
+        on_time = abs(head.now - self.head.now) < _micros() - self.made_at + _CLOCK_SLACK
+        if (head.epoch, head.seq) == (self.head.epoch, self.head.seq) and on_time:
+            return True
+        self.copy.behind = True
+        return False
+
+
+def _micros() -> int:
+    return time.monotonic_ns() // 1000
 
 
 class _Copies:
