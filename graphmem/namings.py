@@ -7,6 +7,7 @@ worked out for any reader without visiting the statements that touch it.
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from graphmem.names import Ref, normalise
@@ -15,6 +16,7 @@ from graphmem.times import DAWN
 
 _SEPARATOR = "\x1f"
 _STAMP_CHARS = 25
+_ORDER = attrgetter("known_at", "seq", "basis", "text")
 
 
 class Basis(StrEnum):
@@ -63,13 +65,9 @@ class Naming(NamedTuple):
 def earliest(namings: Iterable[Naming]) -> list[Naming]:
     """The first naming of each sort, which is all that any reader can tell apart."""
     first: dict[object, Naming] = {}
-    for naming in sorted(namings, key=_order):
+    for naming in sorted(namings, key=_ORDER):
         first.setdefault(naming[2:], naming)
     return list(first.values())
-
-
-def _order(naming: Naming) -> tuple[int, int, str, str]:
-    return naming[:4]
 
 
 class Known(NamedTuple):
@@ -113,8 +111,9 @@ class EntityRecord(NamedTuple):
         return [Naming.decode(entry) for entry in self.entries]
 
     def seen_by(self, reader: Reader) -> Known | None:
-        seen = [n for n in self.namings if reader.sees(n.known_at, n.scope, n.retracted_at)]
-        seen.sort(key=_order)
+        seen = [n for n in map(Naming.decode, self.entries) if reader.sees(n.known_at, n.scope, n.retracted_at)]
+        if len(seen) > 1:
+            seen.sort(key=_ORDER)
         for naming in seen:
             if naming.basis in OWN:
                 return Known(self.ref, naming.text, naming.known_at, seen)

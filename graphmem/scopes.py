@@ -107,8 +107,9 @@ class Reader(NamedTuple):
 
     def sees(self, known_at: int, scope: str, retracted_at: int | None = None) -> bool:
         """`retracted_at` is when a corrected link stopped being believed."""
-        current = retracted_at is None or self.as_of < retracted_at
-        return known_at <= self.as_of and current and self.covers(scope)
+        if known_at > self.as_of or (retracted_at is not None and retracted_at <= self.as_of):
+            return False
+        return scope == PUBLIC or self.covers(scope)
 
 
 def audience(scope: str, known_at: int) -> Reader:

@@ -1,5 +1,6 @@
 """Cutting text in any script into words, and words into the terms that search matches."""
 
+import re
 import threading
 import unicodedata
 from functools import lru_cache
@@ -11,6 +12,8 @@ import Stemmer
 # Scripts that put no spaces between words are matched a character at a time, and by pairs of characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 WORD = regex.compile(rf"(?V1)[[\w]--[_{_UNSPACED}]]+(?:\+\+|#(?!\w))?|[{_UNSPACED}]")
+# The same for ASCII, where the standard library is several times quicker.
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
 _UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]{{2,}}")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -28,6 +31,15 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
+def pattern(text: str) -> "re.Pattern[str] | regex.Pattern[str]":
+    """What matches each word of this text."""
+    return _ASCII_WORD if text.isascii() else WORD
+
+
+def split(text: str) -> list[str]:
+    return pattern(text).findall(text)
+
+
 def fold(text: str) -> str:
     """The text without case or accents."""
     if text.isascii():
@@ -40,7 +52,7 @@ def phrase(name: str) -> str:
     """A name without case, accents or punctuation: how it is looked for in running text."""
     if name.isascii() and name.replace(" ", "").isalnum():
         return name.lower()
-    return " ".join(WORD.findall(fold(name))) or name
+    return " ".join(split(fold(name))) or name
 
 
 def key(text: str) -> int:
@@ -58,7 +70,7 @@ def term(word: str) -> int:
 def content_words(text: str) -> list[str]:
     """The folded words that carry a text's meaning, with repeats."""
     folded = fold(text)
-    found = [word for word in WORD.findall(folded) if word not in STOP_WORDS]
+    found = [word for word in split(folded) if word not in STOP_WORDS]
     if not folded.isascii():
         found += (run[i : i + 2] for run in _UNSPACED_RUN.findall(folded) for i in range(len(run) - 1))
     return found

@@ -1,13 +1,14 @@
 """Putting a recall together."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem import embedding, models
+from graphmem import embedding, models, workers
 from graphmem.handle import Handle
 from graphmem.reading.entities import Found
 from graphmem.reading.presenter import Presenter, text_fields
@@ -38,7 +39,8 @@ class _OvertakenError(Exception):
 
 
 def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
-    vector = embedding.quantised(handle.embedder, [request.query])[0]
+    # The embedder and the scan of vectors release the interpreter, so they run beside the rest.
+    vector = workers.started(embedding.quantised, handle.embedder, [request.query])
     # Most often nothing has changed, which the walk can confirm with no round trip of its own.
     presumed = handle.copy().presume()
     if presumed and presumed.head.embedder in (None, handle.embedder.name):
@@ -58,15 +60,16 @@ def _recall(
     handle: Handle,
     reads: Reads,
     request: Request,
-    vector: NDArray[np.int8],
+    vector: Future[NDArray[np.int8]],
     head: Head,
     confirm: Callable[[Head], None],
 ) -> models.Recall:
     lens = handle.lens(reads, head)
     reads = reads.at(lens.reader.as_of)
+    meaning = workers.then(vector, lambda vectors: lens.cosines(vectors[0]))
     question = Question(request.query, lens, handle.embedder, request.speaker)
     matches = Matches(lens, question)
-    matches.finish(lens.cosines(vector))
+    matches.finish(meaning.result())
     fetched = Fetched(reads, Walks(request.depth - 1, head.types, weights.HUB), confirm)
     tagged, ids = lens.tagged(request.tags), lens.state.ids
     walk = Walk(matches, fetched, head.structured, tagged, request.limit)

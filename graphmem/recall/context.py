@@ -1,8 +1,8 @@
 """A recall as text for a prompt."""
 
+import os
 from collections.abc import Sequence
 from itertools import zip_longest
-from pathlib import PurePath
 
 from graphmem import models
 from graphmem.statements import GENERATED, to_json
@@ -45,7 +45,7 @@ def _label(id: str) -> str | None:
     if id.startswith(GENERATED) and len(id) >= len(GENERATED) + 16:
         return None
     # An imported file's id is its whole path, which a prompt has no need of.
-    return PurePath(id).name if PurePath(id).is_absolute() else id
+    return os.path.basename(id) if os.path.isabs(id) else id  # noqa: PTH117, PTH119 - a Path is far slower
 
 
 def _fact(fact: models.Relation | models.Attribute, labels: dict[str, str]) -> str:

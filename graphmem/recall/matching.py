@@ -26,7 +26,7 @@ class Matches:
         self._mentions = lens.mentioning([named.entity.ref.id for named in question.named])
         self.found = np.zeros(lens.size, bool)
         self.found[self._mentions.rows] = True
-        self._places, self._rows, counts = lens.with_terms(question.terms)
+        self._places, self._rows, counts = question.entries
         self._gains = self._bm25(counts)
         self.words: Scores = np.zeros(lens.size, np.float32)
         np.add.at(self.words, self._rows, self._gains)
@@ -51,18 +51,18 @@ class Matches:
 
     def unanswered(self, rows: Rows, sources: Rows) -> Scores:
         """Each row's score for just those of the query's words that its source row, if not -1, lacks."""
-        wanted, slots = np.unique(np.concatenate([rows, sources]), return_inverse=True)
-        among = np.zeros(self.lens.size + 1, bool)
-        among[wanted] = True
-        entries = np.flatnonzero(among[self._rows])
-        table = np.zeros((len(wanted), len(self.question.terms)), np.float32)
-        table[wanted.searchsorted(self._rows[entries]), self._places[entries]] = self._gains[entries]
-        result: Scores = (table[slots[: len(rows)]] * (table[slots[len(rows) :]] == 0)).sum(axis=1) * self._scale
+        # Each row that is wanted gets a line of a table.
+        lines = np.zeros(self.lens.size + 1, np.int32)
+        lines[np.concatenate([rows, sources])] = np.arange(1, 2 * len(rows) + 1)
+        table = np.zeros((2 * len(rows) + 1, len(self.question.terms)), np.float32)
+        entries = lines.take(self._rows).nonzero()[0]
+        table[lines[self._rows[entries]], self._places[entries]] = self._gains[entries]
+        result: Scores = (table[lines[rows]] * (table[lines[sources]] == 0)).sum(axis=1) * self._scale
         return result
 
     def _bm25(self, counts: NDArray[np.uint8]) -> Scores:
         lens, question = self.lens, self.question
-        holding = np.bincount(self._places, minlength=len(question.terms))
+        holding = question.holding
         idf = np.log1p((lens.count - holding + 0.5) / (holding + 0.5)).astype(np.float32)
         length = lens.lengths[self._rows] * np.float32(weights.BM25_LENGTH / lens.mean_length)
         damping = (length + np.float32(1 - weights.BM25_LENGTH)) * np.float32(weights.BM25_SATURATION)

@@ -60,10 +60,14 @@ class Question:
         self._lens = lens
         self._directory = lens.directory
         self._embedder = embedder
-        self._written: list[str] = words.WORD.findall(text)
+        self._written: list[str] = words.split(text)
         self._tokens = [words.fold(word) for word in self._written]
         self._normalised = normalise(text)
         self.terms = list(dict.fromkeys(words.terms(text)))
+        self.entries = lens.with_terms(self.terms)
+        self.holding = np.bincount(self.entries.places, minlength=len(self.terms))
+        """How many visible memories have each term."""
+        self._holding: dict[int, int] = dict(zip(self.terms, self.holding.tolist(), strict=True))
         self.period = _period(self._normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
@@ -118,9 +122,11 @@ class Question:
         if not content:
             return 1.0 if len(tokens) == len(self._tokens) else 0.0
         # In lower case, go by how many of the memories with its rarest word really mention it.
-        counts = np.bincount(self._lens.with_terms(list(map(words.term, content))).places, minlength=len(content))
-        share = (len(self._lens.mentioning([entity.ref.id]).rows) + 1) / (int(counts.min()) + 1)
+        share = (len(self._lens.mentioning([entity.ref.id]).rows) + 1) / (min(map(self._memories_with, content)) + 1)
         return min(share, 1.0) if share >= 0.3 else 0.0
+
+    def _memories_with(self, token: str) -> int:
+        return self._holding.get(words.term(token), 0)
 
     def _shortened(self, spelled: Sequence[range]) -> Iterator[Named]:
         """Parts of names, titles with surnames, and nicknames."""
@@ -155,8 +161,7 @@ class Question:
 
     def _approximate(self, loose: Sequence[int], taken: dict[int, tuple[int, int]]) -> Iterator[Named]:
         """For words that no memory has: a nickname, a name one slip away, or else one of like meaning."""
-        present = set(self._lens.with_terms([words.term(self._tokens[i]) for i in loose]).places.tolist())
-        unknown = [i for n, i in enumerate(loose) if n not in present and self._tokens[i].isalpha()]
+        unknown = [i for i in loose if not self._memories_with(self._tokens[i]) and self._tokens[i].isalpha()]
         unknown.sort(key=lambda i: self._written[i].islower())
         unmatched = []
         for i in unknown[:_MOST_RESPELLED]:

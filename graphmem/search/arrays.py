@@ -1,5 +1,6 @@
 """Arrays that grow by appending, and that other threads can go on reading meanwhile."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 _ROW_BITS, _TAG_BITS = 26, 6
 _KEY_SHIFT = np.uint64(_ROW_BITS + _TAG_BITS)
-_LOW_BITS = np.uint64(2**32 - 1)
+_LOW_BITS = 2**32 - 1
+_BOUNDS = np.array([0, _LOW_BITS], np.uint64)
+_NOTHING = np.empty(0, np.uint64)
 LARGEST_TAG = 2**_TAG_BITS - 1
 
 
@@ -50,31 +53,34 @@ class Postings:
         run.sort()
         self._runs = [*runs, run]
 
-    def gather(self, keys: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.uint8]]:
+    def gather(self, keys: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.uint8]]:
         """Every entry of these keys, as three columns: the key's place among them, the row and the tag."""
-        lows = np.asarray(keys, np.uint64) << _KEY_SHIFT
-        highs, numbers = lows | _LOW_BITS, np.arange(len(lows))
-        places, entries = [numbers[:0]], [lows[:0]]
-        for run in self._runs:
-            starts = run.searchsorted(lows)
-            counts = run.searchsorted(highs, "right") - starts
-            ends = counts.cumsum()
-            if len(ends) and ends[-1]:
-                places.append(numbers.repeat(counts))
-                entries.append(run[(starts + counts - ends).repeat(counts) + np.arange(ends[-1])])
-        packed = np.concatenate(entries).astype(np.uint32)
-        return np.concatenate(places), (packed >> _TAG_BITS).astype(np.intp), (packed & LARGEST_TAG).astype(np.uint8)
+        places, counts, parts = [], [], [_NOTHING]
+        for place, part in self._parts(keys):
+            places.append(place)
+            counts.append(len(part))
+            parts.append(part)
+        packed = np.concatenate(parts, dtype=np.uint32, casting="unsafe")
+        rows, tags = (packed >> _TAG_BITS).astype(np.intp), (packed & LARGEST_TAG).astype(np.uint8)
+        return np.array(places, np.intp).repeat(counts), rows, tags
 
-    def rows(self, key: int) -> list[int]:
-        """The rows of one key, which is several times quicker than gathering them."""
-        bounds = np.array([key << 32, key << 32 | 2**32 - 1], np.uint64)
-        spans = ((run, *run.searchsorted(bounds).tolist()) for run in self._runs)
-        return [
-            (entry & 2**32 - 1) >> _TAG_BITS
-            for run, start, end in spans
-            if end > start
-            for entry in run[start:end].tolist()
-        ]
+    def rows(self, keys: Sequence[int]) -> dict[int, list[int]]:
+        """The rows of each key that has any, by its place among the keys. For few rows it beats `gather`."""
+        found: dict[int, list[int]] = {}
+        for place, part in self._parts(keys):
+            found.setdefault(place, []).extend([(entry & _LOW_BITS) >> _TAG_BITS for entry in part.tolist()])
+        return found
+
+    def _parts(self, keys: Sequence[int]) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+        if not self._runs:
+            return
+        # No row is the last that could be, so the key with all of its low bits set is past the key's entries.
+        bounds = (np.array(keys, np.uint64)[:, None] << _KEY_SHIFT) | _BOUNDS
+        for run in self._runs:
+            spans = run.searchsorted(bounds)
+            (places,) = (spans[:, 0] != spans[:, 1]).nonzero()
+            for place, (start, end) in zip(places.tolist(), spans[places].tolist(), strict=True):
+                yield place, run[start:end]
 
     @property
     def nbytes(self) -> int:

@@ -91,9 +91,11 @@ class Lens:
         state = self.state
         span = slice(state.link_ends.values[row - 1] if row else 0, state.link_ends.values[row])
         links = zip(state.link_entities.values[span].tolist(), state.link_roles.values[span].tolist(), strict=True)
-        corrected = ((entity, role) for at, entity, role in self._corrected if at == row)
-        self._mentioned[row] = {state.names.ids[entity]: role for entity, role in (*links, *corrected)}
-        return self._mentioned[row]
+        ids = state.names.ids
+        found = self._mentioned[row] = {ids[entity]: role for entity, role in links}
+        if self._corrected:
+            found.update((ids[entity], role) for at, entity, role in self._corrected if at == row)
+        return found
 
     def thread(self, name: str, most: int) -> list[int]:
         """The latest rows of a thread, latest first."""

@@ -1,6 +1,5 @@
 """Finding a space's entities by their names, in every scope and time."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,7 +11,6 @@ from graphmem.namings import Basis, EntityRecord, texts
 from graphmem.search.arrays import Column, Postings
 
 _SEPARATOR = "\x1e"
-_FEW = 4
 ANCHOR, SHORT = "~", "?"
 """Prefixes for the keys of a name's parts, and for the one word of a short name."""
 
@@ -83,21 +81,15 @@ class NameIndex:
 
     def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""
-        if len(keys) <= _FEW:
-            owners_of = enumerate(map(self._keys.rows, keys))
-            return {i: [self.ids[owner] for owner in owners] for i, owners in owners_of if owners}
-        found: defaultdict[int, list[str]] = defaultdict(list)
-        places, owners, _ = self._keys.gather(keys)
-        for i, owner in zip(places.tolist(), owners.tolist(), strict=True):
-            found[i].append(self.ids[owner])
-        return found
+        ids = self.ids
+        return {i: [ids[owner] for owner in owners] for i, owners in self._keys.rows(keys).items()}
 
     def shared_names(self, ids: Sequence[str]) -> dict[str, list[str]]:
         """For those of the entities whose name others may go by, the ids of those others."""
         phrases = self._phrases.values
         places = [place if (place := self.places.get(id, 0)) < len(phrases) else 0 for id in ids]
-        found = self.filed(phrases[places].tolist()) if len(phrases) else {}
-        return {ids[i]: found[i] for i in sorted(found) if found[i] != [ids[i]]}
+        found = self._keys.rows(phrases[places].tolist()) if len(phrases) else {}
+        return {ids[i]: [self.ids[owner] for owner in found[i]] for i in sorted(found) if found[i] != [places[i]]}
 
     def containing(self, type: str | None, text: str) -> list[str]:
         """The ids of entities of a type that might have a name with this folded text in it."""
