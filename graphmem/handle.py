@@ -9,9 +9,10 @@ from graphmem.embedding import Embedder
 from graphmem.errors import ScopeError
 from graphmem.extraction.protocol import Extractor
 from graphmem.names import Space
+from graphmem.repository.archive import Archive
 from graphmem.repository.changes import Head
 from graphmem.repository.connection import Connection
-from graphmem.repository.ledger import Archive, Ledger, locked
+from graphmem.repository.ledger import Ledger, appending, locked
 from graphmem.repository.reads import Reads, Sight
 from graphmem.scopes import Grant, Reader
 from graphmem.search.lens import Lens
@@ -75,8 +76,11 @@ class Handle:
         if self.as_of is not None:
             raise ScopeError("a view with as_of is read-only; write through the handle that it was made from")
 
-    def write(self, work: Callable[[Ledger], _T]) -> _T:
+    def write(self, work: Callable[[Ledger], _T], head: Head | None = None) -> _T:
+        """Work that only appends can give a `head` that was read just now, which usually saves round trips."""
         self.require_writable()
-        result = locked(self.connection, self.space, work)
+        result = (
+            appending(self.connection, self.space, work, head) if head else locked(self.connection, self.space, work)
+        )
         self.copy().behind = True
         return result

@@ -4,10 +4,15 @@ import asyncio
 import inspect
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from string import ascii_uppercase
 
-from graphmem import AsyncMemory, Memory
+import pytest
+
+from graphmem import AsyncMemory, Database, Memory
+from graphmem.extraction import Extraction, Name
 
 
 def at_once(work, items):
@@ -77,3 +82,41 @@ def test_async_memory_works_while_the_event_loop_runs(user):
     turns, found, outside = asyncio.run(story())
     assert turns > 8
     assert (len(found.memories), outside.memories) == (8, [])
+
+
+@pytest.fixture
+def elsewhere(user, raw_driver):
+    """The same space through another connection, which shares no search state, as in another process."""
+    return Memory(user_id=user, driver=raw_driver)
+
+
+def test_a_write_that_is_overtaken_while_its_text_is_read_follows_the_other(memory, user, elsewhere):
+    class Overtaken:
+        def extract(self, passages):
+            self.first = elsewhere.add_entity("PERSON", "David Kim")
+            return [Extraction([Name("Mr. Kim", "PERSON")])]
+
+    memory.store("The proposal is ready.")
+    extractor = Overtaken()
+    stored = Memory(user_id=user, extractor=extractor).store("Mr. Kim approved it.")
+    assert [mention.name for mention in stored.mentions] == ["David Kim"]
+    assert stored.known_at > extractor.first.created_at
+    assert memory.stats().memories == 2
+    assert Database().check(user) == []
+
+
+@pytest.mark.parametrize("query", ["Ada Byron", "puzzle", "nothing of the kind"])
+def test_a_recall_notices_a_write_from_elsewhere_at_once(memory, elsewhere, query):
+    memory.store("Ada Byron solved a puzzle.")
+    memory.recall(query), memory.recall(query)
+    stored = elsewhere.store(f"More on {query}.")
+    assert stored.id in [note.id for note in memory.recall(query).memories]
+
+
+def test_a_memory_dated_ahead_is_recalled_once_its_time_has_come(memory):
+    memory.store("Ada Byron likes puzzles.")
+    due = memory.store("Ada Byron has arrived.", known_at=datetime.now(UTC) + timedelta(seconds=1))
+    early = memory.recall("Ada Byron")
+    assert len(early.memories) == 1 or datetime.now(UTC) >= due.known_at
+    time.sleep(max((due.known_at - datetime.now(UTC)).total_seconds(), 0) + 0.2)
+    assert len(memory.recall("Ada Byron").memories) == 2

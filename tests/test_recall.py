@@ -193,3 +193,21 @@ def test_where_leaves_out_the_facts_of_other_memories(memory):
     memory.store("Ana Ruiz works at Acme.", thread="a")
     memory.store("Ana Ruiz knows Tom Weir.", thread="b")
     assert [fact.type for fact in memory.recall("Ana Ruiz", where={"thread": "b"}, limit=10**30).facts] == ["KNOWS"]
+
+
+def test_the_facts_include_a_neighbours_attributes_although_a_memory_led_there_too(memory):
+    memory.store("Sarah Chen manages Ana Ruiz.")
+    memory.set_attribute("Sarah Chen", "desk", "4B")
+    assert "Sarah Chen's desk: 4B" in memory.recall("Where is the desk of Ana Ruiz's manager?").context
+
+
+def test_the_second_hop_is_taken_by_neo4j(user, cypher):
+    memory = Memory(user_id=user, extractor=None)
+    things = [("CONCEPT", name) for name in ("Alpha", "Beta", "Gamma")]
+    memory.store("Lorem ipsum.", entities=things[:2])
+    bridge = memory.store("Tax rates rose.", entities=things[1:])
+    far = memory.store("The soup is cold.", entities=things[2:])
+    assert [(note.id, note.hops) for note in memory.recall("Alpha").memories][1:] == [(bridge.id, 1), (far.id, 2)]
+    cypher("MATCH (:Memory {id: $id})-[r:MENTIONS]->({name: 'Gamma'}) SET r.scope = 'closed'", id=bridge.id)
+    assert far.id not in [note.id for note in memory.recall("Alpha").memories]
+    cypher("MATCH (:Memory {id: $id})-[r:MENTIONS]->() SET r.scope = 'public'", id=bridge.id)

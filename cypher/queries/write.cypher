@@ -1,19 +1,32 @@
-// Writes. Each runs in a transaction that began with `lock`.
+// Writes. Each runs in a transaction that began with `lock`, except that `append` can run alone.
+
+// name: take
+// Writers of one space take turns at its node, which rules out deadlocks and leaves spaces parallel.
+SET space.locked = true
+REMOVE space.locked
 
 // name: lock
-// Writers of one space take turns at its node, which rules out deadlocks and leaves spaces parallel.
 MERGE (space:GraphmemSpace {id: $space})
 ON CREATE SET space.user_id = $user_id, space.project = $project, space.epoch = randomUUID(),
   space.seq = 0, space.types = [], space.dropped = [], space.dropped_at = []
-SET space.locked = true
-REMOVE space.locked
+{{take}}
 RETURN {{head}}
 
 // name: append
-// Adds statements. Rows point at entities by their place in $entities.
+// Adds statements. Rows point at entities by their place in $entities. With $alone, the epoch that the write
+// was worked out for, it does nothing unless the space is as it was then and no ending needs mending.
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+{{take}}
+// The links whose ends have an ending between them, which may bear on them.
+WITH space, COLLECT {
+  UNWIND CASE WHEN 'ENDED' IN space.types THEN range(0, size($links) - 1) END AS i
+  {{entity a $entities[$links[i].source].id}}
+  {{entity b $entities[$links[i].target].id}} AND EXISTS { (a)-[:ENDED]-(b) }
+  RETURN i
+} AS ended
+WHERE $alone IS NULL OR (space.epoch = $alone AND space.seq = $previous AND space.restoring IS NULL AND ended = [])
 SET space += $head
-WITH space
+WITH space, ended
 CALL () {
   UNWIND $entities AS row
   MERGE (e:GraphmemEntity {id: row.id})
@@ -62,15 +75,7 @@ CALL (nodes) {
   SET r = {{stored edge}}
 }
 {{seal}}
-RETURN
-  CASE WHEN $echo THEN [e IN nodes | [e.id, e.type, e.key, e.names]] ELSE [] END,
-  // The links whose ends have an ending between them, which may bear on them.
-  CASE WHEN 'ENDED' IN space.types THEN COLLECT {
-    UNWIND range(0, size($links) - 1) AS i
-    WITH i, nodes[$links[i].source] AS a, nodes[$links[i].target] AS b
-    WHERE EXISTS { (a)-[:ENDED]-(b) }
-    RETURN i
-  } ELSE [] END
+RETURN CASE WHEN $echo THEN [e IN nodes | [e.id, e.type, e.key, e.names]] ELSE [] END, ended
 
 // name: advance
 // Ends a write that did more than append.

@@ -10,8 +10,9 @@ from graphmem.errors import NotFoundError
 from graphmem.models import SpaceSummary
 from graphmem.names import Ref, Space
 from graphmem.repository import edges
+from graphmem.repository.archive import Archive
 from graphmem.repository.connection import Connection, Rows, Run
-from graphmem.repository.ledger import Archive, Ledger
+from graphmem.repository.ledger import Ledger
 from graphmem.repository.queries import query
 from graphmem.statements import Fact, Note
 

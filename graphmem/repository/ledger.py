@@ -1,7 +1,8 @@
-"""Writing to one space, under its lock, and the unfiltered reads that keeping it consistent needs."""
+"""Writing to one space."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from graphmem import timeline
@@ -9,65 +10,12 @@ from graphmem.errors import ConflictError
 from graphmem.names import Ref, Space, normalise
 from graphmem.namings import OWN, EntityRecord, Naming, earliest
 from graphmem.repository import edges
+from graphmem.repository.archive import Archive, addresses
 from graphmem.repository.changes import Head
 from graphmem.repository.connection import Connection, Run
-from graphmem.repository.edges import Answer
-from graphmem.repository.queries import query
 from graphmem.statements import Assertion, Declaration, Ending, Fact, Link, Note, Setting, Statement
 
 _T = TypeVar("_T")
-
-
-class Archive:
-    """Reads that ignore scope and time. Nothing that they return may reach a reader unfiltered."""
-
-    def __init__(self, run: Run, space: Space) -> None:
-        self.run = run
-        self.space = space
-
-    def _rows(self, name: str, **parameters: Any) -> Sequence[Sequence[Any]]:
-        return self.run(query(name), {"space": self.space.id, **parameters})
-
-    def notes(self, ids: Iterable[str], documents: Iterable[str] = (), *, vectors: bool = False) -> Answer:
-        return edges.answer(self._rows("raw_notes", ids=list(ids), documents=list(documents), whole=vectors))
-
-    def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
-        return edges.answer(self._rows("raw_entities", ids=list(ids))).entities
-
-    def touching(self, ids: Iterable[str]) -> Answer:
-        return edges.answer(self._rows("touching", ids=list(ids)))
-
-    def resting_on(self, ids: Iterable[str], memories: Iterable[str]) -> Answer:
-        return edges.answer(self._rows("resting_on", ids=list(ids), memories=list(memories)))
-
-    def related(self, links: Iterable[Link]) -> list[Link]:
-        """Every statement that bears on when these relations end."""
-        pairs, roles = set(), set()
-        for link in links:
-            if link.is_tenure:
-                roles.add(link.target.id)
-            else:
-                pairs.add((link.source.id, link.target.id))
-        found = edges.answer(self._rows("related", pairs=list(map(list, pairs)), roles=list(roles)))
-        # The tenures between a pair say nothing of a role without its other holders.
-        links = (statement for statement in found.statements if isinstance(statement, Link))
-        return [link for link in links if not link.is_tenure or link.target.id in roles]
-
-    def structured(self, *, snapshot: str | None = None, scope: str | None = None) -> list[Fact]:
-        """In write order, the facts from no memory that are in a snapshot, or whose scope holds some text."""
-        found = (
-            edges.statement(row, {end[0]: Ref(*end) for end in ends})
-            for row, *ends in self._rows("structured", snapshot=snapshot, scope=scope)
-        )
-        return sorted((fact for fact in found if isinstance(fact, Fact)), key=lambda fact: fact.seq)
-
-    def notes_in_scope(self, scope: str) -> list[tuple[str, str]]:
-        """In write order, the id and scope of each memory whose scope holds some text."""
-        return [(row[0], row[1]) for row in self._rows("notes_in_scope", scope=scope)]
-
-    def stored(self, facts: Iterable[Fact]) -> dict[str, str]:
-        """The scope of each of these facts that is stored, by id."""
-        return dict(self._rows("stored_ids", rows=_addresses(facts))[0][0])
 
 
 class Indexed(NamedTuple):
@@ -77,23 +25,31 @@ class Indexed(NamedTuple):
     derived: Mapping[str, Any]
 
 
-class Ledger(Archive):
-    """One transaction that holds the space's lock."""
+class _LockNeededError(Exception):
+    """A write cannot be made by one query alone."""
 
-    def __init__(self, run: Run, space: Space, *, restoring: bool = False) -> None:
+
+class Ledger(Archive):
+    """One write to a space, which holds its lock. Given a `head`, it holds none, and can only append once."""
+
+    def __init__(self, run: Run, space: Space, *, restoring: bool = False, head: Head | None = None) -> None:
         super().__init__(run, space)
-        found = self._rows("lock", user_id=space.user_id, project=space.project)[0][0]
-        if found["restoring"] and not restoring:
-            raise ConflictError(
-                f"the space {space.user_id}/{space.project} is half restored or erased: "
-                "run `graphmem db restore` or `graphmem db erase` again"
-            )
-        self.head = Head.of(found)
+        self.locked = head is None
+        self.head = head or self._lock(restoring)
         self.seq = self.head.seq
         self.changes: dict[str, Any] = {}
         """Properties to set on the space."""
         self._clock = self.head.now
         self._dropped: list[int] | None = None
+
+    def _lock(self, restoring: bool) -> Head:
+        found = self._rows("lock", user_id=self.space.user_id, project=self.space.project)[0][0]
+        if found["restoring"] and not restoring:
+            raise ConflictError(
+                f"the space {self.space.user_id}/{self.space.project} is half restored or erased: "
+                "run `graphmem db restore` or `graphmem db erase` again"
+            )
+        return Head.of(found)
 
     def stamp(self, known_at: int | None) -> int:
         """The time given, or else the next from the database's clock."""
@@ -110,6 +66,10 @@ class Ledger(Archive):
 
     def append(self, notes: Sequence[Indexed], facts: Sequence[Fact], *, echo: bool = False) -> dict[str, EntityRecord]:
         """Store numbered memories and facts. With `echo`, return the entities that they touch."""
+        links = [fact for fact in facts if isinstance(fact, Link)]
+        ending = [link for link in links if link.is_tenure or isinstance(link, Ending)]
+        if ending and not self.locked:
+            raise _LockNeededError
         places = _Places()
         rows: defaultdict[type, list[dict[str, Any]]] = defaultdict(list)
         for fact in facts:
@@ -121,7 +81,7 @@ class Ledger(Archive):
             self.changes["structured"] = True
         note_rows = [places.note_row(*indexed) for indexed in notes]
         entities, aliases = places.entities()
-        records, ended = self._write(
+        written = self._write(
             "append",
             entities=entities,
             aliases=aliases,
@@ -130,9 +90,12 @@ class Ledger(Archive):
             declarations=rows[Declaration],
             links=rows[Link],
             echo=echo,
-        )[0]
-        links = [fact for fact in facts if isinstance(fact, Link)]
-        self.refresh_endings([links[i] for i in ended] + [link for link in links if link.is_tenure])
+            alone=None if self.locked else self.head.epoch,
+        )
+        if not written:
+            raise _LockNeededError
+        records, ended = written[0]
+        self.refresh_endings([links[i] for i in ended] + ending)
         return {row[0]: edges.record(row) for row in records}
 
     def refresh_endings(self, links: Sequence[Link]) -> None:
@@ -150,7 +113,7 @@ class Ledger(Archive):
     def delete(self, notes: Sequence[Note], facts: Sequence[Fact]) -> None:
         """Remove memories, with their mentions, and facts. What is derived from them is left to mend."""
         if facts:
-            self._rows("delete_facts", rows=_addresses(facts))
+            self._rows("delete_facts", rows=addresses(facts))
         if notes:
             self._rows("delete_notes", ids=[note.id for note in notes])
         self._drop(note.seq for note in notes)
@@ -184,6 +147,14 @@ def locked(connection: Connection, space: Space, work: Callable[[Ledger], _T], *
         return result
 
     return connection.transact(transaction)
+
+
+def appending(connection: Connection, space: Space, work: Callable[[Ledger], _T], head: Head) -> _T:
+    """`locked`, for work that appends once. One query does it if the space still stands at the recent `head`."""
+    if head.epoch:
+        with suppress(_LockNeededError):
+            return work(Ledger(connection.write, space, head=head))
+    return locked(connection, space, work)
 
 
 class _Places:
@@ -228,18 +199,3 @@ def _naming_columns(namings: Sequence[Naming], fallback: str = "") -> dict[str, 
         "names": [naming.encode() for naming in first],
         "aliases": sorted({normalise(naming.text) for naming in first if naming.basis not in OWN}),
     }
-
-
-def _addresses(facts: Iterable[Fact]) -> list[dict[str, Any]]:
-    """Where to find facts without an index, which relations of open types cannot have."""
-    rows = []
-    for group in timeline.grouped(facts, lambda fact: fact.source.id):
-        links = timeline.grouped((fact for fact in group if isinstance(fact, Link)), lambda link: link.target)
-        rows.append(
-            {
-                "source": group[0].source.id,
-                "own": [fact.id for fact in group if not isinstance(fact, Link)],
-                "links": [{"target": same[0].target.id, "ids": [link.id for link in same]} for same in links],
-            }
-        )
-    return rows

@@ -12,6 +12,7 @@ from graphmem.names import Space
 from graphmem.namings import EntityRecord
 from graphmem.reading import resolving
 from graphmem.reading.presenter import Presenter
+from graphmem.repository.changes import standing
 from graphmem.repository.ledger import Ledger
 from graphmem.scopes import PUBLIC
 from graphmem.statements import Assertion, Declaration, Ending, Fact, Link, Setting, fact_id, to_json
@@ -162,4 +163,5 @@ def _write(handle: Handle, drafts: Sequence[Draft], *, echo: bool) -> tuple[list
         ledger.number(*attempted)
         return attempted, ledger.append([], attempted, echo=echo) if attempted else {}, ledger.head.now
 
-    return handle.write(work)
+    # Nothing is saved on a batch, and more is lost if it has to be sent again.
+    return handle.write(work, standing(handle.connection.read, handle.space) if len(drafts) == 1 else None)

@@ -10,7 +10,8 @@ from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
 from graphmem.namings import GROUNDED
 from graphmem.reading import memories, resolving
-from graphmem.repository.ledger import Archive, Ledger
+from graphmem.repository.archive import Archive
+from graphmem.repository.ledger import Ledger
 from graphmem.scopes import Grant
 from graphmem.statements import Assertion, Dated, Ending, Fact, Link, Note, Setting, source_of
 from graphmem.times import NEVER

@@ -10,7 +10,8 @@ from graphmem.handle import Handle
 from graphmem.namings import EntityRecord
 from graphmem.reading import resolving
 from graphmem.reading.presenter import Presenter
-from graphmem.repository.ledger import Archive, Ledger
+from graphmem.repository.archive import Archive
+from graphmem.repository.ledger import Ledger
 from graphmem.search import features
 from graphmem.statements import GENERATED, Note, to_json
 from graphmem.writing import batches, revising
@@ -19,6 +20,8 @@ from graphmem.writing.reconciling import reconciled
 
 BATCH = 256
 _EMBEDDED_AT_A_TIME = 32
+_RECENT_SECONDS = 0.05
+"""For how long a reading of the database's clock can date a write."""
 
 
 def new_id() -> str:
@@ -70,7 +73,7 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
     show the notes' mentions.
     """
     copy = handle.copy()
-    head = copy.catch_up()
+    head, asked = copy.catch_up(), time.monotonic()
     embedding.require_match(handle.embedder, head.embedder)
     fresh, replaced, records = sorted_out(handle, handle.archive(), drafts, surplus, retrying=False)
     if not fresh and not replaced:
@@ -82,7 +85,8 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
         nonlocal attempts
         attempts += 1
         embedding.require_match(handle.embedder, ledger.head.embedder)
-        copy.catch_up_with(ledger)
+        if ledger.locked:
+            copy.catch_up_with(ledger)
         new, old, known = fresh, replaced, dict(records)
         moved = (ledger.head.epoch, ledger.head.seq) != (head.epoch or ledger.head.epoch, head.seq) or attempts > 1
         if moved:
@@ -106,7 +110,8 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
             write([])
         return _presenter(handle, drafts, known, ledger.head.now)
 
-    return handle.write(work)
+    recent = time.monotonic() - asked < _RECENT_SECONDS and not copy.behind
+    return handle.write(work, head if recent and not replaced else None)
 
 
 def _composed(ledger: Ledger, composer: Composer | None, drafts: Sequence[Draft]) -> list[Note]:
@@ -126,10 +131,8 @@ def _composed(ledger: Ledger, composer: Composer | None, drafts: Sequence[Draft]
 
 def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now: int) -> None:
     texts = (features.searched_text(d.note.text, d.note.title, d.note.speaker) for d in drafts)
-    jobs = [
-        workers.pool(bulk=len(drafts) > _EMBEDDED_AT_A_TIME).submit(embedding.quantised, handle.embedder, chunk)
-        for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)
-    ]
+    submit = workers.pool(bulk=True).submit if len(drafts) > _EMBEDDED_AT_A_TIME else workers.started
+    jobs = [submit(embedding.quantised, handle.embedder, chunk) for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)]
     for number, one in enumerate(drafts, 1):
         one.note.known_at = now + number if one.known_at is None else one.known_at
     try:
