@@ -86,6 +86,7 @@ class Ref(NamedTuple):
     key: str
 
 
+@lru_cache(maxsize=1 << 12)
 def ref(space: Space, type: str, name: str) -> Ref:
     """The entity with this type and name, whether or not it exists."""
     key = normalise(name)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeGuard, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError, model_validator
 
@@ -140,9 +140,9 @@ KINDS: dict[str, type[MemoryRow | FactRow]] = {
 
 def checked(kind: type[_R], row: object) -> _R:
     """`row` as that kind of row, or one error that says what is wrong with it."""
-    if isinstance(row, kind):
-        return row
-    if not isinstance(row, Mapping):
+    if not _is_mapping(row):
+        if isinstance(row, kind):
+            return row
         raise InvalidInputError(f"a row must be a mapping of keys to values, not {type(row).__name__}")
     try:
         return kind.model_validate(dict(row))
@@ -152,16 +152,21 @@ def checked(kind: type[_R], row: object) -> _R:
 
 def recognised(row: object) -> MemoryRow | FactRow:
     """`row` as the kind of row that its keys say it is."""
-    if isinstance(row, MemoryRow | FactRow):
-        return row
-    kind = next((kind for key, kind in KINDS.items() if not isinstance(row, Mapping) or key in row), None)
-    if kind is None:
-        raise InvalidInputError(
-            "a row needs `text` (a memory), `name` and `type` (an entity), `source`, `type` and `target` "
-            "(a relation), or `entity`, `key` and `value` (an attribute)"
-        )
-    found: MemoryRow | FactRow = checked(kind, row)
-    return found
+    if not _is_mapping(row):
+        return row if isinstance(row, MemoryRow | FactRow) else checked(MemoryRow, row)
+    for key, kind in KINDS.items():
+        if key in row:
+            found: MemoryRow | FactRow = checked(kind, row)
+            return found
+    raise InvalidInputError(
+        "a row needs `text` (a memory), `name` and `type` (an entity), `source`, `type` and `target` "
+        "(a relation), or `entity`, `key` and `value` (an attribute)"
+    )
+
+
+def _is_mapping(row: object) -> TypeGuard[Mapping[str, Any]]:
+    # Abstract classes, which pydantic's models are too, take far longer to test for.
+    return type(row) is dict or isinstance(row, Mapping)
 
 
 def _problem(kind: type[Row], error: Mapping[str, Any]) -> str:

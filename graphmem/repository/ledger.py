@@ -193,9 +193,11 @@ class _Places:
 
 
 def _naming_columns(namings: Sequence[Naming], fallback: str = "") -> dict[str, Any]:
-    first = earliest(namings) if len(namings) > 1 else namings
-    return {
-        "name": next((naming.text for naming in first if naming.basis in OWN), fallback),
-        "names": [naming.encode() for naming in first],
-        "aliases": sorted({normalise(naming.text) for naming in first if naming.basis not in OWN}),
-    }
+    name, entries, aliases = None, [], set()
+    for naming in earliest(namings) if len(namings) > 1 else namings:
+        entries.append(naming.encode())
+        if naming.basis in OWN:
+            name = name or naming.text
+        else:
+            aliases.add(normalise(naming.text))
+    return {"name": name or fallback, "names": entries, "aliases": sorted(aliases)}

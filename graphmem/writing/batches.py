@@ -1,5 +1,6 @@
 """Taking a caller's rows in batches, each of which is one transaction."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from itertools import islice
 from typing import TypeVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 from graphmem.errors import InvalidInputError
 
 _T = TypeVar("_T")
+_MOST_KEPT = 10_000
 
 
 def chunks(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
@@ -20,9 +22,10 @@ def checked(rows: Iterable[object], check: Callable[[object], _T], size: int) ->
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InvalidInputError(f"rows must be an iterable of mappings, not {type(rows).__name__}")
     streamed = not isinstance(rows, Sized)
+    given = rows if streamed else list(rows)
 
     def each() -> Iterator[_T]:
-        for number, row in enumerate(rows):
+        for number, row in enumerate(given):
             try:
                 yield check(row)
             except InvalidInputError as error:
@@ -30,5 +33,10 @@ def checked(rows: Iterable[object], check: Callable[[object], _T], size: int) ->
                 outcome = f"only the first {stored:,} rows were stored" if stored else "nothing was stored"
                 raise InvalidInputError(f"row {number + 1}: {error}; {outcome}") from None
 
-    batches = chunks(each(), size)
-    return batches if streamed else list(batches)
+    if not isinstance(given, list):
+        return chunks(each(), size)
+    if len(given) <= max(size, _MOST_KEPT):
+        return list(chunks(each(), size))
+    # Checking twice is quicker than having the garbage collector pass over so many kept rows again and again.
+    deque(each(), maxlen=0)
+    return chunks(each(), size)
