@@ -15,7 +15,7 @@ from graphmem.times import When
 from graphmem.writing import batches, facts, storing
 
 _ROW_ERRORS = (InvalidInputError, ConflictError, NotFoundError, AmbiguousNameError, ScopeError)
-_BATCH = {"memories": storing.BATCH, "facts": facts.BATCH, "document": 1}
+_BATCH = {"memories": 4 * storing.BATCH, "facts": facts.BATCH, "document": 1}
 
 
 class Imported(models.Written):
@@ -127,7 +127,7 @@ class _Import:
         # The entities that a row names may be declared by rows that are not written yet.
         bare = {row.id: self._as_asked(row, entities=()) for row in rows}.values()
         drafts = [storing.draft(self._handle, row, row.scope or self._default_scope(), self._known_at) for row in bare]
-        fresh, old, _ = storing.sorted_out(self._handle, self._handle.archive(), drafts, (), retrying=False)
+        fresh, old, _ = storing.sorted_out(self._handle, self._handle.archive(), drafts, ())
         self.counts.update(memories=len(fresh) - len(old), replaced=len(old), unchanged=len(rows) - len(fresh))
 
     def _check_document(self, document: Document) -> None:

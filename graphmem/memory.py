@@ -17,7 +17,7 @@ from graphmem.reading.resolving import EntityArgument
 from graphmem.recall import answering
 from graphmem.scopes import Grant, Scope
 from graphmem.times import When
-from graphmem.writing import conversations, facts, forgetting, relinking, snapshots, storing
+from graphmem.writing import conversations, facts, forgetting, relinking, snapshots, storing, streaming
 
 
 class Memory:
@@ -143,11 +143,8 @@ class Memory:
         scope: Scope | None = None,
     ) -> list[models.MemoryText]:
         """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
-        stored = []
-        for batch in storing.drafts(self._handle, rows, scope, times.instant(known_at, "known_at")):
-            storing.store(self._handle, batch)
-            stored += [models.MemoryText(**text_fields(draft.note)) for draft in batch]
-        return stored
+        batches = storing.drafts(self._handle, rows, scope, times.instant(known_at, "known_at"))
+        return [models.MemoryText(**text_fields(note)) for note in streaming.stored(self._handle, batches)]
 
     def store_messages(
         self,

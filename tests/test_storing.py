@@ -4,6 +4,7 @@ import pytest
 
 from graphmem import ConflictError, InvalidInputError, Memory, ModelError, limits
 from graphmem.extraction import Extraction, Name, StatedRelation
+from graphmem.writing import storing
 
 CHAPTER = "\n\n".join(
     f"Paragraph {n} tells of Robin Hood,\nwho walked far. " + "The road was long. " * 30 for n in range(4)
@@ -162,3 +163,55 @@ def test_editing_one_passage_keeps_the_links_of_the_others(memory):
 def test_a_message_may_have_its_own_scope_and_time(memory):
     (stored,) = memory.store_messages([{"role": "user", "content": "A secret.", "scope": "hr", "known_at": "2020"}])
     assert (stored.scope, stored.known_at.year, memory.get_memories()) == ("hr", 2020, [])
+
+
+CHAT = [
+    "David Kim joined Acme.",
+    "David Lee joined Globex.",
+    "David likes figs.",
+    "Priya Nair knows David Kim.",
+    "had lunch with priya from acme",
+    "David left Acme.",
+    "I live in Porto.",
+    "Ms. Nair moved to Oslo.",
+    "I no longer live in Porto.",
+    "David approved it.",
+]
+
+
+def story(memory):
+    return [
+        (note.text, [(m.name, m.rule) for m in note.mentions], [fact.text for fact in note.facts])
+        for note in memory.get_memories()
+    ]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+@pytest.mark.parametrize("dated", [(), range(10), (2, 3, 7)])
+def test_batches_are_linked_as_single_writes_would_be(user, monkeypatch, size, dated):
+    monkeypatch.setattr(storing, "BATCH", size)
+    rows = [{"id": n, "text": text, "speaker": "Noor", "thread": "chat"} for n, text in enumerate(CHAT)]
+    rows = [row | {"known_at": f"2020-01-1{n}"} if n in dated else row for n, row in enumerate(rows)]
+    singly, together = Memory(user_id=user, project="singly"), Memory(user_id=user, project="together")
+    for row in rows:
+        singly.store(**row)
+    assert [note.id for note in together.store_many(iter([*rows, rows[-1]]))] == [*map(str, range(10)), "9"]
+    assert story(together) == story(singly)
+
+
+def test_a_batch_follows_a_write_that_came_between_it_and_the_one_before(memory, user, raw_driver, monkeypatch):
+    def rows():
+        yield from [{"text": "The proposal is ready."}] * 2
+        Memory(user_id=user, driver=raw_driver).add_entity("PERSON", "David Kim")
+        yield from [{"text": "Mr. Kim approved it."}] * 6
+
+    monkeypatch.setattr(storing, "BATCH", 2)
+    memory.store_many(rows())
+    assert len(memory.get_entity_memories(("PERSON", "David Kim"))) == 6
+
+
+def test_a_bad_row_in_a_stream_leaves_the_batches_before_it_stored(memory, monkeypatch):
+    monkeypatch.setattr(storing, "BATCH", 2)
+    with pytest.raises(InvalidInputError, match="only the first 4 rows were stored"):
+        memory.store_many(iter([{"text": "fine"}] * 5 + [{}]))
+    assert memory.stats().memories == 4

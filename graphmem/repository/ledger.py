@@ -64,8 +64,18 @@ class Ledger(Archive):
             self.seq += 1
             item.seq = self.seq
 
-    def append(self, notes: Sequence[Indexed], facts: Sequence[Fact], *, echo: bool = False) -> dict[str, EntityRecord]:
-        """Store numbered memories and facts. With `echo`, return the entities that they touch."""
+    def append(
+        self,
+        notes: Sequence[Indexed],
+        facts: Sequence[Fact],
+        *,
+        echo: bool = False,
+        sending: Callable[[], None] = lambda: None,
+    ) -> dict[str, EntityRecord]:
+        """Store numbered memories and facts. With `echo`, return the entities that they touch.
+
+        `sending` is called when the rows are ready for Neo4j.
+        """
         links = [fact for fact in facts if isinstance(fact, Link)]
         ending = [link for link in links if link.is_tenure or isinstance(link, Ending)]
         if ending and not self.locked:
@@ -81,6 +91,7 @@ class Ledger(Archive):
             self.changes["structured"] = True
         note_rows = [places.note_row(*indexed) for indexed in notes]
         entities, aliases = places.entities()
+        sending()
         written = self._write(
             "append",
             entities=entities,

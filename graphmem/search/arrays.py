@@ -1,5 +1,6 @@
 """Arrays that grow by appending, and that other threads can go on reading meanwhile."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ _ROW_BITS, _TAG_BITS = 26, 6
 _KEY_SHIFT = np.uint64(_ROW_BITS + _TAG_BITS)
 _LOW_BITS = 2**32 - 1
 _BOUNDS = np.array([0, _LOW_BITS], np.uint64)
+_FEW = 3
 _NOTHING = np.empty(0, np.uint64)
 LARGEST_TAG = 2**_TAG_BITS - 1
 
@@ -72,7 +74,14 @@ class Postings:
         return found
 
     def _parts(self, keys: Sequence[int]) -> Iterator[tuple[int, NDArray[np.uint64]]]:
-        if not self._runs:
+        if len(keys) <= _FEW:
+            # NumPy takes longer to call than a few searches do.
+            for run in self._runs:
+                entries = run.data
+                for place, key in enumerate(keys):
+                    start = bisect_left(entries, key << 32)
+                    if start < len(entries) and entries[start] >> 32 == key:
+                        yield place, run[start : bisect_left(entries, key + 1 << 32, start)]
             return
         # No row is the last that could be, so the key with all of its low bits set is past the key's entries.
         bounds = (np.array(keys, np.uint64)[:, None] << _KEY_SHIFT) | _BOUNDS

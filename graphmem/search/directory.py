@@ -15,7 +15,7 @@ from graphmem.statements import Statement
 class Pending:
     """Changes to entities that a write has made, and that the shared index must not have until it commits."""
 
-    def __init__(self, index: NameIndex) -> None:
+    def __init__(self, index: "NameIndex | Pending") -> None:
         self.index = index
         self._records: dict[str, EntityRecord] = {}
         self._keys: defaultdict[int, set[str]] = defaultdict(set)

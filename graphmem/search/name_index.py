@@ -1,6 +1,7 @@
 """Finding a space's entities by their names, in every scope and time."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,16 @@ ANCHOR, SHORT = "~", "?"
 
 def keys_of(type: str, entries: Iterable[str]) -> set[int]:
     """The keys under which an entity with these namings is filed."""
-    found = set()
-    for basis, text in texts(entries):
-        found.add(words.phrase(text))
-        if basis != Basis.MENTIONED:
-            anchors = variants.anchors(text, type)
-            found.update([ANCHOR + anchor for anchor in anchors])
-            if type == "PERSON" and len(anchors) == 1:
-                found.add(SHORT + anchors[0])
-    return set(map(words.key, found))
+    return {key for basis, text in texts(entries) for key in _keys(type, text, basis != Basis.MENTIONED)}
+
+
+@lru_cache(maxsize=1 << 12)
+def _keys(type: str, text: str, has_parts: bool) -> tuple[int, ...]:
+    anchors = variants.anchors(text, type) if has_parts else ()
+    found = [words.phrase(text), *[ANCHOR + anchor for anchor in anchors]]
+    if type == "PERSON" and len(anchors) == 1:
+        found.append(SHORT + anchors[0])
+    return tuple(map(words.key, found))
 
 
 class NameIndex:

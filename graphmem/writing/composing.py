@@ -2,11 +2,11 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphmem import linking, names, rows, scopes, times
 from graphmem.errors import GraphmemError, InvalidInputError, ModelError
@@ -42,21 +42,36 @@ class Draft:
     seed: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
+class _Turn(NamedTuple):
+    known_at: int
+    scope: str
+    earlier: Earlier
+
+
 class Composer:
-    """Links drafts in order against the space as it stands, plus the drafts that it has already linked."""
+    """Links drafts in order against the space as it stands, plus the drafts that it, or `after`, has linked."""
 
     def __init__(
-        self, handle: Handle, copy: Copy, mended: Iterable[EntityRecord] = (), gone: Iterable[str] = ()
+        self,
+        handle: Handle,
+        copy: Copy,
+        mended: Iterable[EntityRecord] = (),
+        gone: Iterable[str] = (),
+        after: "Composer | None" = None,
     ) -> None:
         self._handle = handle
         self._copy = copy
         self._gone = set(gone)
-        self._threads: defaultdict[str, list[Note]] = defaultdict(list)
-        self._unfiled: list[Note] = []
-        self._seqs = count(copy.state.seq + 1)
-        self.pending = Pending(copy.state.names)
+        self._threads: defaultdict[str, list[_Turn]] = defaultdict(list)
+        self._threads_before: Mapping[str, list[_Turn]] = after._threads if after else {}
+        self._seqs: Iterator[int] = after._seqs if after else count(copy.state.seq + 1)
+        self.pending: Pending = Pending(after.pending if after else copy.state.names)
         for record in mended:
             self.pending.put(record)
+
+    def settle(self) -> None:
+        """Let go of the composer before, now that the search state has what it linked."""
+        self.pending.index, self._threads_before = self._copy.state.names, {}
 
     def extract(self, drafts: Sequence[Draft]) -> None:
         """Extract from each draft and link it. Their notes must have at least provisional times."""
@@ -110,13 +125,12 @@ class Composer:
         note.facts = list(_facts(draft, linked)) if draft.asserts else []
         for statement in note.statements():
             statement.known_at, statement.seq = note.known_at, next(self._seqs)
-        self._unfiled.append(note)
+        self.pending.add(note.mentions)
         if note.thread:
-            self._threads[note.thread].append(note)
+            earlier = Earlier(note.id, [mention.source.id for mention in note.mentions])
+            self._threads[note.thread].append(_Turn(note.known_at, note.scope, earlier))
 
     def _directory(self, note: Note) -> Directory:
-        while self._unfiled:
-            self.pending.add(self._unfiled.pop().mentions)
         return Directory(self.pending, scopes.audience(note.scope, note.known_at))
 
     def _known_names(self, note: Note) -> list[KnownName]:
@@ -127,15 +141,14 @@ class Composer:
             return []
         readers = scopes.audience(note.scope, note.known_at)
         lens = Lens(self._copy, readers)
+        turns = [*self._threads_before.get(note.thread, ()), *self._threads[note.thread]]
+        # The search state may be given the batch before at any moment.
+        skipped = self._gone.union(turn.earlier.id for turn in turns)
         found = [
             (int(lens.known_at[row]), Earlier(lens.state.ids[row], lens.mentioned_by(row)))
-            for row in reversed(lens.thread(note.thread, _THREAD_MEMORY + len(self._gone)))
-            if lens.state.ids[row] not in self._gone
-        ] + [
-            (other.known_at, Earlier(other.id, [mention.source.id for mention in other.mentions]))
-            for other in self._threads[note.thread]
-            if readers.sees(other.known_at, other.scope)
-        ]
+            for row in reversed(lens.thread(note.thread, _THREAD_MEMORY + len(skipped)))
+            if lens.state.ids[row] not in skipped
+        ] + [(turn.known_at, turn.earlier) for turn in turns if readers.sees(turn.known_at, turn.scope)]
         found.sort(key=lambda pair: pair[0])
         return [earlier for _, earlier in found[::-1][:_THREAD_MEMORY]]
 

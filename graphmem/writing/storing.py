@@ -1,8 +1,10 @@
 """Storing memories. The models run before the space's lock is taken; links are made again under it if need be."""
 
 import secrets
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from graphmem import embedding, rows, times, workers
 from graphmem.errors import ConflictError
@@ -11,6 +13,7 @@ from graphmem.namings import EntityRecord
 from graphmem.reading import resolving
 from graphmem.reading.presenter import Presenter
 from graphmem.repository.archive import Archive
+from graphmem.repository.changes import Head
 from graphmem.repository.ledger import Ledger
 from graphmem.search import features
 from graphmem.statements import GENERATED, Note, to_json
@@ -72,46 +75,88 @@ def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplu
     The memories with the ids in `surplus` are erased in the same transaction. With `echo`, the result can
     show the notes' mentions.
     """
-    copy = handle.copy()
-    head, asked = copy.catch_up(), time.monotonic()
-    embedding.require_match(handle.embedder, head.embedder)
-    fresh, replaced, records = sorted_out(handle, handle.archive(), drafts, surplus, retrying=False)
-    if not fresh and not replaced:
-        return _presenter(handle, drafts, records, head.now)
-    _run_models(handle, Composer(handle, copy), fresh, head.now or time.time_ns() // 1000)
-    attempts = 0
+    return Batch(handle, drafts, surplus).commit(echo=echo)
 
-    def work(ledger: Ledger) -> Presenter:
-        nonlocal attempts
-        attempts += 1
+
+class Batch:
+    """Drafts that have been through the models, and been linked against the space as it stood at `head`.
+
+    With `after`, a batch that is not committed yet, they also follow on from that one's drafts.
+    """
+
+    def __init__(
+        self, handle: Handle, drafts: Sequence[Draft], surplus: Sequence[str] = (), after: "Batch | None" = None
+    ) -> None:
+        self.drafts = drafts
+        self._handle, self._copy, self._surplus = handle, handle.copy(), surplus
+        self._head: Head = after._head if after else self._copy.catch_up()
+        self._asked = time.monotonic()
+        self.sent = threading.Event()
+        """Set once `commit` has little left to do but wait for Neo4j."""
+        embedding.require_match(handle.embedder, self._head.embedder)
+        self._fresh, self._replaced, self._records = sorted_out(handle, handle.archive(), drafts, surplus)
+        self._composer: Composer = Composer(handle, self._copy, after=after._composer if after else None)
+        self._attempts = 0
+        self._sound = not self._replaced and len({one.known_at is None for one in self._fresh}) < 2
+        """Whether the links stand, as they do unless what they rested on, or the order of times, may differ."""
+        self._reached: tuple[str | None, int] | None = None
+        self._now: int = max(self._head.now or time.time_ns() // 1000, after._now + len(after.drafts) if after else 0)
+        _run_models(handle, self._composer, self._fresh, self._now)
+
+    def can_lead(self, drafts: Sequence[Draft]) -> bool:
+        """Whether those drafts can be linked before this batch is committed."""
+        repeated = {one.note.id for one in self.drafts}.intersection(one.note.id for one in drafts)
+        alike = len({one.known_at is None for one in (*self._fresh, *drafts)}) < 2
+        return bool(self._fresh) and self._sound and alike and not repeated
+
+    def follow(self, after: "Batch") -> None:
+        """Take the place after a batch that has now been committed."""
+        head = self._copy.catch_up()
+        if after._sound and (head.epoch, head.seq) == after._reached:
+            self._head = head
+            self._composer.settle()
+        else:
+            self._sound = False
+
+    def commit(self, *, echo: bool = False) -> Presenter:
+        if not self._fresh and not self._replaced:
+            return _presenter(self._handle, self.drafts, self._records, self._head.now)
+        recent = time.monotonic() - self._asked < _RECENT_SECONDS and not self._copy.behind
+        return self._handle.write(partial(self._write, echo), self._head if recent and not self._replaced else None)
+
+    def _write(self, echo: bool, ledger: Ledger) -> Presenter:
+        handle, head = self._handle, self._head
+        self._attempts += 1
         embedding.require_match(handle.embedder, ledger.head.embedder)
         if ledger.locked:
-            copy.catch_up_with(ledger)
-        new, old, known = fresh, replaced, dict(records)
-        moved = (ledger.head.epoch, ledger.head.seq) != (head.epoch or ledger.head.epoch, head.seq) or attempts > 1
-        if moved:
-            new, old, known = sorted_out(handle, ledger, fresh, surplus, retrying=attempts > 1)
-            known = records | known
+            self._copy.catch_up_with(ledger)
+        new, old, known = self._fresh, self._replaced, dict(self._records)
+        retrying = self._attempts > 1
+        if (
+            retrying
+            or not self._sound
+            or (ledger.head.epoch, ledger.head.seq) != (head.epoch or ledger.head.epoch, head.seq)
+        ):
+            new, old, found = sorted_out(handle, ledger, self._fresh, self._surplus, retrying=retrying)
+            known |= found
+            self._sound = False
 
         def write(mended: Sequence[EntityRecord]) -> list[Note]:
-            # The links made beside the models stand unless what they rested on, or the order of times, may differ.
-            stale = moved or old or len({one.known_at is None for one in new}) > 1
-            composer = Composer(handle, copy, mended, (note.id for note in old)) if stale else None
+            composer = None if self._sound else Composer(handle, self._copy, mended, (note.id for note in old))
             notes = _composed(ledger, composer, new)
             if notes:
                 ledger.changes["embedder"] = handle.embedder.name
                 facts = [fact for note in notes for fact in note.facts]
-                known.update(ledger.append([features.indexed(note) for note in notes], facts, echo=echo))
+                indexed = [features.indexed(note) for note in notes]
+                known.update(ledger.append(indexed, facts, echo=echo, sending=self.sent.set))
             return notes
 
         if old:
             revising.revise(ledger, old, [], write)
         else:
             write([])
-        return _presenter(handle, drafts, known, ledger.head.now)
-
-    recent = time.monotonic() - asked < _RECENT_SECONDS and not copy.behind
-    return handle.write(work, head if recent and not replaced else None)
+        self._reached = ledger.head.epoch, ledger.seq
+        return _presenter(handle, self.drafts, known, ledger.head.now)
 
 
 def _composed(ledger: Ledger, composer: Composer | None, drafts: Sequence[Draft]) -> list[Note]:
@@ -145,7 +190,7 @@ def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now
 
 
 def sorted_out(
-    handle: Handle, archive: Archive, drafts: Sequence[Draft], surplus: Sequence[str], *, retrying: bool
+    handle: Handle, archive: Archive, drafts: Sequence[Draft], surplus: Sequence[str], *, retrying: bool = False
 ) -> tuple[list[Draft], list[Note], dict[str, EntityRecord]]:
     """The drafts that are not stored yet, the notes that must go first, and the entities of the others."""
     ids = [one.note.id for one in drafts if one.chosen_id or retrying]
