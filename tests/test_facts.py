@@ -1,5 +1,8 @@
 """Structured writes: odd values, bulk rows and snapshots."""
 
+import random
+from functools import partial
+
 import pytest
 
 from graphmem import InvalidInputError, Memory, Written
@@ -183,3 +186,28 @@ def test_a_sync_never_ends_a_row_before_that_row_was_known(memory):
 def test_properties_that_start_later_do_not_apply_yet(memory):
     memory.add_facts([relation("Ana", "knows", "Tom", valid_from=y, properties={"since": y}) for y in ("2020", "2090")])
     assert memory.get_entity_relationships(ANA)[0].properties == {"since": "2020"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_page_of_an_entitys_facts_is_that_part_of_the_whole(memory, seed):
+    chance = random.Random(seed)
+    for _ in range(40):
+        ends = chance.sample([ANA, ("PERSON", f"Zoë {chance.randrange(12)}")], 2)
+        type, year = chance.choice(["knows", "manages"]), chance.choice([None, "2001", "2002", "2003", "2004"])
+        details = {"scope": chance.choice(["public", "public", "hidden"]), "known_at": chance.choice([None, "2003"])}
+        if chance.random() < 0.25:
+            memory.unrelate(ends[0], type, ends[1], at=year, **details)
+        else:
+            memory.relate(
+                ends[0], type, ends[1], **{chance.choice(["valid_from"] * 4 + ["valid_until"]): year}, **details
+            )
+    memory.set_attribute(ANA, "title", "Chair", valid_from="2002")
+    reads = [
+        partial(memory.history, ANA),
+        partial(memory.history, ANA, "manages"),
+        partial(memory.get_entity_relationships, ANA),
+        partial(memory.get_entity_relationships, ANA, type="knows", direction="in"),
+    ]
+    for read in reads:
+        whole = read()
+        assert [fact for start in range(0, len(whole) + 2, 2) for fact in read(limit=2, offset=start)] == whole

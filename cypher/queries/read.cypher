@@ -32,6 +32,28 @@ WITH moment, [e] AS nodes, [] AS notes, [(e)-[r]-() WHERE
   CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN $attributes ELSE {{relation r}} END AND {{visible r}} | r] AS edges
 {{answer}}
 
+// name: first_facts
+// The same, but of its relations only those with the entities that its $most earliest assertions lead to.
+// The last column is the place in time of the latest of those: no relation that is left out comes before it.
+{{reading}}
+{{entity e $id}}
+CALL (e, as_of) {
+  MATCH (e)-[r WHERE {{relation r}} AND {{visible r}}]-(other)
+  WITH r, other, CASE WHEN r.valid_from IS NULL AND r.valid_until IS NOT NULL THEN $dawn
+    ELSE {{micros coalesce(r.valid_from,r.known_at)}} END AS start
+  WITH other, start, r.known_at AS known_at, r.seq AS seq,
+    reduce(least = start, end IN [t IN coalesce(r.ends_at, []) | {{micros t}}] |
+      CASE WHEN end < least THEN end ELSE least END) AS earliest
+  ORDER BY earliest, start, known_at, seq LIMIT $most
+  RETURN collect(DISTINCT other) AS others, collect([earliest, start, {{micros known_at}}, seq]) AS places
+}
+WITH moment, places, [e] AS nodes, [] AS notes, COLLECT {
+  UNWIND others AS other
+  UNWIND [(other)-[r]-(e) WHERE {{relation r}} AND {{visible r}} | r] AS r
+  RETURN r
+} + CASE WHEN $attributes THEN [(e)-[r:HAS_ATTRIBUTE]->() WHERE {{visible r}} | r] ELSE [] END AS edges
+{{answer}}, places[$most - 1]
+
 // name: neighborhood
 // The assertions about every entity that fewer than `depth` current relations lead to. Keeping only the
 // distinct ends is what lets Neo4j prune the search.

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
 from graphmem.namings import Known
 from graphmem.reading import resolving
-from graphmem.reading.presenter import Presenter, chronological
+from graphmem.reading.presenter import Presenter, chronological, place
 from graphmem.repository.edges import Answer
 from graphmem.repository.reads import Reads
 from graphmem.scopes import Reader
@@ -19,6 +20,7 @@ from graphmem.search.directory import by_name
 from graphmem.statements import Assertion, Setting
 from graphmem.timeline import CLEARED, Period
 
+_MOST_PAGED = 3000
 _DIRECTIONS = {"out": "source", "outgoing": "source", "in": "target", "incoming": "target", "both": None}
 
 
@@ -78,15 +80,17 @@ def relationships(
     end = _DIRECTIONS[(direction or "both").lower()]
     wanted = None if type is None else names.relation_type(type)
     id = resolving.entity_id(reads, entity)
-    found = Found(reads, reads.facts(id, attributes=False))
-    found.require(id, entity)
 
     def fits(link: Assertion) -> bool:
         facing = end is None or link.type in names.SYMMETRIC or getattr(link, end).id == id
         return facing and wanted in (None, link.type)
 
-    periods = [period for period in found.current_relations() if fits(period.statements[0])]
-    return [found.relation(period) for period in periods[page]]
+    def current(found: Found) -> list[Period[Any]]:
+        return [period for period in found.current_relations() if fits(period.statements[0])]
+
+    found, periods = _paged(reads, id, current, page, attributes=False)
+    found.require(id, entity)
+    return [found.relation(period) for period in periods]
 
 
 def history(reads: Reads, entity: object, key: str | None, page: slice) -> list[models.Relation | models.Attribute]:
@@ -94,22 +98,36 @@ def history(reads: Reads, entity: object, key: str | None, page: slice) -> list[
     key, type = None if key is None else names.checked_name(key, "key"), None
     with suppress(InvalidInputError):
         type = key and names.relation_type(key)
-    found = Found(reads, reads.facts(id, attributes=True))
+
+    def held(found: Found) -> list[Period[Any]]:
+        relations = timeline.relations(found.answer.statements, found.reader)
+        # A relation that ended by the start that it was given never held.
+        relations = (p for p in relations if p.start < p.end or p.statements[0].valid_from is None)
+        periods: list[Period[Any]] = [
+            *(p for p in relations if key is None or p.statements[0].type == type),
+            *(p for p in found.values if key in (None, p.statements[0].key) and p.statements[0].value != CLEARED),
+        ]
+        return chronological(p for p in periods if reads.sight.valid_at is None or place(p)[0] <= found.valid_at)
+
+    found, periods = _paged(reads, id, held, page, attributes=True)
     found.require(id, entity)
-    statements = found.answer.statements
-    periods: list[Period[Any]] = [
-        *(p for p in timeline.relations(statements, found.reader) if key is None or p.statements[0].type == type),
-        *(p for p in found.values if key in (None, p.statements[0].key) and p.statements[0].value != CLEARED),
-    ]
-    # A relation that ended by the start that it was given never held.
-    periods = [
-        p
-        for p in periods
-        if p.start < p.end or isinstance(p.statements[0], Setting) or p.statements[0].valid_from is None
-    ]
-    if reads.sight.valid_at is not None:
-        periods = [period for period in periods if min(period.start, period.end) <= found.valid_at]
-    return [found.fact(period) for period in chronological(periods)[page]]
+    return [found.fact(period) for period in periods]
+
+
+def _paged(
+    reads: Reads, id: str, select: Callable[[Found], list[Period[Any]]], page: slice, *, attributes: bool
+) -> tuple[Found, list[Period[Any]]]:
+    """A page of the periods that `select` finds among an entity's facts. Of a hub, only the first are read."""
+    most = _MOST_PAGED if page.stop is None else 2 * page.stop + 1
+    while most < _MOST_PAGED:
+        answer, edge = reads.first_facts(id, most, attributes=attributes)
+        found = Found(reads, answer)
+        periods = [period for period in select(found) if edge is None or place(period) < edge]
+        if edge is None or len(periods) >= page.stop:
+            return found, periods[page]
+        most *= 8
+    found = Found(reads, reads.facts(id, attributes=attributes))
+    return found, select(found)[page]
 
 
 def stats(handle: Handle, reads: Reads) -> models.Stats:

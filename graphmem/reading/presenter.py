@@ -166,8 +166,13 @@ def learned(statements: Sequence[_D]) -> Sequence[_D]:
     return sorted({statement.id: statement for statement in statements}.values(), key=lambda s: (s.known_at, s.seq))
 
 
+def place(period: Period[Any]) -> tuple[int, ...]:
+    """Where a period comes in a history."""
+    return min(period.start, period.end), *period.statements[0].order
+
+
 def chronological(periods: Iterable[Period[Any]]) -> list[Period[Any]]:
-    return sorted(periods, key=lambda period: (min(period.start, period.end), period.statements[0].order))
+    return sorted(periods, key=place)
 
 
 def _provenance(facts: Sequence[Fact]) -> dict[str, Any]:

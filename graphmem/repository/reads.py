@@ -11,6 +11,7 @@ from graphmem.repository.connection import Rows, Run
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 from graphmem.scopes import Grant
+from graphmem.times import DAWN
 
 _ALL = 2**31 - 1
 _RELATIONS_OF_A_HUB = 200
@@ -91,6 +92,11 @@ class Reads:
 
     def facts(self, id: str, *, attributes: bool) -> Answer:
         return self._answer(query("facts"), id=id, attributes=attributes)
+
+    def first_facts(self, id: str, most: int, *, attributes: bool) -> tuple[Answer, tuple[int, ...] | None]:
+        """Those of `facts` that come before some place in time, and that place, unless they are all."""
+        rows = self._rows(query("first_facts"), id=id, most=most, attributes=attributes, dawn=DAWN)
+        return edges.answer(rows), tuple(rows[0][4]) if rows and rows[0][4] else None
 
     def neighborhood(self, id: str, depth: int, type: str | None = None) -> Answer:
         """The assertions that a walk of `depth` hops needs."""
