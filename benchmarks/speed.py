@@ -7,6 +7,7 @@ are installed into an environment of their own, unless --peers names the Python 
 """
 
 import asyncio
+import gc
 import json
 import os
 import re
@@ -97,7 +98,10 @@ def graphmem_figures(workload: Workload, replay: Replay, turns: list[dict]) -> N
     )
 
     mixed = Memory(project="mixed", extractor=replay.extractor, embedder=replay)
-    mixed.store_many(row | {"scope": "hidden" if number % 10 else "public"} for number, row in enumerate(rows))
+    scoped = (row | {"scope": "hidden" if number % 10 else "public"} for number, row in enumerate(rows))
+    report(
+        "  store_many without model time again, rows a second", len(rows) / seconds(lambda: mixed.store_many(scoped))
+    )
     report("  recall with 90% of rows hidden", timed(Memory(project="mixed").recall, queries, warm_up=queries[:50]))
 
     people = [("PERSON", f"Visitor {number}") for number in range(1200)]
@@ -179,6 +183,8 @@ def main(data: Path, sizes: tuple[int, ...], peers: Path | None, alone: bool) ->
         for size in sizes:
             workload = workload_of(data, size)
             replay = Replay(workload.memories)
+            # The garbage collector would otherwise charge graphmem for passing over the benchmark's own data.
+            gc.freeze()
             print(f"\n{len(workload.memories):,} memories")
             with scratch_database():
                 graphmem_figures(workload, replay, real([data / "locomo-4"]).memories)

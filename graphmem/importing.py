@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, cast
 
-from graphmem import models, passages, progress, times
+from graphmem import models, progress, times
 from graphmem.errors import AmbiguousNameError, ConflictError, InvalidInputError, NotFoundError, ScopeError
 from graphmem.files import Document, Item, Source
 from graphmem.memory import Memory
 from graphmem.rows import FactRow, MemoryRow
 from graphmem.scopes import Scope
 from graphmem.times import When
-from graphmem.writing import batches, facts, storing
+from graphmem.writing import batches, conversations, facts, storing
+from graphmem.writing.composing import Draft
 
 _ROW_ERRORS = (InvalidInputError, ConflictError, NotFoundError, AmbiguousNameError, ScopeError)
 _BATCH = {"memories": 4 * storing.BATCH, "facts": facts.BATCH, "document": 1}
@@ -127,15 +128,16 @@ class _Import:
         # The entities that a row names may be declared by rows that are not written yet.
         bare = {row.id: self._as_asked(row, entities=()) for row in rows}.values()
         drafts = [storing.draft(self._handle, row, row.scope or self._default_scope(), self._known_at) for row in bare]
-        fresh, old, _ = storing.sorted_out(self._handle, self._handle.archive(), drafts, ())
-        self.counts.update(memories=len(fresh) - len(old), replaced=len(old), unchanged=len(rows) - len(fresh))
+        self._count(drafts, (), len(rows))
 
     def _check_document(self, document: Document) -> None:
-        scope = self._default_scope()
-        texts = {f"{document.id}#{number}": text for number, text in enumerate(passages.split(document.text), 1)}
-        stored = self._handle.archive().notes([document.id, *texts], [document.id]).notes
-        old = [n for n in stored if (n.text, n.title, n.scope) != (texts.get(n.id), document.title, scope)]
-        if old and not (self._replace and all(self._handle.grant.covers(note.scope) for note in old)):
-            raise storing.taken(document.id)
-        new = texts.keys() - {note.id for note in stored}
-        self.counts.update(memories=len(new), replaced=len(old), unchanged=len(stored) - len(old))
+        details = {"title": document.title, "replace": self._replace}
+        drafts, surplus = conversations.document_drafts(
+            self._handle, document.text, document.id, details, self._default_scope(), self._known_at
+        )
+        self._count(drafts, surplus, len(drafts))
+
+    def _count(self, drafts: Sequence[Draft], surplus: Sequence[str], given: int) -> None:
+        fresh, old, _ = storing.sorted_out(self._handle, self._handle.archive(), drafts, surplus)
+        new = len(fresh) - len(old) + len(surplus)
+        self.counts.update(memories=new, replaced=len(old), unchanged=given - len(fresh))

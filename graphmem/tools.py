@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ParamSpec
 
 from graphmem import models, names
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError
+from graphmem.recall.context import validity
 from graphmem.statements import to_json
 
 if TYPE_CHECKING:
@@ -227,10 +228,7 @@ def _line(item: models.Relation | models.Attribute | models.RecalledMemory) -> s
         text = ": ".join(filter(None, (item.title, item.speaker, text)))
         details += ["OUTDATED"] * item.outdated
     else:
-        if item.valid_from and item.valid_from != item.known_at:
-            details.append(f"since {item.valid_from.date()}")
-        if item.valid_until:
-            details.append(f"until {item.valid_until.date()}")
+        details += validity(item)
     if isinstance(item, models.Relation):
         details += [f"{key}: {_plain(value)}" for key, value in item.properties.items()]
     return f"- {_plain(text)} ({'; '.join(details)}) [id {item.id}]"

@@ -39,7 +39,8 @@ class Peer:
         self._client = MemoryClient(settings, embedder=self._embedder)
 
     async def prepare(self, memories: list[dict], vectors: np.ndarray) -> None:
-        await self._client.connect()
+        if not self._client.is_connected:
+            await self._client.connect()
 
     async def load(self, memories: list[dict], vectors: np.ndarray) -> None:
         for start in range(0, len(memories), BATCH):
@@ -47,7 +48,9 @@ class Peer:
             messages = [{"content": content(row), "metadata": {"id": str(row["id"])}} for row in memories[part]]
             self._embedder.ready = vectors[part].tolist()
             # A conversation for each batch, so that no load pays for finding the end of a long one.
-            await self._client.short_term.add_messages_batch(f"batch-{start}", messages, batch_size=BATCH)
+            await self._client.short_term.add_messages_batch(
+                f"batch-{memories[start]['id']}", messages, batch_size=BATCH
+            )
 
     async def search(self, question: str, limit: int) -> list[str]:
         found = await self._client.short_term.search_messages(question, limit=limit, threshold=0)

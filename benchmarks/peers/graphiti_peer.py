@@ -77,12 +77,12 @@ class Peer:
         self._graphiti = Graphiti(
             uri, *auth, llm_client=NoLanguageModel(None), embedder=self._embedder, cross_encoder=NoReranker()
         )
-        self._entities: dict[str, EntityNode] = {}
 
     async def prepare(self, memories: list[dict], vectors: np.ndarray) -> None:
         """Untimed: the indexes, and the choice of ends for each fact, which stands in for extraction."""
         # The driver starts building them as it is made, and a second build would race with that one.
         await self._graphiti.driver._init_task
+        self._entities: dict[str, EntityNode] = {}
         subjects = [memory.get("title") or memory.get("speaker") or "Someone" for memory in memories]
         self._names = Names(list(dict.fromkeys(subjects)))
         self._are_passages = any(memory.get("title") for memory in memories)

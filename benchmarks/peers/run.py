@@ -21,7 +21,8 @@ from neo4j import Driver, GraphDatabase
 from workload import Model, read_rows
 
 PEERS = {"graphiti": "graphiti_peer", "neo4j-agent-memory": "agent_memory_peer"}
-WRITES = 50
+WRITES = 200
+LOADED_TWICE = 10_000
 # The server compiles its hot paths as they are used. Where one call is slow, that needs fewer calls.
 WARM_UP_CALLS = 1000
 WARM_UP_SECONDS = 10
@@ -75,6 +76,11 @@ async def measure(arguments: argparse.Namespace, driver: Driver, uri: str, auth:
         figures = {"bulk_rows_per_second": len(memories) / load_ms * 1000}
         figures |= await search_figures(peer, questions)
         figures["write_ms"] = await write_ms(peer)
+        # A small first load is mostly the planning of its queries.
+        if len(memories) <= LOADED_TWICE:
+            await peer.prepare(memories, vectors)
+            load_ms, _ = await timed(peer.load([row | {"id": f"again {row['id']}"} for row in memories], vectors))
+            figures["bulk_rows_per_second_again"] = len(memories) / load_ms * 1000
     rounded = {name: round(value, 2) for name, value in figures.items()}
     return {"peer": arguments.peer, "version": version(module.DISTRIBUTION), **rounded}
 

@@ -48,16 +48,19 @@ def _label(id: str) -> str | None:
     return os.path.basename(id) if os.path.isabs(id) else id  # noqa: PTH117, PTH119 - a Path is far slower
 
 
+def validity(fact: models.Relation | models.Attribute) -> list[str]:
+    """When a fact holds, apart from a start that is only when it was learned."""
+    dates = {"since": None if fact.valid_from == fact.known_at else fact.valid_from, "until": fact.valid_until}
+    return [f"{word} {moment.date()}" for word, moment in dates.items() if moment]
+
+
 def _fact(fact: models.Relation | models.Attribute, labels: dict[str, str]) -> str:
     details = []
     if isinstance(fact, models.Relation):
         details += [
             f"{key}: {value if isinstance(value, str) else to_json(value)}" for key, value in fact.properties.items()
         ]
-    if fact.valid_from and fact.valid_from != fact.known_at:
-        details.append(f"since {fact.valid_from.date()}")
-    if fact.valid_until:
-        details.append(f"until {fact.valid_until.date()}")
+    details += validity(fact)
     origin = fact.origins[0]
     source = origin.snapshot or (origin.memory and (labels.get(origin.memory) or _label(origin.memory)))
     details.append(f"learned {fact.known_at.date()}" + (f" from {source}" if source else ""))

@@ -71,6 +71,13 @@ def _text(content: object) -> str:
 def store_document(
     handle: Handle, text: object, id: object, details: Mapping[str, Any], scope: str, known_at: int | None
 ) -> list[models.StoredMemory]:
+    return _stored(handle, *document_drafts(handle, text, id, details, scope, known_at))
+
+
+def document_drafts(
+    handle: Handle, text: object, id: object, details: Mapping[str, Any], scope: str, known_at: int | None
+) -> tuple[list[Draft], list[str]]:
+    """A document's passages, and the ids of those that it had before and has no longer."""
     document = storing.new_id() if id is None else rows.checked_id(id)
     drafts = []
     for number, passage in enumerate(passages.split(limits.checked_text(text, "text", limits.DOCUMENT_CHARS)), 1):
@@ -86,7 +93,7 @@ def store_document(
     if any(not storing.same_content(draft.note, stored.get(draft.note.id, draft.note)) for draft in drafts):
         for draft in drafts:
             draft.rewrite = True
-    return _stored(handle, drafts, surplus)
+    return drafts, surplus
 
 
 def _stored(handle: Handle, drafts: list[Draft], surplus: Iterable[str] = ()) -> list[models.StoredMemory]:
