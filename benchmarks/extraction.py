@@ -40,13 +40,13 @@ RELATIONS = sorted({ours for ours, _ in MAPPED.values()})
 Document = dict[str, Any]
 
 
-def labelled(document: Document, *names: str) -> set[int]:
-    """The labelled entities that go by the first of these names that any goes by."""
-    for name in names:
-        entities = enumerate(document["entities"])
-        if found := {i for i, entity in entities if name.casefold() in map(str.casefold, entity["names"])}:
-            return found
-    return set()
+def labelled(document: Document, name: str) -> set[int]:
+    """The labelled entities that go by this name. The labels give "the United States" with its article or without."""
+
+    def bare(words: str) -> str:
+        return words.casefold().removeprefix("the ")
+
+    return {i for i, entity in enumerate(document["entities"]) if bare(name) in map(bare, entity["names"])}
 
 
 def score_names(document: Document, found: set[tuple[str, str]], counts: Counter[str]) -> None:

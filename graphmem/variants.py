@@ -21,7 +21,7 @@ def _words(text: str) -> frozenset[str]:
 
 _MALE = _words("mr mister sir lord king prince duke emperor father brother friar uncle master herr monsieur")
 _FEMALE = _words("mrs ms miss madam madame dame lady queen princess duchess empress sister aunt maid frau")
-_ROYAL = _words("king queen prince princess duke duchess emperor empress pope saint")
+_ROYAL = _words("king queen prince princess duke duchess emperor empress pope saint sultan maharaja tsar")
 _WITH_GIVEN_NAME = _ROYAL | _words("sir dame lady lord uncle aunt brother sister father friar maid master")
 TITLES = (
     _MALE

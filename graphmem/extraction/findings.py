@@ -11,6 +11,8 @@ from graphmem.names import normalise
 
 Value = str | bool | None
 
+_DEEPEST_ADDRESS = 4
+
 
 @dataclass
 class Findings:
@@ -55,6 +57,7 @@ class Findings:
 
     def extraction(self, mentions: Sequence[Mention]) -> Extraction:
         """Each distinct name once, in order, with the facts that join them."""
+        self._follow_addresses()
         ends = [end for source, _, target, _, _ in self._relations for end in (source, target)]
         everyone = [*mentions, *ends, *(entity for entity, *_ in self._attributes)]
         stated = {normalise(alias): mention for mention in everyone for alias in mention.aliases}
@@ -73,6 +76,17 @@ class Findings:
         return Extraction(
             tuple(dict.fromkeys(names.values())), self._stated_relations(names), self._stated_values(names)
         )
+
+    def _follow_addresses(self) -> None:
+        """ "A village in Kent, England" is in England too."""
+        inside = [(a, b) for a, type, b, period, _ in self._relations if type == "LOCATED_IN" and not period.ended]
+        outer = dict(inside)
+        for place, area in inside:
+            for _ in range(_DEEPEST_ADDRESS if place.type == "LOCATION" else 0):
+                area = outer.get(area, place)
+                if area is place:
+                    break
+                self.relate(place, "LOCATED_IN", area, Period())
 
     def _stated_relations(self, names: dict[Mention, Name]) -> tuple[StatedRelation, ...]:
         found: dict[tuple[Name, str, Name, Period], StatedRelation] = {}

@@ -171,7 +171,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     english = all(lexicon.is_english(word) for word in lowers if word.isalpha())
     if english and several and label in ("ORG", "PERSON") and head.endswith(words.ABSTRACT_ENDINGS):
         return "CONCEPT", Evidence.GUESS
-    if label == "PERSON" and several and lexicon.is_ordinary(head) and not (given or lexicon.is_surname(head)):
+    plural = head.endswith("s") and lexicon.is_english(head)
+    if label == "PERSON" and several and (plural or lexicon.is_ordinary(head)) and not (given or lexicon.is_surname(head)):
         return "ORG", Evidence.GUESS
     if label == "PERSON" and all(map(lexicon.is_ordinary, lowers[:1])) and english:
         return label, Evidence.GUESS
@@ -192,7 +193,7 @@ def _is_impersonal(span: Sequence[Word]) -> bool:
     """Acronyms, nationalities and countries are not part of people's names."""
     acronym = any(
         len(word.text) > 2 and word.text.isalpha() and word.text.isupper() and word.text.strip("IVX") for word in span
-    )
+    ) or any(word.text.isdigit() for word in span)
     national = span[0].label == "NORP" or lexicon.is_country(span[-1].lower)
     return acronym or (len(span) > 1 and national)
 

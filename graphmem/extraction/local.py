@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from graphmem import variants
 from graphmem.extraction import (
+    addresses,
     attributes,
     cards,
     descriptions,
@@ -83,7 +84,7 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
         nodes = paraphrases.plain(nodes, speaker)
         if any(node.mention for node in nodes):
             formulas.from_phrases(nodes, findings)
-            relations.from_addresses(nodes, findings)
+            addresses.from_addresses(nodes, findings)
             relations.from_possessives(nodes, findings)
             relations.from_bases(nodes, findings)
         if _may_state(nodes, speaker):

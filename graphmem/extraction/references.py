@@ -76,6 +76,8 @@ class References:
     def _referent(self, found: list[Word], i: int, seen: list[Mention | None]) -> Mention | None:
         word = found[i].lower
         if gender := _GENDERS.get(word):
+            if (last := seen[-1] if seen else None) and _is_kin_of(found, i, last, gender):
+                return last
             return self._person(gender, seen)
         if word in ("it", "its"):
             return self._thing(seen) if i < _SUBJECT_WITHIN or word == "its" else None
@@ -122,6 +124,15 @@ class References:
 
 def _is_kin(found: list[Word]) -> bool:
     return any(word.lower in words.RELATIVES for word in found[1:3])
+
+
+def _is_kin_of(found: list[Word], i: int, person: Mention, gender: str) -> bool:
+    """Whether this is the "his" of "Tom Weir and his wife", which no earlier man can claim."""
+    between = [word.lower for word in found[person.end : i]]
+    if between[:1] == ["("] and ")" in between:
+        del between[: between.index(")") + 1]
+    beside = between == ["and"] and bool(person.span) and person.span[0] in found and _is_kin(found[i:])
+    return beside and person.type == "PERSON" and variants.gender(person.words) in (gender, None)
 
 
 def _is_new(found: list[Word], i: int) -> bool:

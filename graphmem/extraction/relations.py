@@ -1,9 +1,10 @@
 """The relations that verbs state: "Ana works at Globex", "Globex is owned by Initech"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from graphmem.extraction import lexicon, wordings, words
+from graphmem.extraction.addresses import is_large
 from graphmem.extraction.clauses import Clauses, Period
 from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Evidence, Mention
@@ -137,7 +138,7 @@ def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject:
     if wording.relation in ("KNOWS", "MANAGES") and wording.object == wordings.PERSON:
         return (target.type == "PERSON" or "PERSON" in target.options) and not _is_somewhere(target)
     if verb.lemma == "be":
-        if _is_large(target.words) and not subject.evidence and not subject.options and subject.type == "ORG":
+        if is_large(target.words) and not subject.evidence and not subject.options and subject.type == "ORG":
             subject.type = "LOCATION"
         visiting = subject.type == "ORG" and (verb.objects("for", "on") or verb.has(words.TODAY))
         return not (visiting or verb.kids("attr", "acomp")) and subject.type in ("LOCATION", "ORG")
@@ -170,6 +171,10 @@ def from_bases(sentence: Sequence[Node], findings: Findings) -> None:
         said = before in (["is", "a"], ["is", "an"], [",", "a"], [",", "an"]) and node.i > 2
         nouns = list(takewhile(lambda each: not each.named and each.lower not in words.FUNCTION, rest[2:]))
         firm = sentence[node.i - 3] if said else next(iter(rest[2 + len(nouns) :]), node)
+        after = sentence[firm.i + 1 : firm.i + 2]
+        if not said and after and words.KINDS.get(after[0].lower) == "ORG":
+            # "A Houston-based LNG company" names its trade.
+            continue
         described = any(words.KINDS.get(each.lower) == "ORG" for each in nouns) or not (nouns or said)
         if described and firm.named and firm.mention and node.mention.type == "LOCATION":
             findings.state(Wording("LOCATED_IN", wordings.ORG, wordings.PLACE), firm.mention, node.mention, Period())
@@ -196,57 +201,3 @@ def _from_post(clauses: Clauses, post: Node, verb: Node, findings: Findings) -> 
         for employer in clauses.all(post.objects("at", "with") or verb.objects("at", "with")):
             for subject in clauses.subjects(verb):
                 findings.state(wordings.VERBS["work at"][0], subject, employer, period)
-
-
-def from_addresses(sentence: Sequence[Node], findings: Findings) -> None:
-    """ "Turin, Italy" and "Turin in Italy" each put one place in another. A list of places does not."""
-    runs: list[list[Node]] = []
-    for node in sentence:
-        if not (node.named and node.mention and node.mention.type == "LOCATION"):
-            continue
-        gap = [each.lower for each in sentence[runs[-1][-1].i + 1 : node.i]] if runs else []
-        region = (
-            gap == ["of"]
-            and runs[-1][-1].mention
-            and runs[-1][-1].mention.span[-1:]
-            and runs[-1][-1].mention.span[-1].lower in words.PLACES_OF
-        )
-        if gap in ([","], ["in"], [",", "in"]) or region:
-            runs[-1].append(node)
-        elif gap[-1:] in (["and"], ["or"], ["&"]) or gap[-2:] == ["and", "the"] or gap == [",", "the"]:
-            if len(gap) < 4 and not _is_region(runs[-1][-1], runs[-1][0]):
-                runs[-1].clear()
-            runs.append([node])
-        else:
-            runs.append([node])
-    for run in runs:
-        named = [node.mention for node in run if node.mention]
-        for inner, outer in pairwise(named):
-            if len(named) < 5 and _can_contain(outer, inner) and _is_address(run, sentence):
-                findings.relate(inner, "LOCATED_IN", outer, Period())
-
-
-def _is_address(run: list[Node], sentence: Sequence[Node]) -> bool:
-    if any(node.mention and _is_large(node.mention.words) for node in run[1:]):
-        return True
-    before = [node.lower for node in sentence[max(0, run[0].i - 2) : run[0].i]]
-    after = sentence[run[-1].i + 1 : run[-1].i + 3]
-    listed = len(after) == 2 and after[0].lower in (",", "and", "or") and (after[1].named or after[1].lower == "and")
-    return not listed and not {"in", "at", "near", "of", "from"}.isdisjoint(before)
-
-
-def _is_large(place: str) -> bool:
-    return lexicon.is_country(place) or lexicon.is_state(place)
-
-
-def _is_region(last: Node, first: Node) -> bool:
-    outer, inner = (node.mention.words if node.mention else "" for node in (last, first))
-    return _is_large(outer) and not lexicon.is_place(inner)
-
-
-def _can_contain(outer: Mention, inner: Mention) -> bool:
-    if lexicon.is_country(outer.words):
-        return not lexicon.is_country(inner.words)
-    if lexicon.is_state(outer.words):
-        return not lexicon.is_country(inner.words) and not lexicon.is_state(inner.words)
-    return not lexicon.is_place(inner.words)

@@ -168,6 +168,9 @@ def _step(found: list[Word], start: int, i: int) -> int:
         )
         chatter = word.lower in words.CHATTER and not _together(found, i - 1, i)
         return not (dated or word.opens or stray or chatter)
+    if word.lower in words.FAMILIES:
+        # "The Kennedy family" is not whichever Kennedy has been named.
+        return lower_at(found, start - 1) == "the" and last.label != "NORP" and not lexicon.is_place(last.lower)
     if word.lower in ("team", "department", "division"):
         return (
             last.capital and lexicon.is_english(last.lower) and last.label != "NORP" and last.lower not in words.BRANDS
@@ -180,7 +183,8 @@ def _step(found: list[Word], start: int, i: int) -> int:
     if word.text == "I." and lexicon.is_given_name(last.lower):
         return 1
     if word.text == "I":
-        return _together(found, i - 1, i) or last.lower == "war" or lower_at(found, i + 1) == "of"
+        regnal = found[start].lower in words.RANKS and i > start + 1
+        return _together(found, i - 1, i) or regnal or last.lower == "war" or lower_at(found, i + 1) == "of"
     if NUMBER.fullmatch(word.text):
         return _takes_number(found, i)
     if word.text == '"' and word.quoted and lower_at(found, i + 2) == '"' and i + 3 < len(found):
@@ -264,6 +268,9 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
         lower, rest = found[i].lower.rstrip(".").rpartition("-")[2], found[i + 1 : end]
         if lower not in words.JOBS and lower not in variants.TITLES:
             continue
+        if i > start and lexicon.is_given_name(lower) and lexicon.is_given_name(found[i - 1].lower):
+            # James Earl Jones is no earl.
+            continue
         named = bool(rest) and rest[0].capital and rest[-1].lower not in words.HEADS
         named = named and (rest[-1].label == "PERSON" or lexicon.is_given_name(rest[0].lower))
         if lower in words.RANKS or f"{lower}." in words.RANKS:
@@ -286,6 +293,9 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
                 yield first, i + 1
             start = i + 1
             break
+    if end - start > 1 and found[start].lower in words.MONTHS and lower_at(found, start - 1) in ("in", "last", "since"):
+        # "In June Weir resigned" lacks a comma.
+        start += found[start + 1].capital and not lexicon.is_english(found[start + 1].lower)
     for i in range(start + 1, min(start + 4, end - 1)):
         personal = lexicon.is_given_name(found[i].lower) and found[end - 1].lower not in words.HEADS
         if (personal or found[i].label == "PERSON") and lexicon.is_country(spell(found[start:i])) and i > start + 1:

@@ -57,6 +57,7 @@ OPENERS = table(
     "good great fair merry young jolly happy nice awesome cool glad poor sure well love note update reminder subject"
 )
 
+FAMILIES = table("family dynasty clan brothers sisters")
 TEAMS = "team department division unit squad office"
 # The last word of a name, or the word before its "of", that shows its type.
 HEADS = by_word(
@@ -71,7 +72,7 @@ HEADS = by_word(
         government cabinet movement railway railroad institutes caucus ab oy sa bv nv pty legal bio biotech
         pharma pharmaceuticals therapeutics health healthcare foods robotics mobility electronics logistics
         freight shipping energy insurance financial investments telecom digital dynamics networks studio
-        aerospace automotive manufacturing construction brewing tech ai {TEAMS}""",
+        family dynasty clan brothers sisters aerospace automotive manufacturing construction brewing tech ai {TEAMS}""",
     LOCATION="""street road avenue boulevard lane square highway bridge river creek lake sea ocean bay gulf
         strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert forest
         park gardens beach coast falls county province district region territory township municipality parish
@@ -125,6 +126,11 @@ KINDS = by_word(
 )
 ALSO_VERBS = table("play show book state label phone park single meeting battle party bank team office")
 PLACES_OF = table("city town village state province county island municipality district region suburb")
+CONTINENTS = table("africa america americas antarctica asia europe oceania")
+REGIONS = PLACES_OF | table("mountains islands valley peninsula territory voivodeship oblast prefecture")
+# The last words of the names of organisations and events that are in one place.
+SITED = table("""university college school academy institute hospital clinic olympics paralympics games
+    championships festival conference summit""")
 CALLINGS = table("""actor actress singer songwriter musician composer guitarist drummer rapper poet novelist
     playwright screenwriter filmmaker painter sculptor artist politician diplomat businessman businesswoman
     entrepreneur footballer player cricketer athlete historian philosopher physicist mathematician chemist
