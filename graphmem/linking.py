@@ -70,9 +70,16 @@ class Linker:
     def read(self, found: Iterable[Name]) -> dict[Name, Mention]:
         """Link the names that were read from the text. Fuller ones go first, for shorter ones to follow."""
         order = list(dict.fromkeys(found))
-        by_length = sorted(order, key=lambda n: (variants.is_short(n.words, n.type), -len(n.words), not n.sure))
+        by_length = sorted(
+            order,
+            key=lambda n: (not self._renames_given(n), variants.is_short(n.words, n.type), -len(n.words), not n.sure),
+        )
         linked = {name: self._repeated(name) or self._mention(name, self._choose(name)) for name in by_length}
         return {name: linked[name] for name in order}
+
+    def _renames_given(self, name: Name) -> bool:
+        """Whether it states an alias of the speaker or the title, which the other names may then follow."""
+        return bool(name.aliases) and normalise(name.words) in self._given
 
     def _repeated(self, name: Name) -> Mention | None:
         """The mention that the caller gave in these words, which overrules the extractor's type."""

@@ -1,6 +1,6 @@
 """What people say about themselves and each other: where they live, what they eat and what they like."""
 
-from graphmem.extraction import wordings, words
+from graphmem.extraction import lexicon, wordings, words
 from graphmem.extraction.clauses import Clauses, Period
 from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Mention
@@ -18,18 +18,16 @@ def from_clauses(clauses: Clauses, findings: Findings) -> None:
         if node.lower in wordings.DIETS:
             _diet(clauses, node, findings)
         if node.lemma in wordings.LIKING and node.tag.startswith("VB"):
-            _liking(clauses, node, node.kids("dobj", "xcomp"), wordings.LIKING[node.lemma], findings)
+            _liking(clauses, node, _objects(clauses, node), wordings.LIKING[node.lemma], findings)
         elif node.lemma in wordings.FONDNESS and node.head and node.head.lemma == "be":
             _liking(clauses, node.head, node.objects("of", "on")[:1], True, findings)
         elif node.lower == "stand" and node.has(("ca", "can")) and node.kids("neg"):
             if clauses.is_asserted(node, able=True):
-                _set_tastes(clauses, clauses.subjects(node), node.kids("dobj", "xcomp"), False, findings)
+                _set_tastes(clauses, clauses.subjects(node), _objects(clauses, node), False, findings)
         elif node.lower == "allergic" and node.head and node.head.lemma == "be":
             _allergy(clauses, node, node.head, findings)
-        elif node.lemma == "eat" and node.tag in ("VB", "VBP", "VBZ") and node.kids("neg"):
-            habit = not any(aux.lower in ("did", "will", "wo", "'ll") for aux in node.kids("aux"))
-            if habit and (clauses.is_denied(node) or clauses.is_asserted(node, able=True)):
-                _set_tastes(clauses, clauses.subjects(node), node.kids("dobj"), False, findings, "eats")
+        elif node.lower in wordings.CONSUMING and node.tag in ("VB", "VBP", "VBZ"):
+            _abstinence(clauses, node, findings)
         elif node.lower in wordings.FAVOURITE:
             _favourite(clauses, node if node.dep in ("nsubj", "attr") else node.head, findings)
 
@@ -39,6 +37,29 @@ def _people(mentions: list[Mention]) -> list[Mention]:
     for person in people:
         person.take("PERSON")
     return people
+
+
+def _objects(clauses: Clauses, verb: Node) -> list[Node]:
+    """The parser takes some rare nouns, such as "gluten", for participles or adjectives."""
+    rare = [node for node in clauses.tree[verb.i + 1 : verb.i + 2] if node.head is verb and _is_rare_noun(node)]
+    return verb.kids("dobj", "xcomp") or rare
+
+
+def _is_rare_noun(node: Node) -> bool:
+    return node.lower.isalpha() and not lexicon.is_ordinary(node.lower) and node.lower not in words.SLANG
+
+
+def _abstinence(clauses: Clauses, verb: Node, findings: Findings) -> None:
+    """ "I don't eat pork" is a habit, unlike "I won't eat pork" and "I don't drink coffee after six"."""
+    once = any(aux.lower in ("did", "will", "wo", "'ll", "could", "should") for aux in verb.kids("aux"))
+    things = _objects(clauses, verb)
+    narrowed = verb.has(words.TODAY) or any(
+        node.lower in ("after", "before", "on", "at", "in", "during", "without", "with")
+        for each in (verb, *things)
+        for node in each.kids("prep")
+    )
+    if (verb.kids("neg") or verb.no_longer) and not (once or narrowed) and clauses.is_asserted(verb, able=True):
+        _set_tastes(clauses, clauses.subjects(verb), things, False, findings, wordings.CONSUMING[verb.lower])
 
 
 def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, findings: Findings) -> None:
@@ -57,7 +78,8 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
     if aspect == "start" and homes[0].type in ("ORG", "PRODUCT") and "LOCATION" not in homes[0].options:
         return
     subjects = clauses.subjects(verb)
-    if clauses.speaker and verb.has(("we",)) and verb.lemma != "base" and not verb.word.quoted:
+    first = verb.head if verb.head and verb.dep == "conj" and not verb.kids("nsubj") else verb
+    if clauses.speaker and first.has(("we",)) and verb.lemma != "base" and not verb.word.quoted:
         subjects = [clauses.speaker]
     if verb.lemma in ("base", "relocate", "move"):
         subjects = [
@@ -103,6 +125,12 @@ def _favourite(clauses: Clauses, noun: Node | None, findings: Findings) -> None:
     verb = noun.head if noun else None
     if noun and verb and verb.lemma == "be" and clauses.period(verb, "state") == Period():
         things = verb.kids("attr", "acomp") if noun.dep == "nsubj" else verb.kids("nsubj")
+        # "My favourite colour is green", but not "my favourite cafe is closed".
+        things = [
+            thing
+            for thing in things
+            if thing.dep != "acomp" or noun.lower in ("colour", "color") or _is_rare_noun(thing)
+        ]
         _set_tastes(clauses, clauses.all(noun.kids("poss")), things, True, findings)
 
 
@@ -123,12 +151,8 @@ def _thing(clauses: Clauses, node: Node) -> str | None:
     """The words for what is liked, unless they mean nothing outside the conversation."""
     if node.named and node.mention:
         return None if node.has(("'s",)) else node.mention.words
-    if (
-        not node.tag.startswith(("NN", "VB"))
-        or node.tag == "VBN"
-        or node.lower in words.FUNCTION
-        or node.kids("nsubj", "relcl")
-    ):
+    noun = (node.tag.startswith(("NN", "VB")) and node.tag != "VBN") or _is_rare_noun(node) or node.dep == "acomp"
+    if not noun or node.lower in words.FUNCTION or node.kids("nsubj", "relcl"):
         return None
     if node.kids("det", "poss", "ccomp") or node.lower.removesuffix("s") in wordings.NOT_LIKED:
         return None

@@ -11,7 +11,6 @@ from graphmem.extraction.mentions import Mention
 from graphmem.extraction.tree import Node
 from graphmem.extraction.wordings import Aspect
 
-_AUXILIARIES = words.table("do does did is are was were has have had am")
 _RELATIVE = words.table("who which that")
 _HOPS = 6
 
@@ -20,16 +19,6 @@ class Period(NamedTuple):
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     ended: bool = False
-
-
-def is_doubtful(sentence: Sequence[Node]) -> bool:
-    """Whether the sentence as a whole is a question, a condition or a rumour."""
-    if any(node.lower in wordings.DOUBTS or "?" in node.lower for node in sentence):
-        return True
-    first = [node.lower for node in sentence[:2]] + [""]
-    if first[0] in ("who", "where", "why", "what", "how", "when"):
-        return first[1] in _AUXILIARIES or first[1] in wordings.MODALS or first[0] == "who"
-    return (first[0] in _AUXILIARIES or first[0] in wordings.MODALS) and any(n.mention for n in sentence[1:2])
 
 
 @dataclass
@@ -229,7 +218,7 @@ class Clauses:
         for date in dates.find(self.text[start:end], start):
             node = next((node for node in self.tree if node.word.start <= date.at < node.word.end), None)
             if node and not _dates_a_thing(node):
-                verbs = (each for each in node.ancestors() if each.tag.startswith("VB"))
+                verbs = (each for each in node.ancestors() if each.tag.startswith("VB") or each.kids("auxpass"))
                 found.append((next(verbs, None), date))
         return found
 

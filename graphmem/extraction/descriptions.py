@@ -10,8 +10,14 @@ from graphmem.extraction.mentions import Evidence, Mention
 from graphmem.extraction.relations import is_employer, places
 from graphmem.extraction.tree import Node, is_job, written
 
-_NOT_IN_ROLE = wordings.FORMER | words.table("""new current first second third good great best bad famous
-    only direct proud young talented experienced brilliant excellent amazing big real true own""")
+# "A great cook" need not cook for a living.
+_PRAISE = words.table("good great best decent keen avid amateur natural excellent amazing fantastic real true")
+_NOT_IN_ROLE = _PRAISE.union(
+    wordings.FORMER,
+    words.table(
+        "new current first second third bad famous only direct proud young talented experienced brilliant big own"
+    ),
+)
 
 
 class Description(NamedTuple):
@@ -33,6 +39,8 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
             owners = _owners(clauses, noun, ("of", "with", "to") if noun.lemma == "friend" else ("of", "to"))
             if noun.lemma == "friend" and description.verb and not owners:
                 owners = clauses.all(description.verb.objects("with"))
+            if not owners and clauses.speaker and _is_the_speakers(noun, listed):
+                owners = [clauses.speaker]
             if len(owners) > 1 and listed and listed[0].relation in ("PART_OF", "SPOUSE_OF"):
                 # A thing has one whole, so the "and" is inside its name or joins something else.
                 continue
@@ -48,8 +56,14 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
                     findings.state(listed[0], pair[0], pair[1], description.period)
             if job and not any(stated):
                 _job(clauses, description, findings)
-            elif kind in ("LOCATION", "ORG") and description.verb:
+            elif kind in ("LOCATION", "ORG") and (description.verb or (noun.dep == "appos" and noun.has(("a", "an")))):
                 _site(clauses, description, kind, findings)
+
+
+def _is_the_speakers(noun: Node, listed: tuple[wordings.Wording, ...]) -> bool:
+    """Somebody who is "an old friend", and nobody else's, is the speaker's."""
+    known = bool(listed) and listed[0].relation == "KNOWS" and not noun.word.quoted
+    return known and noun.has(("a", "an")) and not noun.objects("of", "to", "with", "for")
 
 
 def _is_person(owner: Mention, job: Node) -> bool:
@@ -161,7 +175,8 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
     # With nobody to work for, "is a nurse" is a title, but "is the leader" and "is my doctor" are not.
     somewhere = any(node.named for node in noun.objects("in"))
     narrowed = [child for child in noun.kids("poss", "prep") if not (somewhere and child.lower == "in")]
-    plain = noun.dep != "conj" and not narrowed and job not in words.VAGUE_JOBS
+    praised = noun.has(_PRAISE)
+    plain = noun.dep != "conj" and not (narrowed or praised) and job not in words.VAGUE_JOBS
     titled = bodies or (verb and (plain or " of " in role))
     if titled and not period.ended and job not in wordings.NOT_TITLES:
         bearer.take("PERSON")
@@ -225,7 +240,8 @@ def _role(clauses: Clauses, noun: Node) -> str:
             not field.named and field.tag == "NN" and not field.kids("det", "poss")
         ):
             parts = clauses.tree[start : field.i + 1]
-    return written(parts).strip(" -")
+    role = written(parts).strip(" -")
+    return role.removesuffix("s") if noun.job and noun.lower[:-1] in words.JOBS else role
 
 
 def is_office(role: str) -> bool:

@@ -20,6 +20,7 @@ class Findings:
 
     _relations: list[tuple[Mention, str, Mention, Period, str | None]] = field(default_factory=list)
     _attributes: list[tuple[Mention, str, Value, Period]] = field(default_factory=list)
+    _aliased: list[Mention] = field(default_factory=list)
     _denied: dict[tuple[Mention, str], str] = field(default_factory=dict)
 
     def state(
@@ -53,13 +54,14 @@ class Findings:
     def alias(self, name: Mention, other: Mention) -> None:
         if normalise(other.words) != normalise(name.words):
             name.aliases.append(other.words)
+            self._aliased.append(name)
             other.same = name
 
     def extraction(self, mentions: Sequence[Mention]) -> Extraction:
         """Each distinct name once, in order, with the facts that join them."""
         self._follow_addresses()
         ends = [end for source, _, target, _, _ in self._relations for end in (source, target)]
-        everyone = [*mentions, *ends, *(entity for entity, *_ in self._attributes)]
+        everyone = [*mentions, *self._aliased, *ends, *(entity for entity, *_ in self._attributes)]
         stated = {normalise(alias): mention for mention in everyone for alias in mention.aliases}
         groups: dict[tuple[str, str], list[Mention]] = {}
         for mention in everyone:

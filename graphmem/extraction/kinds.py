@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from graphmem import variants
 from graphmem.extraction import lexicon, words
 from graphmem.extraction.mentions import Evidence, Mention
+from graphmem.extraction.runs import lower_at
 from graphmem.extraction.sentences import CODE, Word
 from graphmem.names import unqualified
 
@@ -19,7 +20,9 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
     """Give a mention the type that its own words, its neighbours and the known names suggest."""
     label = _model_type(mention)
     type, evidence = _by_form(mention, label)
-    if mention.at == 0 and type != "EVENT" and _has_life_dates(sentence, mention.end):
+    if type == "ROLE" and _is_called(mention, sentence):
+        type, evidence = "PERSON", Evidence.MODEL
+    elif mention.at == 0 and type != "EVENT" and _has_life_dates(sentence, mention.end):
         type, evidence = "PERSON", Evidence.TEXT
     elif mention.at < 2 and described_as(sentence, mention.end) == "PRODUCT":
         # A work may be called anything.
@@ -108,6 +111,13 @@ def _has_life_dates(sentence: Sequence[Word], i: int) -> bool:
     return match is not None and (not match["born"] or int(match["died"]) - int(match["born"]) in range(15, 110))
 
 
+def _is_called(mention: Mention, sentence: Sequence[Word]) -> bool:
+    """Whether a job such as "Dean" is here a given name, as it is with no article and no "of"."""
+    before, after = lower_at(sentence, mention.at - 1), lower_at(sentence, mention.end)
+    bare = before not in words.DETERMINERS and before not in ("as", "'s", "is", "became") and after not in ("of", "at")
+    return bare and mention.words.lower() in words.JOBS_AND_NAMES
+
+
 def _model_type(mention: Mention) -> str | None:
     labels = Counter(word.label for word in mention.span if word.capital and word.label)
     return words.MODEL_LABELS.get(labels.most_common(1)[0][0]) if labels else None
@@ -148,7 +158,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "ORG", Evidence.MODEL
     if several and first in words.LEADS:
         return words.LEADS[first], Evidence.MODEL
-    if first in words.BRANDS and not (several and label in ("ORG", "PERSON") and lowers[-1].isalpha()):
+    device = words.BRANDS.get(first) == "PRODUCT" and first in words.BELONGINGS
+    if first in words.BRANDS and (device or not (several and label in ("ORG", "PERSON") and lowers[-1].isalpha())):
         return "PRODUCT" if several else words.BRANDS[first], Evidence.MODEL
     if several and lowers[-1][0].isdigit() and label not in ("EVENT", "LOCATION"):
         return "PRODUCT", Evidence.GUESS
@@ -172,7 +183,12 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     if english and several and label in ("ORG", "PERSON") and head.endswith(words.ABSTRACT_ENDINGS):
         return "CONCEPT", Evidence.GUESS
     plural = head.endswith("s") and lexicon.is_english(head)
-    if label == "PERSON" and several and (plural or lexicon.is_ordinary(head)) and not (given or lexicon.is_surname(head)):
+    if (
+        label == "PERSON"
+        and several
+        and (plural or lexicon.is_ordinary(head))
+        and not (given or lexicon.is_surname(head))
+    ):
         return "ORG", Evidence.GUESS
     if label == "PERSON" and all(map(lexicon.is_ordinary, lowers[:1])) and english:
         return label, Evidence.GUESS
@@ -211,12 +227,8 @@ def _by_neighbours(mention: Mention, sentence: Sequence[Word]) -> str | None:
         return "LOCATION"
     if after[:2] in ([",", "a"], [",", "an"]) and (described := _kind(after[2:])):
         return described if mention.at < 2 else None
-    if (
-        after[:1] == ["'s"]
-        and after[1:2]
-        and after[1] in words.OF_A_COMPANY
-        and not lexicon.is_given_name(mention.span[0].lower)
-    ):
+    owned = after[1] if after[:1] == ["'s"] and after[1:] else ""
+    if owned in words.OF_A_COMPANY and not lexicon.is_given_name(mention.span[0].lower):
         return "ORG" if len(mention.span) == 1 and not lexicon.is_place(mention.words) else None
     if after[:1] == ["the"] and after[1:2] and after[1] in words.KINDS:
         return words.KINDS[after[1]]
@@ -240,11 +252,19 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
         return "PERSON"
     if not evidence and (cued := words.FIRM_CUES.get(f"{earlier} {before}")) and not _model_type(mention):
         return cued
+    dealt = earlier in words.DEALINGS and before in ("of", "at", "from", "with") and after != "'s"
+    if not evidence and dealt and not (lexicon.is_given_name(first) or (before == "with" and type == "PERSON")):
+        return "ORG"
     if not evidence and before == "with" and earlier in words.WITH_SOMEBODY and not lexicon.is_english(first):
         return "PERSON"
     if not evidence and before in words.USING and not lexicon.is_given_name(first):
         return "PRODUCT"
-    if not evidence and before == "from" and mention.at > 1 and sentence[mention.at - 2].label == "PERSON":
+    after_person = mention.at > 1 and sentence[mention.at - 2].label == "PERSON"
+    before_person = (
+        after == "'s" and type == "LOCATION" and lexicon.is_given_name(later) and sentence[mention.end + 1].capital
+    )
+    bracketed = (before, after) == ("(", ")") and type != "PERSON"
+    if not evidence and (before_person or (after_person and (before == "from" or bracketed))):
         return None if lexicon.is_place(mention.words) or first.endswith(words.PLACE_ENDINGS) else "ORG"
     alone = not after.isalpha() or after in words.FUNCTION or after in ("last", "next", "recently")
     if before in ("a", "an", "my") and type == "ORG" and alone and after != "-":

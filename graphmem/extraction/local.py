@@ -16,11 +16,12 @@ from graphmem.extraction import (
     relations,
     sentences,
     spotting,
+    stances,
     tree,
     wordings,
     words,
 )
-from graphmem.extraction.clauses import Clauses, is_doubtful
+from graphmem.extraction.clauses import Clauses
 from graphmem.extraction.findings import Findings
 from graphmem.extraction.mentions import Evidence, Mention, spell
 from graphmem.extraction.protocol import Extraction, KnownName, Passage
@@ -39,13 +40,13 @@ _OF_ONE = frozenset(
         *wordings.DIETS,
         "stand",
         "allergic",
-        "eat",
-        "eats",
+        *wordings.CONSUMING,
     }
 )
 _OF_TWO = frozenset(
     phrase.partition(" ")[0] for phrase in (*wordings.VERBS, *wordings.NOUNS, *wordings.HOMES, *wordings.POSTS)
 ) - {"be"}
+_APPOSED = ((",", "a"), (",", "an"))
 
 
 class LocalExtractor:
@@ -75,7 +76,7 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
     for sentence, found in zip(text, spotted, strict=True):
         alone, other = None if references.has_others else speaker, references.subject()
         nodes = tree.nodes(sentence.words, found, references.resolve(sentence, found))
-        if sentence.foreign or is_doubtful(nodes):
+        if sentence.foreign or not (nodes := stances.vouched(nodes)):
             continue
         lines.append(nodes)
         nodes = paraphrases.with_subject(nodes, alone, other)
@@ -86,6 +87,7 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
             formulas.from_phrases(nodes, findings)
             addresses.from_addresses(nodes, findings)
             relations.from_possessives(nodes, findings)
+            relations.from_staff(nodes, findings)
             relations.from_bases(nodes, findings)
         if _may_state(nodes, speaker):
             worth_parsing.append(nodes)
@@ -164,13 +166,17 @@ def _may_state(nodes: list[tree.Node], speaker: Mention | None) -> bool:
         entities.add(speaker)
     if not entities:
         return False
+    if speaker and any(node.lemma in wordings.ACQUAINTANCES for node in nodes):
+        entities.add(speaker)
     if any(node.lemma in _OF_ONE and _follows_subject(nodes, node) for node in nodes):
         return True
     if any(map(tree.is_job, nodes)) and any(each.can_be("PERSON") for each in entities):
         return True
     if len(entities) < 2:
         return False
-    sited = any(node.lemma == "be" for node in nodes) and any(
+    sited = any(
+        node.lemma == "be" or (before.lower, node.lower) in _APPOSED for before, node in pairwise(nodes)
+    ) and any(
         (node.lower in ("in", "of") and (before.lemma == "be" or words.KINDS.get(before.lower) in ("LOCATION", "ORG")))
         or (node.lower in ("at", "with") and before.lower in ("been", "longer", "n't", "not", "'m"))
         for before, node in pairwise(nodes)
@@ -183,6 +189,8 @@ def _follows_subject(nodes: list[tree.Node], node: tree.Node) -> bool:
     if node.lemma not in wordings.LIKING:
         return True
     after = nodes[node.i + 1].lower if node.i + 1 < len(nodes) else "."
+    if after == "the" and any(each.named for each in nodes[node.i + 2 : node.i + 3]):
+        return True
     if after in words.DETERMINERS or after in ("it", "how", "you", "them", "what", ".", "!", ","):
         return False
     near = nodes[max(0, node.i - 5) : node.i]

@@ -18,16 +18,37 @@ _HAVE = r"(?:has|have|'s|'ve)"
 _VERY = r"(?:(?:really|so|very|super|totally|pretty|quite|also|just|now|still) )*"
 _MANY = r"(?:an?|one|two|three|four|five|six|several|\d+)"
 _SEAT = r"(?:headquarters|hq|head office|main office)"
+_LEAD_IN = (
+    r"do (?:n't|not) forget|(?:keep|bear) in mind|remember|note|(?:it )?turns out|(?:just so|as) you know|guess what"
+    r"|(?:i (?:'m|am) |we (?:'re|are) )?(?:so |very )?(?:glad|happy|sad|sorry|excited|thrilled|proud|pleased|delighted)"
+    r"(?: to (?:announce|share|say|report|hear))?"
+)
+_STARTS_CLAUSE = rf"(?:{_WHO}|my|we) "
+_GRAVE = r"(?:(?:severe|serious|bad|mild|slight|deadly|nasty|life - threatening) )?"
+_UPSETS = r"(?:lactose|gluten|dairy|fructose|wheat|histamine|soy|eggs?|caffeine)"
+_OWNS = rf"({_WHO} {_VERY}) ?(?:has|have|{_HAVE} got)"
 _STAFF = rf"(?:the |our |their |a |an )?(?:\S+ ){{0,2}}(?:{'|'.join(sorted(words.DEPARTMENTS))}|team(?: of \S+)?)"
 
 _PLAIN = {
+    # Lead-ins that vouch for what follows, and only mislead the parser.
+    rf"^(?:(?:please|also|and|oh|just|so|,) )*(?:{_LEAD_IN})(?: that| [,:])?(?= {_STARTS_CLAUSE})": "",
+    r"^(?:\S+ ){0,3}?(?:i (?:'m|am)|my name (?:is|'s)|this is) <person> (?:, and|and|,)(?= i )": "",
+    rf"(to|for|at|with|in) an? (?:[a-z-]+ ){{1,4}}?(?:called|named) ({_NAME})": "1 2",
     # Starting and ending a job.
+    r"on the (?:payroll|staff) (?:at|of)": "employed at",
     rf"(?:came|{_HAVE} come) (?:on board|onboard|aboard)(?: at| with)?|signed on (?:with|at)": "joined",
     r"brought (?:on board|onboard|on)(?= <person>)": "hired",
     rf"(?:switched|jumped)(?: over| jobs| ship)? from (<org>) to ({_NAME})": "left 1 for 2",
     rf"(?:switched jobs|jumped ship) (to {_NAME})": "moved 1",
     rf"let ({_NAME}|him|her|me) go(?= [.,!]|$| last| in| on| yesterday)": "fired 1",
     r"(?:was|got|has been) (?:let go|made redundant|terminated) (?:from|by|at)|parted ways with": "left",
+    rf"^after (?:\S+ ){{1,3}}(?:years|months) (?:at|with) ({_NAME})(?: ,)? ({_WHO} (?:{_HAVE} )?)"
+    r" ?(?:left|quit|retired|resigned|moved on)(?= [.,!]|$| last| in| yesterday)": "2 left 1",
+    r"(?:went back|gone back|returned) to(?= <org>)": "rejoined",
+    r"(?:does|do) (?:consulting|contract work)(?= for <)|consults(?= for <)|freelances?(?= for <)": "works",
+    r"(?:was|were) (?:at|with) (<org>)(?= (?:from|between) \d{4}| until \d{4}| for \S+ years)": "worked at 1",
+    r"moved on from(?= <(?!person))": "left",
+    rf"({_NAME}) 's (?:contract|time|internship|employment) (?:at|with) ({_NAME}) (?:has )?ended": "1 left 2",
     rf"({_NAME}) 's last day (?:at|with) ({_NAME}) was(?: on)?": "1 left 2 on",
     rf"({_NAME}) 's first day (?:at|with) ({_NAME}) was(?: on)?": "1 joined 2 on",
     rf"(?:today|yesterday|it) (?:is|was|'s) my last day (?:at|with) ({_NAME})": "I left 1",
@@ -40,6 +61,9 @@ _PLAIN = {
     r"any more(?= [.,!]|$)": "anymore",
     r"heads up(?= the| <)": "heads",
     # People.
+    r"^(i) (?:now )?(?:have|'ve got|have got|got) a new (boss|manager|supervisor) [,:-] (<person>)": "3 manages 1",
+    rf"{_BE} (?:now )?in charge of(?= <person>)": "manages",
+    rf"({_NAME}) 's divorce from ({_NAME}) (?:was|has been|is) (?:now )?final(?:i[sz]ed)?": "1 divorced 2",
     rf"({_WHO}) (?:has|have) {_MANY} (?:new )?(?:direct )?reports? [,:-](?= {_NAME})": "1 's reports are",
     rf"({_WHO}) (?:has|have) ({_NAME}(?: and {_NAME})?) reporting to (?:him|her|me)": "2 reports to 1",
     r"(wife|husband|boss|manager|friend) (?:'s name is|is called|is named)": "1 is",
@@ -56,6 +80,16 @@ _PLAIN = {
     rf"(?:has|have) (?:its|their) {_SEAT} in": "is based in",
     rf"(?:moved|relocated) (?:its|their) {_SEAT} to": "relocated to",
     r"(moved|moving) (?:in)?to (?:an?|our|my|his|her) (?:\S+ )?(?:flat|apartment|house|place|home) in": "1 to",
+    rf"{_BE} (?:now )?an? (?:\S+ )?resident (?:of|in)(?= <location>)": "lives in",
+    r"operates? (?:out of|from)(?= <location>)": "is based in",
+    r"(?:falls?|sits?|comes?|operates?) under(?= (?:the )?<(?:org|concept|location|product)>)": "is part of",
+    rf"(<org> (?:{_HAVE} )?{_VERY}) ?(?:took over|taken over|snapped up|bought out)(?= <)": "1 acquired",
+    r"(?:taken over|snapped up|bought out) by(?= <org>)": "acquired by",
+    rf"(?:was )?spun (?:off|out) (?:from|of)(?= {_NAME})": "is no longer part of",
+    rf"^my (?:new )?(?:car|phone|laptop|bike) is (?:an?|the) ({_NAME})": "I own a 1",
+    r"^(<org>) is now (<org>)(?= [.,!]|$)": "1 was renamed 2",
+    r"rents? an? (?:\S+ )?(?:flat|apartment|house|room) in": "lives in",
+    r"(?:got|gotten) rid of|gave away|traded in": "sold",
     r"calls? (<location>) home": "lives in 1",
     r"(?:drives|drive|rides|ride) (an? (?:\S+ )?<make>)": "owns 1",
     rf"({_WHO} {_VERY}) ?(?:has|have|{_HAVE} got|got) ((?:myself )?an? (?:new |used |old )?<make>)": "1 owns 2",
@@ -67,6 +101,19 @@ _PLAIN = {
     r"^(i .*[^,])(?: ,)? but (hate|love|like|dislike|prefer)": "1 , but I 2",
     rf"{_BE} {_VERY}(?:into|(?:crazy|mad|passionate) about|obsessed with|hooked on)": "love",
     rf"{_BE} (?:not|n't) {_VERY}(?:into|crazy about|big on)": "dislike",
+    rf"(?:do|does) (?:n't|not) {_VERY}care (?:much )?for(?! (?:<person>|him|her|them))": "dislike",
+    rf"^(\S+(?: \S+)?) is something (i {_VERY}(?:love|enjoy|like|hate))(?= [.,!]|$)": "2 1",
+    r"^my (?:main |biggest )?(?:hobby is|hobbies are|hobbies include)": "I enjoy",
+    rf"avoids?(?: eating)?(?= (?:red )?(?:{_UPSETS}|meat|pork|beef|fish|seafood|nuts|sugar)\b)": "do not eat",
+    r"(?:ca n't|can not) get enough of": "love",
+    rf"{_BE} {_VERY}({_UPSETS}) (?:- )?intolerant": "can not eat 1",
+    rf"{_BE} intolerant (?:to|of)(?= {_UPSETS})": "can not eat",
+    rf"{_OWNS} (?:an? )?{_GRAVE}({_UPSETS}) intolerance": "1 can not eat 2",
+    rf"{_BE} (?:an? )?co?eliac|(?:has|have) co?eliac disease": "can not eat gluten",
+    rf"{_OWNS} an? {_GRAVE}allergy to": "1 is allergic to",
+    rf"{_OWNS} an? {_GRAVE}(?!food )(\w+(?: \w+)?) allergy": "1 is allergic to 2",
+    rf"(?:{_HAVE} )?(?:stopped|quit|gave up|given up) eating": "do not eat",
+    rf"(?:{_HAVE} )?(?:stopped|quit|gave up|given up) drinking": "do not drink",
     rf"{_HAVE} {_VERY}gone off(?! (?:to|on|at|with|in|the|for)\b)": "dislike",
     rf"(?:{_HAVE} )?(?:stopped being|gave up being|given up being|quit being)": "used to be",
 }
@@ -77,6 +124,7 @@ _OF_THE_WRITER = words.table("""moved relocated joined left quit started married
 _OPENS_DESCRIPTION = re.compile(
     r"(?:not an? |big |huge )+fan of |(?:based|married|living) (?:in|to) <|(?P<job>an? [^<]+ at <)"
 )
+_OPENS_OWN = re.compile(r"new (?:phone )?(?:number|phone|e-?mail)(?: address)? (?::|is)|home is (?:now )?<")
 
 
 def plain(sentence: list[Node], speaker: Mention | None) -> list[Node]:
@@ -125,6 +173,8 @@ def with_subject(sentence: list[Node], speaker: Mention | None, other: Mention |
         who, added = other, ["He"]
     elif described := _OPENS_DESCRIPTION.match(_spelled(sentence[verb.i : verb.i + 6])):
         who, added = other or (None if described["job"] else speaker), ["He", "is"]
+    elif _OPENS_OWN.match(_spelled(sentence[:4])):
+        who, added = speaker, ["my"]
     elif verb.lower in _OF_THE_WRITER:
         who, added = speaker, ["I", "have"] if verb.lower == "been" else ["I"]
     else:

@@ -137,7 +137,8 @@ def _is_kin_of(found: list[Word], i: int, person: Mention, gender: str) -> bool:
 
 def _is_new(found: list[Word], i: int) -> bool:
     """Whether a noun brings in another person, rather than describing one as in "Jane is John's wife"."""
-    return not any(word.lower in ("is", "was", "as", ",") for word in found[max(0, i - 5) : i])
+    named = [word.lower for word in found[i + 1 : i + 3]] in (["'s", "name"], ["is", "called"], ["is", "named"])
+    return not named and not any(word.lower in ("is", "was", "as", ",") for word in found[max(0, i - 5) : i])
 
 
 def _is_addressed(found: list[Word], mention: Mention) -> bool:

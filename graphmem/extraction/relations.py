@@ -57,8 +57,9 @@ def _arguments(clauses: Clauses, verb: Node, link: str) -> Iterator[tuple[Mentio
     else:
         targets = clauses.all([each for first in verb.kids("dobj") for each in first.listed()])
     if verb.lemma in ("marry", "wed"):
-        # Whatever else the parser joins to a spouse is something else.
-        targets = targets[:1]
+        # A priest marries two people, and whatever else the parser joins to a spouse is something else.
+        couple = [each.type for each in targets] == ["PERSON"] * 2 and targets[1].at == targets[0].end + 1
+        targets = [] if couple else targets[:1]
     yield from ((subject, target) for subject in subjects for target in targets)
 
 
@@ -66,7 +67,7 @@ def places(clauses: Clauses, nodes: Sequence[Node], hops: int = 2) -> list[Menti
     """The places that these nodes name, also as "the province of Almería" or "the Lazio region"."""
     found = []
     for node in nodes:
-        if not node.named and (words.KINDS.get(node.lower) == "LOCATION" or node.lower in words.AREAS):
+        if _is_area(node):
             inner = node.objects("of") or [child for child in node.kids("compound") if child.named][-1:]
             found += clauses.all(inner or [node])
         else:
@@ -74,6 +75,10 @@ def places(clauses: Clauses, nodes: Sequence[Node], hops: int = 2) -> list[Menti
         if hops:
             found += [each for each in places(clauses, node.objects("in", "of"), hops - 1) if each.type == "LOCATION"]
     return list(dict.fromkeys(found))
+
+
+def _is_area(node: Node) -> bool:
+    return words.KINDS.get(node.lower) == "LOCATION" or node.lower in words.AREAS
 
 
 def is_employer(body: Mention) -> bool:
@@ -88,7 +93,9 @@ def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject:
 
     if verb.lemma == "be" and link != "in":
         # "Is at Acme" is only where someone is now.
-        after_job = any(node.lemma in ("work", "leave", "quit") for node in clauses.tree[: verb.i])
+        after_job = any(
+            node.lemma in ("work", "leave", "quit", "anymore") or node.no_longer for node in clauses.tree[: verb.i]
+        )
         lasting = (
             (after_job and verb.has(("now",)))
             or (verb.lower == "been" and verb.has(("since", "for")))
@@ -113,7 +120,7 @@ def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject:
         return False
     if verb.lemma in ("leave", "join") and verb.has(("early", "late")):
         return False
-    if verb.lemma == "join" and target.words.lower() in words.PLATFORMS:
+    if verb.lemma in ("join", "quit") and target.words.lower() in words.PLATFORMS:
         return False
     if verb.lemma == "work" and (verb.has(("out",)) or (verb.tag == "VBG" and verb.has(words.TODAY))):
         return False
@@ -141,7 +148,8 @@ def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject:
         if is_large(target.words) and not subject.evidence and not subject.options and subject.type == "ORG":
             subject.type = "LOCATION"
         visiting = subject.type == "ORG" and (verb.objects("for", "on") or verb.has(words.TODAY))
-        return not (visiting or verb.kids("attr", "acomp")) and subject.type in ("LOCATION", "ORG")
+        state = not any(node.named or _is_area(node) for node in verb.objects("in")[:1])
+        return not (visiting or state or verb.kids("attr", "acomp")) and subject.type in ("LOCATION", "ORG")
     return True
 
 
@@ -159,6 +167,15 @@ def from_possessives(sentence: Sequence[Node], findings: Findings) -> None:
             owner = sentence[thing.i - 2] if before.lower == "'s" and thing.i > 1 else before
             if before.lower in ("'s", "my", "his", "her") and owner.mention and owner.mention.type == "PERSON":
                 findings.relate(owner.mention, "OWNS", thing.mention, Period())
+
+
+def from_staff(sentence: Sequence[Node], findings: Findings) -> None:
+    """ "Acme's Tom Weir" works there."""
+    for firm, link, person in zip(sentence, sentence[1:], sentence[2:], strict=False):
+        if link.lower == "'s" and firm.named and person.named and firm.mention and person.mention:
+            staff = person.mention.type == "PERSON" and person.mention.evidence == Evidence.TEXT
+            if staff and firm.mention.type == "ORG" and is_employer(firm.mention):
+                findings.relate(person.mention, "WORKS_AT", firm.mention, Period())
 
 
 def from_bases(sentence: Sequence[Node], findings: Findings) -> None:

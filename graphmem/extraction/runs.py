@@ -5,7 +5,7 @@ because it drops or cuts many of the names that matter most, such as the titles 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from graphmem import variants
@@ -41,7 +41,7 @@ class Clues:
         return len(self.capitalised) > 2
 
 
-def lower_at(found: list[Word], i: int) -> str:
+def lower_at(found: Sequence[Word], i: int) -> str:
     return found[i].lower if 0 <= i < len(found) else ""
 
 
@@ -100,6 +100,8 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         return lower not in words.CHATTER and (not lexicon.is_common(lower) or continues or lower == "us")
     if lower in words.FUNCTION or lower in words.CHATTER:
         return continues and lower in variants.PARTICLES
+    if after in words.CALENDAR or (lower.endswith("in") and after == "'" and lexicon.is_ordinary(f"{lower}g")):
+        return False
     if after == "-" and not word.space and _step(found, i, i + 1) == 2:
         return True
     if continues:
@@ -128,7 +130,8 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
         if listed or word.text in clues.capitalised:
             return True
         if lexicon.is_english(lower):
-            return proper and (acts or (bool(word.label) and after not in ("!", "?")))
+            judged = after in ("is", "are", "was") and lower_at(found, i + 2) in words.VERDICTS
+            return proper and not judged and (acts or (bool(word.label) and after not in ("!", "?")))
         return (
             (acts or after == "|" or (proper and (bool(word.label) or not after)))
             and after != "!"
@@ -214,6 +217,8 @@ def _joins(found: list[Word], start: int, i: int, j: int) -> bool:
     """Whether the small words from `i` to `j` are inside a name."""
     last, following = found[i - 1], found[j]
     link = [word.lower for word in found[i:j]]
+    if link in (["o'"], ["o'", "the"], ["o", "'"], ["o", "'", "the"]):
+        return last.label == "PERSON" or i - start == 1
     together = _together(found, i - 1, j)
     if link == ["-"]:
         return not last.space or together

@@ -18,7 +18,7 @@ CODE = re.compile(r"[A-Z][A-Z\d]{0,9}(?:[-_][A-Z\d]{1,10}){0,4}[-_]\d[A-Z\d]*(?:
 _WHOLE = re.compile(
     rf"""(?<![\w.+-])(?:{EMAIL.pattern}|{CODE.pattern}(?!\w)|[A-Za-z](?:\+\+|\#)\d*(?!\w)|\d[A-Z]\b|\.NET\b
     |(?:Lt|Col|Sgt|Capt|Maj|Fr|Sr|Hon|Pres|Ft|Mx|approx|c|b|d|ca)\.(?=\s)|No\.(?=\ ?\d)|(?:[A-Z]\.){{2,}}
-    |(?i:co|ex|vice)-[A-Za-z]+|(?i:e-mail|editor-in-chief|[a-z]+-free)\b)""",
+    |(?i:co|ex|vice)-[A-Za-z]+|(?i:e-mail|editor-in-chief|plant-based|[a-z]+-free)\b)""",
     re.VERBOSE,
 )
 # The tokenizer is quadratic in the length of an unbroken run, and no name is that long.
@@ -51,11 +51,11 @@ class Word:
     label: str = ""
     entity: int = -1
     """The same number for all the words of one of the model's entities."""
+    capital: bool = field(init=False)
 
-    @property
-    def capital(self) -> bool:
+    def __post_init__(self) -> None:
         text = self.text
-        return text[0].isupper() or (not text.islower() and text[:2].isalpha() and text != text.lower())
+        self.capital = text[0].isupper() or (not text.islower() and text[:2].isalpha() and text != text.lower())
 
 
 @dataclass(slots=True, eq=False)
@@ -68,16 +68,35 @@ def read(texts: Sequence[str]) -> list[list[Sentence]]:
     """The sentences of each text, with the model's tags for opening words and its labels for names."""
     split = [_split(text) for text in texts]
     english = [[sentence for sentence in text if not sentence.foreign] for text in split]
+    for sentence in (sentence for text in english for sentence in text):
+        _label_addressed(sentence.words)
     openings = [_openings(text) for text in english]
     for shown, tags in zip(openings, model.tag(openings), strict=True):
         for word, tag in zip(shown, tags, strict=True):
             word.tag = tag
     named = [[word for sentence in text if _may_name(sentence) for word in sentence.words] for text in english]
     for shown, entities in zip(named, model.recognise(named), strict=True):
+        for word in shown:
+            word.label = ""
         for start, end, label in entities:
             for word in shown[start:end]:
                 word.label, word.entity = label, start
     return split
+
+
+def _label_addressed(found: list[Word]) -> None:
+    """Most names in chat only address somebody, as in "Thanks, Ana!", and that takes no model to see."""
+    for i, word in enumerate(found):
+        if not (i and word.capital and word.text.istitle()) or lexicon.is_place(word.lower):
+            continue
+        before = found[i - 1]
+        called = before.lower in words.GREETINGS or (
+            before.text == "," and i > 1 and (found[i - 2].opens or not found[i - 2].capital)
+        )
+        ends = i + 1 == len(found) or found[i + 1].text[0] in ".,!?-"
+        familiar = called and ends and (lexicon.is_given_name(word.lower) or variants.nicknames_of(word.lower))
+        if familiar and word.lower not in words.CALENDAR:
+            word.label = "PERSON"
 
 
 def _openings(sentences: list[Sentence]) -> list[Word]:
@@ -100,7 +119,8 @@ def _is_listed(word: str) -> bool:
 
 def _may_name(sentence: Sentence) -> bool:
     return any(
-        word.capital and word.text != "I" and (not word.opens or word.tag.startswith("NNP")) for word in sentence.words
+        word.capital and word.text != "I" and not word.label and (not word.opens or word.tag.startswith("NNP"))
+        for word in sentence.words
     )
 
 

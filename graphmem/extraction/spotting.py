@@ -41,6 +41,9 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
     spans: list[Span] = []
     i = 0
     while i < len(found):
+        if _is_plain(found[i], clues):
+            i += 1
+            continue
         run = None if shouting else _given_and_surname(found, i) if heading else run_end(found, i, clues)
         end = max(
             _title(found, i, clues),
@@ -58,7 +61,7 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
             spans.extend(part for part in parts if not sentence.foreign or _is_foreign_name(found, *part))
         i = max(end, i + 1)
     mentions = []
-    for start, end in spans:
+    for start, end in _without_stray_capitals(found, spans, clues):
         span = found[start:end]
         known = [name for name in clues.known.get(span[0].start, ()) if name.end == span[-1].end]
         spelled = spell(span)
@@ -73,6 +76,44 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
         stop = end == len(found) and len(spelled) > 1 and spelled.count(".") == 1
         mentions.append(Mention(spelled.removesuffix(".") if stop else spelled, span, start, known=known))
     return [mention for mention in mentions if len(mention.words) <= _LONGEST_NAME_CHARS]
+
+
+def _is_plain(word: Word, clues: Clues) -> bool:
+    """Whether no name can start here, as is so for most words."""
+    return word.text in words.FUNCTION and word.text != "el" and word.start not in clues.known
+
+
+def _without_stray_capitals(found: list[Word], spans: list[Span], clues: Clues) -> list[Span]:
+    """Everyday words get capitals in lists and after commas: "Running late, Traffic is awful"."""
+    kept: list[Span] = []
+    titled = len(found) > 4 and all(
+        word.capital or not word.text.isalpha() or word.lower in words.MINOR for word in found
+    )
+    for start, end in spans:
+        span = found[start:end]
+        if span[0].quoted or span[0].start in clues.known or not all(_is_everyday(word.lower) for word in span):
+            kept.append((start, end))
+            continue
+        before, earlier = lower_at(found, start - 1), lower_at(found, start - 2)
+        follows_name = bool(kept) and start - kept[-1][1] < 3
+        described = earlier in words.KINDS or earlier in words.RELATIVES or earlier in words.CHATTER
+        listed = len(span) == 1 and (
+            before in (",", "then") or (before == "and" and start > 1 and found[start - 2].capital)
+        )
+        ordered = len(span) == 1 and start and found[start - 1].opens and before in words.ERRANDS
+        wished = len(span) == 2 and span[0].lower in words.OPENERS and before == "a"
+        sentence = titled and len(span) > 2 and any(word.lower in words.FUNCTION - words.MINOR for word in span)
+        if not ((listed and not follows_name and not described) or ordered or wished or sentence):
+            kept.append((start, end))
+    return kept
+
+
+def _is_everyday(word: str) -> bool:
+    special = word in words.BRANDS or word in words.JOBS or lexicon.is_given_name(word) or lexicon.is_place(word)
+    return not special and (
+        lexicon.is_ordinary(word)
+        or (word.endswith("s") and lexicon.is_english(word[:-1] if word[-3:] != "ies" else word))
+    )
 
 
 def _is_heading(found: list[Word]) -> bool:
@@ -188,9 +229,11 @@ def _stands_as_name(found: list[Word], i: int, type: str) -> bool:
     cued = before in words.NAME_CUES.get(type, ()) and word not in words.VIRTUES
     if type != "PERSON" and not (word in words.BRANDS or lexicon.is_place(word)):
         cued = cued and before in ("at", "joined", "quit") and not lexicon.is_common(word)
-    return cued and (
-        not after.isalpha() or after in words.CHATTER or (after in words.FUNCTION and after not in words.DETERMINERS)
-    )
+    return cued and _ends_phrase(after) and after not in words.DETERMINERS
+
+
+def _ends_phrase(word: str) -> bool:
+    return not word.isalpha() or word in words.FUNCTION or word in words.CHATTER or word in ("last", "next")
 
 
 def _numbered(found: list[Word], i: int) -> int:
@@ -213,11 +256,10 @@ def _cued(found: list[Word], i: int, clues: Clues) -> int:
     if lexicon.is_place(f"{word.lower} {lower_at(found, i + 1)}"):
         return i + 2
     after = lower_at(found, i + 1)
-    alone = not after.isalpha() or after in words.FUNCTION or after in words.CHATTER or after in ("last", "next")
     # The dictionary has many towns among its rarer nouns.
     town = lower_at(found, i - 2).startswith("liv") and word.lower not in words.ABODES
     strange = not (lexicon.is_ordinary if town else lexicon.is_english)(word.lower)
-    return (i + 1) * (alone and after != "-" and strange and word.lower not in words.SLANG)
+    return (i + 1) * (_ends_phrase(after) and after != "-" and strange and word.lower not in words.SLANG)
 
 
 def _listed(found: list[Word], i: int) -> int:
@@ -234,7 +276,7 @@ def _listed(found: list[Word], i: int) -> int:
         return 0
     after = lower_at(found, i + 1)
     surname = after.isalpha() and len(after) > 2 and not lexicon.is_english(after) and after not in words.SLANG
-    relative = lower_at(found, i - 1 - (before in ("is", ","))) in words.RELATIVES
+    relative = before in ("called", "named") or lower_at(found, i - 1 - (before in ("is", ","))) in words.RELATIVES
     # Many given names are also rare nouns, which need a firmer cue.
     firm = relative or (lower_at(found, i + 1 + surname) in words.SUBJECT_CUES and before not in words.DETERMINERS)
     loose = (before in words.NAME_CUES["PERSON"] or before in ("is", "to")) and not lexicon.is_english(word)

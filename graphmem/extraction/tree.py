@@ -63,6 +63,7 @@ class Node:
         """The objects of these prepositions, where they depend on it."""
         found = [child for child in self.kids("prep", "agent", "dative", "prt") if child.lower in prepositions]
         found += [inner for child in found for inner in child.kids("prep", "conj") if inner.tag == "IN"]
+        found = [child for child in found if child.after != "not"]
         return [each for child in found for first in child.kids("pobj") for each in first.listed()]
 
     def listed(self) -> list["Node"]:
@@ -107,6 +108,10 @@ def nodes(sentence: Sequence[Word], mentions: Sequence[Mention], referents: Mapp
             referent = referents.get(word)
             found.append(Node(text, word.lower, lemma(word.lower), word, len(found), word.space, word.norm, referent))
         i = mention.end if mention else i + 1
+    for before, node in pairwise(found):
+        if before.lower == "to" and node.text == wordings.STAND_INS["ROLE"]:
+            # After "to" the parser would take the usual stand-in for a verb.
+            node.text = "CEO"
     for node in found:
         node.job = _stands_as_job(found, node.i)
     return found
@@ -150,17 +155,20 @@ def _without_no_longer(sentence: list[Node]) -> list[Node]:
 
 
 def _without_asides(sentence: list[Node]) -> list[Node]:
-    """Brackets derail the parser. One that describes a person, "(my manager)", becomes an apposition."""
+    """Brackets and "lol" derail the parser. A bracket that describes a person, "(my manager)", becomes an apposition."""
     kept: list[Node] = []
     opened: list[int] = []
     for node in sentence:
+        if node.lower in words.FILLERS:
+            continue
         kept.append(node)
         if node.lower in ("(", "["):
             opened.append(len(kept) - 1)
         elif node.lower in (")", "]") and opened:
             start = opened.pop()
             inside = kept[start + 1 : -1]
-            if len(inside) < 7 and any(is_job(each) or each.lower in words.RELATIVES for each in inside):
+            names = len(inside) == 1 and inside[0].named and start and kept[start - 1].lower in words.RELATIVES
+            if names or (len(inside) < 7 and any(is_job(each) or each.lower in words.RELATIVES for each in inside)):
                 kept[start].text = node.text = ","
             else:
                 del kept[start:]
@@ -176,13 +184,15 @@ def is_job(node: Node) -> bool:
 def _stands_as_job(sentence: Sequence[Node], i: int) -> bool:
     """Whether a noun that no table lists is a job by its place: "is a sommelier at Noma", "works as a luthier"."""
     word, after = sentence[i].lower, [node.lower for node in sentence[i + 1 : i + 2]]
+    if word.endswith("s") and word[:-1] in words.JOBS - words.OFFICES:
+        return after == ["at"] and any(node.lower in ("are", "were", "as") for node in sentence[max(0, i - 3) : i])
     agent = word.endswith(words.AGENT_ENDINGS) and len(word) > 5 and word not in words.VISITORS
-    if not (agent or sentence[i].word.text in ("PM", "EM", "AE", "QA")) or word in words.RELATIVES:
+    if not (agent or sentence[i].word.text in ("PM", "EM", "AE", "QA")) or word in words.RELATIVES - {"partner"}:
         return False
     before = " ".join(node.lemma for node in sentence[max(0, i - 4) : i])
     if re.search(r"\bwork as an?( \w+)?$", before):
         return not after or not after[0].isalpha() or after[0] in words.FUNCTION
-    return after == ["at"] and bool(re.search(r"(?:\bbe|\bas|,) an?( \w+)?$", before))
+    return after == ["at"] and bool(re.search(r"(?:\bbe|\bas|\bmake|\bbecome|,) an?( \w+)?$", before))
 
 
 def written(nodes: Sequence[Node]) -> str:

@@ -41,7 +41,7 @@ _PART = Wording("PART_OF", PART, WHOLE)
 
 # A verb alone takes a direct object; otherwise its preposition follows it.
 VERBS = (
-    _each("work_at employ_at intern_at teach_at be_at be_with", _WORKS)
+    _each("work_at employ_at intern_at intern_with intern_for teach_at be_at be_with", _WORKS)
     | _each("work_for", _WORKS, _REPORTS)
     | _each("work_under report_to report_into answer_to", _REPORTS)
     | _each("work_with know befriend acquaint_with", _KNOWS)
@@ -75,13 +75,14 @@ RULED_OUT = {
     "join": ("LOCATION", "PRODUCT", "CONCEPT"),
 }
 CORPORATE = table("ceo cto cfo coo cio cmo ciso vp svp evp")
+ACQUAINTANCES = table("""friend colleague coworker co-worker teammate acquaintance classmate roommate flatmate
+    housemate buddy pal mate neighbor neighbour""")
 # A noun describes its subject, and its object is whoever it is "of".
 NOUNS = (
     _each("manager boss supervisor", _MANAGES)
     | _each("report subordinate", _REPORTS)
     | _each("wife husband spouse", _SPOUSE)
-    | _each("friend colleague coworker co-worker teammate acquaintance classmate roommate buddy", _KNOWS)
-    | _each("neighbor neighbour", _KNOWS)
+    | dict.fromkeys(ACQUAINTANCES, (_KNOWS,))
     | _each("employer", _EMPLOYS)
     | _each("owner", _OWNS)
     | _each("part component", _PART)
@@ -94,17 +95,17 @@ MUTUAL = {"marry": _SPOUSE, "wed": _SPOUSE, "divorce": _SPOUSE._replace(aspect="
 # Verbs that give their subject a description, by when the description applies.
 LINKING: dict[str, Aspect] = {
     **dict.fromkeys(table("be remain work serve act employ"), "state"),
-    **dict.fromkeys(table("become join start hire appoint name elect promote take succeed replace"), "start"),
+    **dict.fromkeys(table("become join start hire appoint name elect promote make take succeed replace"), "start"),
     **dict.fromkeys(table("resign retire step quit leave"), "end"),
 }
-APPOINTING = table("hire appoint name elect promote employ")
+APPOINTING = table("hire appoint name elect promote make employ")
 POSTS = table("job position role post internship")
 TAKING_POST: dict[str, Aspect] = {
     "have": "state",
     **dict.fromkeys(table("get take start land accept begin"), "start"),
     **dict.fromkeys(table("quit leave lose"), "end"),
 }
-PARTING = table("sell lose stole stolen gave traded returned replace")
+PARTING = table("sell lose stole stolen gave traded returned replace donated old former")
 NOT_TITLES = table("founder co-founder cofounder owner employee")
 NOT_EMPLOYED = table("founder co-founder cofounder owner author writer producer ambassador")
 OF_A_SUBJECT = table("professor lecturer teacher tutor instructor doctor")
@@ -134,21 +135,23 @@ HOMES: dict[str, Aspect] = {
 LIKING = dict.fromkeys(table("like love enjoy adore prefer"), True) | dict.fromkeys(
     table("hate dislike detest loathe despise"), False
 )
+CONSUMING = by_word(eats="eat eats", drinks="drink drinks")
 FONDNESS = table("fan fond keen")
 FAVOURITE = table("favorite favourite fave")
 NOT_LIKED = table("""idea way thing stuff one lot bit sound look fact part kind sort time moment life photo
     pic picture being having seeing hearing making doing how what think say believe admit know""")
 DIETS = table("""vegetarian vegan pescatarian pescetarian flexitarian keto paleo kosher halal gluten-free
-    dairy-free lactose-free carnivore omnivore""")
+    plant-based dairy-free lactose-free carnivore omnivore""")
 DIETING: dict[str, Aspect] = {
     **dict.fromkeys(table("be eat keep follow stay remain"), "state"),
     **dict.fromkeys(table("go become turn switch"), "start"),
 }
 
-# With one of these anywhere in it, a sentence asserts nothing.
-DOUBTS = table("""if unless whether suppose supposing imagine pretend assuming wish maybe perhaps possibly
-    probably allegedly reportedly supposedly hopefully rumor rumour rumors rumours rumored rumoured untrue
-    mistaken wrong joking jk lied false falsely hypothetically kidding unlikely""")
+RETRACTIONS = table("untrue mistaken wrong joking jk lied false kidding outdated")
+# With one of these in it, a sentence asserts nothing.
+DOUBTS = RETRACTIONS | table("""if unless whether suppose supposing imagine pretend assuming wish maybe perhaps possibly
+    probably allegedly reportedly supposedly hopefully rumor rumour rumors rumours rumored rumoured
+    falsely hypothetically unlikely""")
 # These hold back what follows them.
 HEDGES = table("""think thinks thought believe believes believed doubt doubts doubted guess hope hopes hoped
     claim claims claimed deny denies denied wonder wonders wondered suspect suspects dreamt dreamed heard
@@ -160,7 +163,7 @@ HEARSAY = table("they people some someone somebody everyone")
 FACTUAL_MARKS = table("because since after although though while as when that")
 FORMER = table("former ex late previous then old retired onetime formerly previously once")
 UNREAL = table("""future potential prospective next aspiring possible would wannabe fake ideal dream likely worst
-    terrible awful horrible lousy hopeless bad poor""")
+    such terrible awful horrible lousy hopeless bad poor""")
 PHASES: dict[str, Aspect] = {
     "continue": "state",
     "keep": "state",
@@ -192,6 +195,7 @@ IRREGULAR = by_word(
     tell="told",
     begin="began begun",
     keep="kept",
+    make="made",
     lose="lost",
     find="found",
     lie="lies",

@@ -51,6 +51,7 @@ CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers
 JARGON = table("""hr pr qa ui ux api kpi okr okrs roi nda sla sow rfp poc mvp crm ooo pto wfh eow arr mrr b2b ci
     cv sso vpn""")
 SLANG = table("uni tmrw tmr rn atm tho thru bc cuz coz irl wfh def prob lmk nvm fr ngl rly ppl abt smh ty")
+FILLERS = table("lol lmao haha hahaha tbh btw fyi imo imho ngl omg tho rn atm")
 HEADINGS = table("""agenda attendees summary overview update updates hiring item items takeaways blockers follow
     up - & recap minutes status submit reports expense expenses deadline deadlines notes urgent pending""")
 OPENERS = table(
@@ -72,7 +73,7 @@ HEADS = by_word(
         government cabinet movement railway railroad institutes caucus ab oy sa bv nv pty legal bio biotech
         pharma pharmaceuticals therapeutics health healthcare foods robotics mobility electronics logistics
         freight shipping energy insurance financial investments telecom digital dynamics networks studio
-        family dynasty clan brothers sisters aerospace automotive manufacturing construction brewing tech ai {TEAMS}""",
+        family dynasty clan brothers sisters farms bakery brewery aerospace automotive manufacturing construction brewing tech ai {TEAMS}""",
     LOCATION="""street road avenue boulevard lane square highway bridge river creek lake sea ocean bay gulf
         strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert forest
         park gardens beach coast falls county province district region territory township municipality parish
@@ -137,10 +138,11 @@ CALLINGS = table("""actor actress singer songwriter musician composer guitarist 
     soldier priest nobleman noblewoman activist comedian vocalist pianist""")
 DIRECTIONS = table("north south east west northeast northwest southeast southwest centre center outskirts")
 AREAS = DIRECTIONS | table("part area heart department")
-OF_A_COMPANY = table("office offices headquarters hq ceo cto cfo revenue product products customers employees staff")
+OF_A_COMPANY = table("""office offices headquarters hq ceo cto cfo coo vp head chief founder board revenue product
+    products customers employees staff""")
 GREETINGS = table("hi hey hello thanks bye dear congrats")
 RELATIVES = table("""wife husband spouse partner girlfriend boyfriend fiancé fiancée friend buddy colleague
-    coworker co-worker teammate classmate roommate neighbor neighbour boss manager supervisor mentor mother
+    coworker co-worker teammate classmate roommate flatmate housemate pal mate neighbor neighbour boss manager supervisor mentor mother
     father mom mum dad son daughter brother sister uncle aunt cousin niece nephew grandmother grandfather
     grandma grandpa child kid man woman guy girl boy""")
 
@@ -161,6 +163,7 @@ JOBS = frozenset(word for word in OFFICES if " " not in word) | table("""vp svp 
     controller advisor adviser planner buyer trader broker agent realtor translator interpreter copywriter
     illustrator animator tester dev sysadmin sre swe tpm sdr bdr csm midwife vet veterinarian nanny bartender
     carpenter welder florist hairdresser stylist postdoc apprentice trainee instructor supervisor""")
+JOBS_AND_NAMES = table("dean dev earl")
 LOCAL_RULERS = table("mayor governor premier sheriff bishop archbishop king queen earl duke prior abbot")
 RULERS = LOCAL_RULERS | table("president chancellor minister")
 VAGUE_JOBS = table("head lead leader chief driver associate representative employee captain judge queen king")
@@ -168,7 +171,7 @@ VAGUE_JOBS = table("head lead leader chief driver associate representative emplo
 AGENT_ENDINGS = ("er", "or", "ist", "ian", "ant", "ive")
 VISITORS = table("""customer member visitor volunteer speaker guest participant applicant winner user shopper
     presenter panelist finalist donor investor sponsor prisoner diner dinner offer order number summer winter
-    semester quarter career partner senior junior major lecture player starter matter answer""")
+    semester quarter career senior junior major lecture player starter matter answer""")
 JOB_ENDINGS = ("ologist", "iatrist", "ician", "therapist", "ographer", "keeper")
 OFFICIALS = table("minister secretary senator judge bishop archbishop commissioner representative")
 JOB_PREFIXES = table("""senior junior chief vice deputy assistant associate acting interim principal staff
@@ -211,7 +214,8 @@ PEOPLES_ENDINGS = ("an", "ans", "ish", "ese", "ic", "i", "is", "ist")
 BRANDS = by_word(
     ORG="""google apple amazon microsoft meta facebook netflix tesla uber airbnb stripe spotify shopify oracle
         nvidia intel adobe salesforce samsung sony nintendo openai anthropic ikea nike toyota honda bmw
-        audi volvo subaru nissan hyundai volkswagen porsche mazda ford dell disney twitter linkedin morgan_stanley
+        audi volvo subaru nissan hyundai volkswagen porsche mazda skoda renault peugeot fiat lexus jeep
+        chevrolet ford dell disney twitter linkedin morgan_stanley
         goldman_sachs wells_fargo charles_schwab merrill_lynch john_deere eli_lilly lockheed_martin""",
     PRODUCT="""chrome firefox safari windows linux ubuntu android ios macos iphone ipad macbook kindle pixel
         xbox playstation gmail outlook excel powerpoint photoshop slack zoom notion figma jira confluence
@@ -223,7 +227,8 @@ BRANDS = by_word(
 PLATFORMS = frozenset(name for name, type in BRANDS.items() if type == "PRODUCT") | table("facebook twitter linkedin")
 # Makes of things that one can have, rather than have made: "Ana's iPad", unlike "Austen's Emma".
 BELONGINGS = table("""iphone ipad macbook kindle pixel xbox playstation thinkpad tesla toyota honda bmw audi
-    volvo subaru nissan hyundai volkswagen porsche mazda""")
+    volvo subaru nissan hyundai volkswagen porsche mazda skoda renault peugeot fiat lexus jeep chevrolet ford
+    nintendo samsung dell""")
 MODEL_LABELS = {
     "PERSON": "PERSON",
     "ORG": "ORG",
@@ -250,10 +255,12 @@ AFTER_PREPOSITION = {
     ("in", "CONCEPT"): "LOCATION",
     ("the", "PERSON"): "ORG",
     ("with", "LOCATION"): "PERSON",
-    ("join", "PERSON"): "ORG",
-    ("quit", "PERSON"): "ORG",
-    ("joining", "PERSON"): "ORG",
-    ("joining", "LOCATION"): "ORG",
+    ("at", "PRODUCT"): "ORG",
+    **{
+        (verb, type): "ORG"
+        for verb in ("join", "joins", "joining", "quit")
+        for type in ("PERSON", "LOCATION", "PRODUCT")
+    },
     ("near", "PERSON"): "LOCATION",
     ("near", "ORG"): "LOCATION",
 }
@@ -269,11 +276,18 @@ FIRM_CUES = by_word(
     ORG="work_at works_at working_at worked_at work_for works_for working_for started_at job_at joined",
     LOCATION="live_in lives_in living_in moved_to based_in",
 )
+# The name that follows one of these and its preposition is an organisation's: "an offer from Vorlix".
+DEALINGS = table("""offer job role position interview interviewed interviewing contract deal customer client account
+    invoice quote shares stake ceo cto cfo coo founder co-founder employee recruiter subsidiary acquisition""")
 SUBJECT_CUES = table("""said says told thinks wants works lives likes loves hates knows manages reports joined
     left married moved used quit""")
 COMPANY_CUES = table("hired fired employs owns acquired is_based is_headquartered is_located is_owned is_part")
 PERSONAL = table("married divorced vegan vegetarian allergic born work worked working live lived email phone birthday")
-ADVERBS = table("no longer not n't never also still just now recently currently really finally absolutely")
+ERRANDS = table("buy get bring order do book pay clean fix check")
+VERDICTS = table("my so such too really very always great good awful amazing delicious")
+ADVERBS = table(
+    "no longer not n't never also still just now recently currently really finally absolutely wholly fully partly"
+)
 NAME_ADJECTIVES = table("little big old new red blue green black white golden silver grand royal")
 BEFORE_A_PERSON = table("manages knows married met told asked called hired with wife husband")
 VIRTUES = table("joy hope grace faith patience charity honor love pride")
