@@ -36,7 +36,7 @@ _GENERATIONS = {"junior": "jr", "senior": "sr"} | {
 }
 _DEGREES = _words("phd md esq mba obe mbe cbe qc kc")
 _ADJECTIVES = _words("little big old young new great upper lower merry fair")
-_EPITHET_STARTS = _words("of the")
+_EPITHET_STARTS = _words("of o' the")
 PARTICLES = _words("van von der den de del della di da du dos das la le bin ibn al el ben ter ten zu af y")
 
 # The words that a company's name can lose, with the one spelling that its abbreviations share.

@@ -1,7 +1,9 @@
 """Reading idioms, hasty chat, clipped notes and laid-out contact details."""
 
 import pytest
-from test_extraction import facts, names
+from test_extraction import facts, names, read
+
+from graphmem.extraction import Name, model
 
 
 @pytest.mark.parametrize(
@@ -72,3 +74,121 @@ def test_a_lookalike_asserts_nothing(text):
 @pytest.mark.parametrize("text", ["Next Steps: ask HR.", "Agenda\n- Budget Update\n- Open Questions"])
 def test_labels_and_jargon_are_not_names(text):
     assert names(text) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I'm lactose intolerant.", ["Noor.eats:lactose=False"]),
+        ("I can't eat gluten.", ["Noor.eats:gluten=False"]),
+        ("Omar has stopped eating pork.", ["Omar.eats:pork=False"]),
+        ("I don't drink coffee.", ["Noor.drinks:coffee=False"]),
+        ("Omar has a mild sesame allergy.", ["Omar.allergic:sesame=True"]),
+        ("I follow a plant-based diet.", ["Noor.diet=plant-based"]),
+        ("My favourite colour is blue.", ["Noor.likes:blue=True"]),
+        ("not a fan of loud music tbh", ["Noor.likes:loud music=False"]),
+        ("Omar lives with his aunt in Leeds.", ["Omar.home=Leeds"]),
+        ("I was promoted to Senior Analyst.", ["Noor.title=Senior Analyst"]),
+        ("020 7946 0000 is Omar's number.", ["Omar.phone=020 7946 0000"]),
+        ("5 May is my birthday.", ["Noor.birthday=5 May"]),
+        ("Hannah is a close friend.", ["Hannah KNOWS Noor"]),
+        ("I saw my manager (Hannah) today.", ["Hannah MANAGES Noor"]),
+        ("I work for a small startup called Vorlix.", ["Noor WORKS_AT Vorlix"]),
+        ("Omar reports to Hannah, not to Ines.", ["Omar REPORTS_TO Hannah"]),
+        ("As of 1 June, Omar works at Google.", ["Omar WORKS_AT Google 2026-06-01.."]),
+        ("I gave away my iPad.", ["Noor OWNS iPad ended"]),
+        ("Tom Weir met Omar Aziz and his wife Hannah.", ["Hannah SPOUSE_OF Omar Aziz"]),
+    ],
+)
+def test_what_people_say_of_themselves_and_others_is_read(text, expected):
+    assert facts(text, speaker="Noor") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I live in Oslo, can you suggest a gym?",
+        "Since I live in Oslo, what should I wear?",
+        "I live in Oslo so let me know if it snows.",
+        "Bear in mind that I live in Oslo.",
+        "Hi, I'm Noor and I live in Oslo.",
+    ],
+)
+def test_a_statement_counts_beside_a_request_or_a_lead_in(text):
+    assert facts(text, speaker="Noor") == ["Noor.home=Oslo"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Omar lives in Oslo, doesn't he?",
+        "Omar lives in Oslo, is that what you mean?",
+        "In my story, Omar lives in Oslo.",
+        "Let's say Omar works at Google.",
+        "Translate this: I live in Oslo.",
+        "You said Omar works at Google.",
+        "I remember Omar working at Google.",
+        "I don't drink enough tea.",
+        "I don't eat cheese before bed.",
+        "I'm not lactose intolerant.",
+        "I love curling up with a book.",
+        "Omar is a great cook.",
+        "Google is in trouble in France.",
+        "Tom Weir married Omar and Hannah.",
+        "We rent a house in Spain every summer.",
+    ],
+)
+def test_what_is_asked_pretended_or_narrowed_asserts_nothing(text):
+    assert facts(text, speaker="Noor") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Running late, Traffic is awful",
+        "Buy Milk, Eggs and Bread",
+        "Have a Great Weekend",
+        "Please Read The Attached Letter Before Monday",
+        "Next Friday works.",
+        "Dedication is everything.",
+        "That was INTENSE!",
+    ],
+)
+def test_a_stray_capital_makes_no_name(text):
+    assert names(text) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Yesterday, Target announced a sale.", ["Target"]),
+        ("Faith Cook called.", ["Faith Cook"]),
+        ("It stars James Earl Jones.", ["James Earl Jones"]),
+        ("In June Kowalczyk resigned.", ["Kowalczyk"]),
+        ("He fought Eric o' Lincoln.", ["Eric o' Lincoln"]),
+        ("The Weir family met Tom Weir.", ["Weir family", "Tom Weir"]),
+    ],
+)
+def test_a_name_has_its_own_words_and_no_others(text, expected):
+    assert list(names(text)) == expected
+
+
+@pytest.mark.parametrize("person", ["Oyelaran Adeyemi", "Tobiah Quill", "Dean", "April"])
+def test_a_wording_makes_a_person_of_a_name_that_could_be_something_else(person):
+    assert facts(f"My manager is {person}.", speaker="Noor") == [f"{person} MANAGES Noor"]
+
+
+def test_a_name_that_only_addresses_somebody_needs_no_model(monkeypatch):
+    shown = []
+    recognise = model.recognise
+    monkeypatch.setattr(model, "recognise", lambda texts: shown.extend(*texts) or recognise(texts))
+    assert names("Hey Caroline! That is lovely, Melanie.") == {"Caroline": "PERSON", "Melanie": "PERSON"}
+    assert shown == []
+
+
+def test_a_family_is_not_a_person():
+    assert names("Anna Kowalski wrote it. The Kowalski were traders.") == {"Anna Kowalski": "PERSON", "Kowalski": "ORG"}
+
+
+def test_the_speaker_can_state_an_alias():
+    assert Name("Noor", "PERSON", aliases=("Nono",)) in read("Call me Nono.", speaker="Noor").names

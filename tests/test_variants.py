@@ -49,6 +49,7 @@ def test_shorter_and_informal_forms_fit(words, name, type, rule):
         ("King Richard", "Sir Richard of the Lea", "PERSON"),
         ("King Richard", "Richard Hale", "PERSON"),
         ("Troy", "Paris of Troy", "PERSON"),
+        ("Lincoln", "Eric o' Lincoln", "PERSON"),
         ("Will Scarlet", "Will Stutely", "PERSON"),
         ("George Bush (1946)", "George Bush (1924)", "PERSON"),
         ("Google", "Google Cloud", "ORG"),

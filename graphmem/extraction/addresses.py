@@ -85,7 +85,7 @@ def _is_firm_place(node: Node, sentence: Sequence[Node]) -> bool:
 def _is_address(run: list[Node], sentence: Sequence[Node]) -> bool:
     before = [node.lower for node in sentence[max(0, run[0].i - 2) : run[0].i]]
     commas = all(_gap(*pair, sentence) == ", " for pair in pairwise(run))
-    if commas and before[-1:] == [","] and not _is_region(run[-1], run[-2]):
+    if commas and (before == [",", "the"] or (before[-1:] == [","] and not _is_region(run[-1], run[-2]))):
         return False
     if any(node.mention and is_large(node.mention.words) for node in run[1:]):
         return True

@@ -53,7 +53,7 @@ def _abstinence(clauses: Clauses, verb: Node, findings: Findings) -> None:
     """ "I don't eat pork" is a habit, unlike "I won't eat pork" and "I don't drink coffee after six"."""
     once = any(aux.lower in ("did", "will", "wo", "'ll", "could", "should") for aux in verb.kids("aux"))
     things = _objects(clauses, verb)
-    narrowed = verb.has(words.TODAY) or any(
+    narrowed = any(each.has(words.TODAY) or each.has(wordings.DEGREES) for each in (verb, *things)) or any(
         node.lower in ("after", "before", "on", "at", "in", "during", "without", "with")
         for each in (verb, *things)
         for node in each.kids("prep")
@@ -64,7 +64,7 @@ def _abstinence(clauses: Clauses, verb: Node, findings: Findings) -> None:
 
 def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, findings: Findings) -> None:
     objects = verb.objects(link)
-    for inner in (*verb.kids("advmod", "prt"), *verb.objects("from"), *verb.kids("prep")):
+    for inner in (*verb.kids("advmod", "prt"), *verb.objects("from", "with"), *verb.kids("prep")):
         objects = objects or inner.objects(link)
     named = places(clauses, objects, hops=0)
     for place in named:
@@ -83,7 +83,11 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
         subjects = [clauses.speaker]
     if verb.lemma in ("base", "relocate", "move"):
         subjects = [
-            each for each in subjects if each.type == "PERSON" or (not each.evidence and "PERSON" in each.options)
+            each
+            for each in subjects
+            if each.type == "PERSON"
+            or (not each.evidence and "PERSON" in each.options)
+            or (each.type == "LOCATION" and each.may_be_person)
         ]
     for person in _people(subjects):
         homes[0].take("LOCATION")
@@ -92,12 +96,14 @@ def _home(clauses: Clauses, verb: Node, link: str, aspect: wordings.Aspect, find
 
 def _diet(clauses: Clauses, diet: Node, findings: Findings) -> None:
     noun = diet.head if diet.head and diet.head.lower == "diet" else diet
+    if diet.head and diet.head.lower == "food" and diet.head.head and diet.head.head.has(("only",)):
+        noun = diet.head
     verb = noun.head.head if noun.head and noun.dep == "pobj" and noun.head.lower in ("on", "to") else noun.head
     if noun.dep == "conj" or noun.dep in ("amod", "compound", "nsubj") or not verb:
         return
     aspect = wordings.DIETING.get(verb.lemma)
     if aspect and (period := clauses.period(verb, aspect)):
-        subjects = [each for each in clauses.subjects(verb) if "PERSON" in (each.type, *each.options)]
+        subjects = [each for each in clauses.subjects(verb) if each.may_be_person]
         over = clauses.is_denied(verb) or verb.dep == "xcomp"
         for person in _people(subjects):
             findings.set(person, "diet", diet.lower, period, denied=over)
@@ -126,11 +132,8 @@ def _favourite(clauses: Clauses, noun: Node | None, findings: Findings) -> None:
     if noun and verb and verb.lemma == "be" and clauses.period(verb, "state") == Period():
         things = verb.kids("attr", "acomp") if noun.dep == "nsubj" else verb.kids("nsubj")
         # "My favourite colour is green", but not "my favourite cafe is closed".
-        things = [
-            thing
-            for thing in things
-            if thing.dep != "acomp" or noun.lower in ("colour", "color") or _is_rare_noun(thing)
-        ]
+        if noun.lower not in ("colour", "color"):
+            things = [thing for thing in things if thing.dep != "acomp" or _is_rare_noun(thing)]
         _set_tastes(clauses, clauses.all(noun.kids("poss")), things, True, findings)
 
 
@@ -152,9 +155,13 @@ def _thing(clauses: Clauses, node: Node) -> str | None:
     if node.named and node.mention:
         return None if node.has(("'s",)) else node.mention.words
     noun = (node.tag.startswith(("NN", "VB")) and node.tag != "VBN") or _is_rare_noun(node) or node.dep == "acomp"
-    if not noun or node.lower in words.FUNCTION or node.kids("nsubj", "relcl"):
+    if not noun or node.lower in words.FUNCTION or node.lower in wordings.DIETS or node.kids("nsubj", "relcl"):
         return None
     if node.kids("det", "poss", "ccomp") or node.lower.removesuffix("s") in wordings.NOT_LIKED:
+        return None
+    unfinished = node.kids("prt") or node.has(wordings.ONWARD) or node.lower == "going"
+    if unfinished and node.tag.startswith("VB") and not node.kids("dobj"):
+        # Whoever loves "curling up" need not love curling.
         return None
     start = min([node.i, *(child.i for child in node.kids("compound", "amod", "nmod", "aux"))])
     while start > 1 and clauses.tree[start - 1].lower == "-" and not clauses.tree[start - 2].space:

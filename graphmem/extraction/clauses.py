@@ -94,6 +94,10 @@ class Clauses:
             return not self.is_hedged(verb) and (free or self.is_asserted(head, hops - 1))
         if verb.dep == "ccomp":
             hearsay = any(node.lower in wordings.HEARSAY for node in head.kids("nsubj"))
+            hearsay = hearsay or (head.has(("you",)) and head.lemma == "say")
+            if verb.tag == "VBG" and not verb.kids("aux"):
+                # "I remember Luis working there" does not say when.
+                return False
             reported = head.lemma in wordings.REPORTING and not (hearsay or self._is_negated(head))
             return reported and self.is_asserted(head, hops - 1)
         phase = verb.dep == "xcomp" and head.lemma in wordings.PHASES

@@ -1,7 +1,7 @@
 """Dates in a sentence, with relative ones counted from when it was written."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 from graphmem.extraction.words import MONTHS, WEEKDAYS
 
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_JUST_PAST = timedelta(days=60)
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(MONTHS, 1)}
 _MONTH = rf"(?:{'|'.join(MONTHS)}|(?:{'|'.join(_MONTH_NUMBERS)}|sept)\b\.?)"
@@ -54,7 +55,9 @@ class Date(NamedTuple):
         """Its first instant. A bare month or weekday is the last one, or with `ahead` the next."""
         today = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         try:
-            return _moment(self.words, today, ahead)
+            # "As of 1 June", said on the 15th, is not next year's.
+            recent = ahead and self.role != "until" and self.words not in WEEKDAYS and _moment(self.words, today, False)
+            return recent if recent and today - _JUST_PAST <= recent <= today else _moment(self.words, today, ahead)
         except (ValueError, OverflowError):
             return None
 

@@ -18,6 +18,7 @@ _NOT_IN_ROLE = _PRAISE.union(
         "new current first second third bad famous only direct proud young talented experienced brilliant big own"
     ),
 )
+_ALSO_OF = {"friend": ("with",), "manager": ("for",), "lead": ("for",)}
 
 
 class Description(NamedTuple):
@@ -36,10 +37,10 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
         if not (job or listed or kind) or noun.lower == "parts":
             continue
         for description in _descriptions(clauses, noun):
-            owners = _owners(clauses, noun, ("of", "with", "to") if noun.lemma == "friend" else ("of", "to"))
+            owners = _owners(clauses, noun, ("of", "to", *_ALSO_OF.get(noun.lemma, ())))
             if noun.lemma == "friend" and description.verb and not owners:
                 owners = clauses.all(description.verb.objects("with"))
-            if not owners and clauses.speaker and _is_the_speakers(noun, listed):
+            if not owners and clauses.speaker and _is_the_speakers(noun):
                 owners = [clauses.speaker]
             if len(owners) > 1 and listed and listed[0].relation in ("PART_OF", "SPOUSE_OF"):
                 # A thing has one whole, so the "and" is inside its name or joins something else.
@@ -60,16 +61,17 @@ def from_nouns(clauses: Clauses, findings: Findings) -> None:
                 _site(clauses, description, kind, findings)
 
 
-def _is_the_speakers(noun: Node, listed: tuple[wordings.Wording, ...]) -> bool:
-    """Somebody who is "an old friend", and nobody else's, is the speaker's."""
-    known = bool(listed) and listed[0].relation == "KNOWS" and not noun.word.quoted
-    return known and noun.has(("a", "an")) and not noun.objects("of", "to", "with", "for")
+def _is_the_speakers(noun: Node) -> bool:
+    """Somebody who is "an old friend", and nobody else's, is the speaker's. "A good neighbour" is only praise."""
+    if noun.lemma not in wordings.ACQUAINTANCES or noun.word.quoted or (noun.has(_PRAISE) and noun.lemma != "friend"):
+        return False
+    return noun.has(("a", "an")) and not noun.objects("of", "to", "with", "for")
 
 
 def _is_person(owner: Mention, job: Node) -> bool:
     """Whether "X's manager" manages X, rather than working there."""
-    unknown = not owner.evidence and " " in owner.words and bool(job.kids("poss"))
-    return unknown or "PERSON" in (owner.type, *owner.options)
+    unknown = not owner.evidence and (" " in owner.words or job.has(("direct", "line", "new")))
+    return "PERSON" in (owner.type, *owner.options) or (bool(job.kids("poss")) and (unknown or owner.may_be_person))
 
 
 def _descriptions(clauses: Clauses, noun: Node) -> Iterator[Description]:
@@ -85,7 +87,7 @@ def _descriptions(clauses: Clauses, noun: Node) -> Iterator[Description]:
         else:
             period = None if clauses.is_hedged(noun) else Period()
         if not verb and is_job(noun):
-            bearers = [bearer for bearer in bearers if "PERSON" in (bearer.type, *bearer.options)]
+            bearers = [bearer for bearer in bearers if bearer.may_be_person]
         if period:
             period = Period(None, period.valid_until, True) if former else period
             yield from (Description(bearer, noun, period, verb) for bearer in bearers)
@@ -113,7 +115,7 @@ def _bearers(clauses: Clauses, noun: Node) -> Iterator[tuple[list[Mention], Node
     if first.dep == "appos" and (head.named or head.lower in words.RELATIVES) and not first.kids("appos"):
         yield clauses.all([head]), None
     elif first.dep in ("attr", "acomp", "oprd", "dobj") and head.lemma in wordings.LINKING:
-        if first.dep != "dobj" or head.lemma in ("become", "remain"):
+        if first.dep != "dobj" or head.lemma in ("become", "remain") or head.kids("auxpass"):
             yield _appointed(clauses, head), head
     elif first.dep == "nsubj" and head.lemma == "be":
         yield clauses.all([each for attr in head.kids("attr") for each in attr.listed()]), head
@@ -135,13 +137,15 @@ def _owners(clauses: Clauses, noun: Node, prepositions: tuple[str, ...]) -> list
     for node in (whole, *whole.kids("conj")):
         if node is not whole and node.kids("poss"):
             break
-        if found := clauses.all(node.objects(*prepositions) or node.kids("poss")):
+        if found := clauses.all(node.objects(*prepositions)) or clauses.all(node.kids("poss")):
             return found
     if noun.dep == "conj" and noun.head and not noun.kids("det", "poss"):
         shared = [each for each in noun.head.objects(*prepositions) if each.i > noun.i] or noun.head.kids("poss")
         if shared:
             return clauses.all(shared)
-    start = min([noun.i, *(child.i for child in noun.kids("compound", "amod") if not child.named)])
+    start = noun.i
+    while start and clauses.tree[start - 1].dep in ("compound", "amod") and not clauses.tree[start - 1].named:
+        start -= 1
     before = clauses.tree[start - 1] if start else None
     if before and before.named and before.mention and noun.dep != "oprd":
         unit = noun.lemma in ("subsidiary", "division") and not lexicon.is_place(before.mention.words)
@@ -159,12 +163,13 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
     particular = is_office(role) and not noun.has(("a", "an"))
     # Giving up an office is not leaving.
     stays = period.ended and verb is not None and verb.lemma in ("step", "resign")
+    joins = verb is not None and verb.lemma == "join" and not noun.objects("of")
     bodies = _bodies(clauses, description, job)
     for body in bodies:
         ruled = job in wordings.ROYALTY or (
             body.type == "LOCATION" and (lexicon.is_place(body.words) or job in words.RULERS)
         )
-        employs = not ruled and _employs(body, job, at=_follows_at(clauses, body))
+        employs = not ruled and _employs(body, job, at=joins or _follows_at(clauses, body))
         if particular and (ruled or employs):
             article = [node.lower for node in clauses.tree[noun.i + 1 : noun.i + 3]] == ["of", "the"]
             held = office(role, body, article=article)
@@ -177,7 +182,7 @@ def _job(clauses: Clauses, description: Description, findings: Findings) -> None
     narrowed = [child for child in noun.kids("poss", "prep") if not (somewhere and child.lower == "in")]
     praised = noun.has(_PRAISE)
     plain = noun.dep != "conj" and not (narrowed or praised) and job not in words.VAGUE_JOBS
-    titled = bodies or (verb and (plain or " of " in role))
+    titled = any(body.type != "PERSON" for body in bodies) or (verb and (plain or " of " in role))
     if titled and not period.ended and job not in wordings.NOT_TITLES:
         bearer.take("PERSON")
         findings.set(bearer, "title", title, period)
@@ -212,7 +217,7 @@ def _employs(body: Mention, job: str, *, at: bool) -> bool:
         return False
     if at and not lexicon.is_place(body.words):
         body.doubt(*wordings.RULED_OUT["work at"])
-    if body.type != "ORG" and ("PERSON" in body.options or not body.can_be("ORG")):
+    if body.type != "ORG" and (("PERSON" in body.options and not at) or not body.can_be("ORG")):
         return False
     if at:
         return True

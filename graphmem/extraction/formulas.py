@@ -41,7 +41,7 @@ _SAME = _phrases(
     rf"{_A}{_WHO}{_BE}? ?(?:formerly|previously|originally|now|once|later) {_KNOWN} {_B}",
     rf"{_A},? ?\(? ?(?:formerly|previously|born|was born|née) ‹(?P<b>\d+)›",
     rf"{_A} used to be {_KNOWN} {_B}",
-    rf"{_A}{_BE} (?:the same {_BEING} as|really|secretly|none other than) {_B}(?!')",
+    rf"{_A}{_BE} (?:the same {_BEING} as|really|actually|secretly|none other than) {_B}(?!')",
     rf"{_A} and {_B} (?:are|were) (?:one and )?the same(?: {_BEING})?\W*$",
 )
 _ALSO = _phrases(
@@ -59,7 +59,7 @@ _FAMILIAR = re.compile(r"nick|go(?:es)? by|friends|family|colleagues|for short|\
 _BRACKETED = re.compile(rf'{_A} ?\( ?{_B}"? ?[),;]')
 _MAY_RENAME = re.compile(
     r"name|known|call|referred|abbrev|a\.?k\.?a|alias| by | as |pseudo|ego|identity|same|former|previous|née|born"
-    r"|really|secretly|other than|rebrand|friends|family|colleagues|short",
+    r"|really|actually|secretly|other than|rebrand|friends|family|colleagues|short",
     re.IGNORECASE,
 )
 
@@ -75,17 +75,19 @@ _VALUES = {
     key: _phrases(
         rf"{_OWN}(?:{noun}){_IS}(?P<value>{value})",
         rf"{_A}(?: has| have|'ve)? (?:changed|updated) {_ITS} (?:{noun}) to (?P<value>{value})",
-        rf"{_A} (?:has|have|got) a new (?:{noun})[:,] (?P<value>{value})",
-        rf"\b(?:reach|contact|e-?mail|call|text|ring|write to) {_A} (?:at|on|via) (?:[^‹]+ or (?:at |on )?)??"
+        rf"{_A}(?: has| have|'ve)?(?: got)? a new (?:{noun})[:,](?: it's| it is)? (?P<value>{value})",
+        rf"\b(?:reach|contact|e-?mail|call|text|ring|write to) {_A}(?: at| on| via|:) (?:[^‹]+ or (?:at |on )?)??"
         rf"(?P<value>{value})",
-        rf"{_A}(?: can be (?:reached|contacted)|{_BE} reachable) (?:at|on|via) (?P<value>{value})",
+        rf"{_A}(?: can be (?:reached|contacted|e-?mailed|called)|{_BE} reachable) (?:at|on|via) (?P<value>{value})",
+        rf"(?:^|\buse )(?P<value>{value}) (?:is|(?:from now on )?(?:as|for)) {_OWN}(?:{noun})\b",
         rf"(?:{noun}) (?:of|for) {_A} is (?P<value>{value})",
         rf"{_A}(?:'s|)[^‹]{{0,80}}(?: and|[,;]) (?:{noun})(?: is|:) (?P<value>{value})",
     )
     for key, (noun, value) in _CHANNELS.items()
 } | {
     "birthday": _phrases(
-        rf"{_OWN}(?:birthday|date of birth|birth ?date|bday)(?: falls)?{_IS}(?:on )?{_DAY}",
+        rf"{_OWN}(?:birthday|date of birth|birth ?date|bday)(?: falls)?{_IS}(?:coming up )?(?:on )?{_DAY}",
+        rf"^{_DAY} is {_OWN}(?:birthday|bday)\W*$",
         rf"{_A} (?:turns|turned|turn) \d\d? on {_DAY}(?<!\d{{4}})",
         rf"{_A}(?: was born(?: in ‹\d+›)?| ?\( ?born)(?: on)? {_DAY}",
     ),
@@ -192,6 +194,8 @@ def _values(text: str, sentence: Sequence[Node], findings: Findings) -> None:
             if not owner or any(each.lower in wordings.NEGATIONS for each in before) or not _suits(key, value):
                 continue
             if key in _CHANNELS:
+                if owner.type == "LOCATION" and owner.may_be_person:
+                    owner.take("PERSON")
                 set_contact(owner, key, value, findings)
             elif owner.can_be("PERSON"):
                 owner.take("PERSON")

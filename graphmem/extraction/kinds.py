@@ -13,6 +13,7 @@ from graphmem.names import unqualified
 
 _DESCRIPTION_WORDS = 12
 _LIFE = re.compile(r"\( (?:born |[^()]*?[a-z][^()]*?(?P<born>\d{4})[^()\d]*[–-][^()]*?[a-z][^()]*?(?P<died>\d{4}))")
+_PLURAL = (("the", "were"), ("the", "are"))
 _ENDS_DESCRIPTION = words.FUNCTION - {"and", "a", "an", "the", "most", "'s"}
 
 
@@ -22,6 +23,9 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
     type, evidence = _by_form(mention, label)
     if type == "ROLE" and _is_called(mention, sentence):
         type, evidence = "PERSON", Evidence.MODEL
+    elif type == "PERSON" and (lower_at(sentence, mention.at - 1), lower_at(sentence, mention.end)) in _PLURAL:
+        # "The Medici were bankers" speaks of a family, and of none of its members.
+        type, evidence = "ORG", Evidence.TEXT
     elif mention.at == 0 and type != "EVENT" and _has_life_dates(sentence, mention.end):
         type, evidence = "PERSON", Evidence.TEXT
     elif mention.at < 2 and described_as(sentence, mention.end) == "PRODUCT":
@@ -56,7 +60,7 @@ def agree(mentions: Sequence[Mention]) -> None:
         key = mention.words.lower()
         votes.setdefault(key, Counter())[mention.type] += 100**mention.evidence + 5 * (mention.type in mention.options)
         best[key, mention.type] = max(mention.evidence, best.get((key, mention.type), Evidence.GUESS))
-        if mention.type == "PERSON" and mention.evidence and " " in key and " of " not in key:
+        if mention.type == "PERSON" and mention.evidence and " " in key and not re.search(" (?:of|o') ", key):
             parts.update((key.partition(" ")[0], key.rpartition(" ")[2]))
         elif mention.type == "LOCATION" and words.HEADS.get(key.partition(" ")[2]) == "LOCATION":
             # Sherwood Forest makes a place of Sherwood.
@@ -114,7 +118,7 @@ def _has_life_dates(sentence: Sequence[Word], i: int) -> bool:
 def _is_called(mention: Mention, sentence: Sequence[Word]) -> bool:
     """Whether a job such as "Dean" is here a given name, as it is with no article and no "of"."""
     before, after = lower_at(sentence, mention.at - 1), lower_at(sentence, mention.end)
-    bare = before not in words.DETERMINERS and before not in ("as", "'s", "is", "became") and after not in ("of", "at")
+    bare = before not in words.DETERMINERS and before not in ("as", "'s", "became") and after not in ("of", "at")
     return bare and mention.words.lower() in words.JOBS_AND_NAMES
 
 
@@ -148,6 +152,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     hyphenated = lowers[1:2] == ["-"] and span[2:] and span[2].text.islower()
     if lexicon.is_surname(head) and ((given and label == "PERSON" and len(span) == 2) or hyphenated):
         return "PERSON", Evidence.TEXT if label == "PERSON" else Evidence.MODEL
+    if lowers[1:2] == ["o'"]:
+        return "PERSON", Evidence.MODEL
     if several and head in words.HEADS:
         firm = words.HEADS[head] in ("ORG", label) or (label is None and words.HEADS[head] != "CONCEPT")
         firm = firm and not (given and len(span) == 2 and lexicon.is_surname(head))
@@ -161,7 +167,7 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     device = words.BRANDS.get(first) == "PRODUCT" and first in words.BELONGINGS
     if first in words.BRANDS and (device or not (several and label in ("ORG", "PERSON") and lowers[-1].isalpha())):
         return "PRODUCT" if several else words.BRANDS[first], Evidence.MODEL
-    if several and lowers[-1][0].isdigit() and label not in ("EVENT", "LOCATION"):
+    if several and (lowers[-1][0].isdigit() or lowers[-1][1:].isdigit()) and label not in ("EVENT", "LOCATION"):
         return "PRODUCT", Evidence.GUESS
     if several and lowers[-1].endswith("s") and lexicon.is_place(" ".join(lowers[:-1])) and label != "PRODUCT":
         return "ORG", Evidence.GUESS
@@ -182,13 +188,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     english = all(lexicon.is_english(word) for word in lowers if word.isalpha())
     if english and several and label in ("ORG", "PERSON") and head.endswith(words.ABSTRACT_ENDINGS):
         return "CONCEPT", Evidence.GUESS
-    plural = head.endswith("s") and lexicon.is_english(head)
-    if (
-        label == "PERSON"
-        and several
-        and (plural or lexicon.is_ordinary(head))
-        and not (given or lexicon.is_surname(head))
-    ):
+    noun = lexicon.is_ordinary(head) or lexicon.is_plural(head)
+    if label == "PERSON" and several and noun and not (given or lexicon.is_surname(head)):
         return "ORG", Evidence.GUESS
     if label == "PERSON" and all(map(lexicon.is_ordinary, lowers[:1])) and english:
         return label, Evidence.GUESS
@@ -260,11 +261,8 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
     if not evidence and before in words.USING and not lexicon.is_given_name(first):
         return "PRODUCT"
     after_person = mention.at > 1 and sentence[mention.at - 2].label == "PERSON"
-    before_person = (
-        after == "'s" and type == "LOCATION" and lexicon.is_given_name(later) and sentence[mention.end + 1].capital
-    )
     bracketed = (before, after) == ("(", ")") and type != "PERSON"
-    if not evidence and (before_person or (after_person and (before == "from" or bracketed))):
+    if not evidence and after_person and (before == "from" or bracketed):
         return None if lexicon.is_place(mention.words) or first.endswith(words.PLACE_ENDINGS) else "ORG"
     alone = not after.isalpha() or after in words.FUNCTION or after in ("last", "next", "recently")
     if before in ("a", "an", "my") and type == "ORG" and alone and after != "-":
@@ -284,7 +282,8 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
     ruled = before == "of" and (earlier in words.LOCAL_RULERS or earlier in words.DIRECTIONS)
     if ruled or (after == "," and (lexicon.is_country(later) or lexicon.is_state(later))):
         return "LOCATION"
-    if before == "in" and type == "CONCEPT" and lexicon.is_english(mention.span[-1].lower):
+    topic = type == "CONCEPT" and lexicon.is_english(mention.span[-1].lower)
+    if before == "in" and topic and earlier not in words.OF_A_COMPANY:
         return None
     if mention.words.isupper() or after == "'s" or (before == "the" and not alone and not after.endswith("ed")):
         return None

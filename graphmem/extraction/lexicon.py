@@ -60,6 +60,10 @@ def is_given_name(word: str) -> bool:
     return variants.is_given_name(word) or (word in _far_names() and not (is_english(word) or is_place(word)))
 
 
+def is_plural(word: str) -> bool:
+    return word.endswith("s") and not _dictionary()[0].isdisjoint((*stems(word)[1:], f"{word.removesuffix('ves')}f"))
+
+
 def is_surname(word: str) -> bool:
     return word in _surnames()
 

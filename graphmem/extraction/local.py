@@ -87,7 +87,6 @@ def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
             formulas.from_phrases(nodes, findings)
             addresses.from_addresses(nodes, findings)
             relations.from_possessives(nodes, findings)
-            relations.from_staff(nodes, findings)
             relations.from_bases(nodes, findings)
         if _may_state(nodes, speaker):
             worth_parsing.append(nodes)

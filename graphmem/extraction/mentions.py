@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from graphmem.extraction import words
+from graphmem.extraction import lexicon, words
 from graphmem.extraction.protocol import KnownName
 from graphmem.extraction.sentences import Word
 
@@ -45,6 +45,18 @@ class Mention:
         """Whether its last word says so, as in "Derby Town"."""
         return self.type == "LOCATION" and words.HEADS.get(self.words.lower().rpartition(" ")[2]) == "LOCATION"
 
+    @property
+    def may_be_person(self) -> bool:
+        """Whether something says so, or it is a few strange words, which the model types at random."""
+        if self.type == "PERSON" or "PERSON" in self.options:
+            return True
+        if self.evidence > Evidence.MODEL or len(self.span) not in (2, 3) or lexicon.is_place(self.words):
+            return False
+        first, last = self.span[0].lower, self.span[-1].lower
+        listed = first in words.BRANDS or first in words.LEADS or first in words.MINOR or last in words.HEADS
+        plain = all(word.text.isalpha() and word.text.istitle() for word in self.span)
+        return plain and not (listed or lexicon.is_english(first) or lexicon.is_common(last))
+
     def settle(self, type: str, evidence: Evidence = Evidence.TEXT) -> None:
         self.type, self.evidence = type, evidence
         self.options.add(type)
@@ -67,6 +79,8 @@ class Mention:
             return supported
         if self.evidence == Evidence.GUESS:
             return types[0]
+        if types == ("PERSON",) and self.may_be_person:
+            return "PERSON"
         # An earlier text may have left a wrong guess, but a person is seldom one.
         return types[0] if self.evidence == Evidence.KNOWN and self.type != "PERSON" else None
 
@@ -74,6 +88,9 @@ class Mention:
         """Take the type that a wording calls for, unless that would split a known entity in two."""
         type = self.can_be(*types) or self.type
         if type == "LOCATION" and types[0] == "ORG" and not (self.options or self.placed or self.is_place):
+            type = "ORG"
+        if types == ("PERSON", "ORG") and len(self.span) == 1 and not (self.evidence or self.options):
+            # Owners that go by one word, and no given name, are mostly firms.
             type = "ORG"
         splits = type not in self.options and any(known.whole for known in self.known)
         if splits or (self.type == type and self.evidence == Evidence.KNOWN):

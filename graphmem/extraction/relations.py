@@ -25,6 +25,10 @@ def from_verbs(clauses: Clauses, findings: Findings) -> None:
             options = wordings.VERBS[f"{verb.lemma} {link}".strip()]
             for subject, target in _arguments(clauses, verb, link):
                 target.doubt(*wordings.RULED_OUT.get(f"{verb.lemma} {link}".strip(), ()))
+                if options[0].subject in (wordings.ORG, wordings.SITED):
+                    subject.doubt("CONCEPT")
+                if options[0].reverse and options[0].relation == "WORKS_AT" and len(subject.span) > 1:
+                    subject.doubt("LOCATION")
                 for wording in options:
                     applies = _applies(clauses, verb, link, wording, subject, target)
                     period = applies and clauses.period(verb, wording.aspect)
@@ -47,7 +51,7 @@ def _is_passive(verb: Node) -> bool:
 def _arguments(clauses: Clauses, verb: Node, link: str) -> Iterator[tuple[Mention, Mention]]:
     subjects = clauses.subjects(verb)
     if link:
-        targets = places(clauses, verb.objects(link)) if link in ("in", "out") else clauses.all(verb.objects(link))
+        targets = places(clauses, verb.objects(link)) if link == "in" else clauses.all(verb.objects(link))
         if not targets and verb.head and verb.dep == "relcl" and verb.has(("where",)) and link == "at":
             targets = clauses.all([verb.head])
         if link == "from" and not _is_passive(verb) and verb.lemma in _LOOSE:
@@ -112,6 +116,8 @@ def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject:
             target.doubt("LOCATION")
         if not (after_job if verb.lemma == "leave" else sure and not verb.kids("dobj")):
             return False
+    if verb.lemma in ("marry", "wed") and verb.objects("by"):
+        return False
     if verb.lemma == "lay" and not verb.has(("off",)):
         return False
     if verb.lemma in ("lead", "run", "head") and (verb.objects("to", "in", "with") or verb.kids("prt")):
@@ -143,7 +149,7 @@ def _applies(clauses: Clauses, verb: Node, link: str, wording: Wording, subject:
         well_known = lexicon.is_place(target.words) or (target.is_place and link != "at")
         return not (person or well_known or (target.type in ("EVENT", "PRODUCT") and target.evidence > Evidence.MODEL))
     if wording.relation in ("KNOWS", "MANAGES") and wording.object == wordings.PERSON:
-        return (target.type == "PERSON" or "PERSON" in target.options) and not _is_somewhere(target)
+        return target.may_be_person and not _is_somewhere(target)
     if verb.lemma == "be":
         if is_large(target.words) and not subject.evidence and not subject.options and subject.type == "ORG":
             subject.type = "LOCATION"
@@ -169,19 +175,13 @@ def from_possessives(sentence: Sequence[Node], findings: Findings) -> None:
                 findings.relate(owner.mention, "OWNS", thing.mention, Period())
 
 
-def from_staff(sentence: Sequence[Node], findings: Findings) -> None:
-    """ "Acme's Tom Weir" works there."""
-    for firm, link, person in zip(sentence, sentence[1:], sentence[2:], strict=False):
-        if link.lower == "'s" and firm.named and person.named and firm.mention and person.mention:
-            staff = person.mention.type == "PERSON" and person.mention.evidence == Evidence.TEXT
-            if staff and firm.mention.type == "ORG" and is_employer(firm.mention):
-                findings.relate(person.mention, "WORKS_AT", firm.mention, Period())
-
-
 def from_bases(sentence: Sequence[Node], findings: Findings) -> None:
-    """ "Berlin-based Acme", and "Acme is a Berlin-based startup"."""
+    """ "Berlin-based Acme", "Acme is a Berlin-based startup", and "Globex-owned Acme"."""
     for node in sentence:
         rest = sentence[node.i + 1 : node.i + 7]
+        owned = [each.lower for each in rest[:2]] == ["-", "owned"] and rest[2:] and rest[2].mention
+        if owned and node.named and node.mention and node.mention.type == "ORG":
+            findings.state(wordings.VERBS["own"][0], node.mention, owned, Period())
         if not (node.named and node.mention and [each.lower for each in rest[:2]] == ["-", "based"]):
             continue
         before = [each.lower for each in sentence[max(0, node.i - 2) : node.i]]

@@ -131,6 +131,7 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
             return True
         if lexicon.is_english(lower):
             judged = after in ("is", "are", "was") and lower_at(found, i + 2) in words.VERDICTS
+            judged = judged or (lower.endswith(("tion", "ity", "ness", "ment")) and word.label not in ("GPE", "PERSON"))
             return proper and not judged and (acts or (bool(word.label) and after not in ("!", "?")))
         return (
             (acts or after == "|" or (proper and (bool(word.label) or not after)))
@@ -150,10 +151,13 @@ def is_said_of(found: list[Word], i: int) -> bool:
     rest = [each.lower for each in found[i + 1 : i + 9] if each.lower not in words.ADVERBS] + ["", ""]
     given = lexicon.is_given_name(word)
     if rest[0] in words.COMPANY_CUES or f"{rest[0]} {rest[1]}" in words.COMPANY_CUES:
-        return given or (not word.endswith(("s", "ing")) and any(each.capital for each in found[i + 1 :]))
+        plural = lexicon.is_plural(word) and rest[0] in ("hired", "fired", "acquired")
+        return given or (not (plural or word.endswith("ing")) and any(each.capital for each in found[i + 1 :]))
+    if rest[0] == "is" and rest[1] in ("a", "an") and not words.NAMED_KINDS.isdisjoint(rest[2:5]):
+        return True
     if lexicon.is_english(word) and not given:
         return False
-    if rest[0] in ("is", "was", "'s", "has", "does"):
+    if rest[0] in ("is", "was", "'s", "has", "does") or (given and rest[0] == "," and rest[1] in words.DETERMINERS):
         return any(each in words.JOBS or each in words.RELATIVES or each in words.PERSONAL for each in rest)
     return rest[0] in words.SUBJECT_CUES
 
@@ -217,7 +221,7 @@ def _joins(found: list[Word], start: int, i: int, j: int) -> bool:
     """Whether the small words from `i` to `j` are inside a name."""
     last, following = found[i - 1], found[j]
     link = [word.lower for word in found[i:j]]
-    if link in (["o'"], ["o'", "the"], ["o", "'"], ["o", "'", "the"]):
+    if link in (["o'"], ["o'", "the"]):
         return last.label == "PERSON" or i - start == 1
     together = _together(found, i - 1, j)
     if link == ["-"]:
@@ -273,8 +277,9 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
         lower, rest = found[i].lower.rstrip(".").rpartition("-")[2], found[i + 1 : end]
         if lower not in words.JOBS and lower not in variants.TITLES:
             continue
-        if i > start and lexicon.is_given_name(lower) and lexicon.is_given_name(found[i - 1].lower):
-            # James Earl Jones is no earl.
+        personal = lexicon.is_given_name(lower) or lexicon.is_surname(lower)
+        if i > start and personal and lexicon.is_given_name(found[i - 1].lower):
+            # James Earl Jones is no earl, nor Faith Cook a cook.
             continue
         named = bool(rest) and rest[0].capital and rest[-1].lower not in words.HEADS
         named = named and (rest[-1].label == "PERSON" or lexicon.is_given_name(rest[0].lower))

@@ -17,7 +17,7 @@ CODE = re.compile(r"[A-Z][A-Z\d]{0,9}(?:[-_][A-Z\d]{1,10}){0,4}[-_]\d[A-Z\d]*(?:
 # Each of these is one word, which the model's tokenizer would split.
 _WHOLE = re.compile(
     rf"""(?<![\w.+-])(?:{EMAIL.pattern}|{CODE.pattern}(?!\w)|[A-Za-z](?:\+\+|\#)\d*(?!\w)|\d[A-Z]\b|\.NET\b
-    |(?:Lt|Col|Sgt|Capt|Maj|Fr|Sr|Hon|Pres|Ft|Mx|approx|c|b|d|ca)\.(?=\s)|No\.(?=\ ?\d)|(?:[A-Z]\.){{2,}}
+    |(?:Lt|Col|Sgt|Capt|Maj|Fr|Sr|Hon|Pres|Ft|Mx|approx|c|b|d|ca)\.(?=\s)|o'(?=\s)|No\.(?=\ ?\d)|(?:[A-Z]\.){{2,}}
     |(?i:co|ex|vice)-[A-Za-z]+|(?i:e-mail|editor-in-chief|plant-based|[a-z]+-free)\b)""",
     re.VERBOSE,
 )
@@ -89,10 +89,10 @@ def _label_addressed(found: list[Word]) -> None:
     for i, word in enumerate(found):
         if not (i and word.capital and word.text.istitle()) or lexicon.is_place(word.lower):
             continue
-        before = found[i - 1]
-        called = before.lower in words.GREETINGS or (
-            before.text == "," and i > 1 and (found[i - 2].opens or not found[i - 2].capital)
-        )
+        before, earlier = found[i - 1], found[max(0, i - 2)]
+        # After a name or "my bank", a comma may bring in anything.
+        aside = before.text == "," and (earlier.opens or not earlier.capital) and earlier.lower not in words.KINDS
+        called = aside or before.lower in words.GREETINGS
         ends = i + 1 == len(found) or found[i + 1].text[0] in ".,!?-"
         familiar = called and ends and (lexicon.is_given_name(word.lower) or variants.nicknames_of(word.lower))
         if familiar and word.lower not in words.CALENDAR:

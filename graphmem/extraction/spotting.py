@@ -3,7 +3,7 @@
 import re
 
 from graphmem import variants
-from graphmem.extraction import lexicon, wordings, words
+from graphmem.extraction import lexicon, strays, wordings, words
 from graphmem.extraction.mentions import Mention, spell
 from graphmem.extraction.runs import (
     LONGEST_NAME,
@@ -61,7 +61,7 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
             spans.extend(part for part in parts if not sentence.foreign or _is_foreign_name(found, *part))
         i = max(end, i + 1)
     mentions = []
-    for start, end in _without_stray_capitals(found, spans, clues):
+    for start, end in strays.without(found, spans, clues):
         span = found[start:end]
         known = [name for name in clues.known.get(span[0].start, ()) if name.end == span[-1].end]
         spelled = spell(span)
@@ -81,39 +81,6 @@ def spot(sentence: Sentence, clues: Clues) -> list[Mention]:
 def _is_plain(word: Word, clues: Clues) -> bool:
     """Whether no name can start here, as is so for most words."""
     return word.text in words.FUNCTION and word.text != "el" and word.start not in clues.known
-
-
-def _without_stray_capitals(found: list[Word], spans: list[Span], clues: Clues) -> list[Span]:
-    """Everyday words get capitals in lists and after commas: "Running late, Traffic is awful"."""
-    kept: list[Span] = []
-    titled = len(found) > 4 and all(
-        word.capital or not word.text.isalpha() or word.lower in words.MINOR for word in found
-    )
-    for start, end in spans:
-        span = found[start:end]
-        if span[0].quoted or span[0].start in clues.known or not all(_is_everyday(word.lower) for word in span):
-            kept.append((start, end))
-            continue
-        before, earlier = lower_at(found, start - 1), lower_at(found, start - 2)
-        follows_name = bool(kept) and start - kept[-1][1] < 3
-        described = earlier in words.KINDS or earlier in words.RELATIVES or earlier in words.CHATTER
-        listed = len(span) == 1 and (
-            before in (",", "then") or (before == "and" and start > 1 and found[start - 2].capital)
-        )
-        ordered = len(span) == 1 and start and found[start - 1].opens and before in words.ERRANDS
-        wished = len(span) == 2 and span[0].lower in words.OPENERS and before == "a"
-        sentence = titled and len(span) > 2 and any(word.lower in words.FUNCTION - words.MINOR for word in span)
-        if not ((listed and not follows_name and not described) or ordered or wished or sentence):
-            kept.append((start, end))
-    return kept
-
-
-def _is_everyday(word: str) -> bool:
-    special = word in words.BRANDS or word in words.JOBS or lexicon.is_given_name(word) or lexicon.is_place(word)
-    return not special and (
-        lexicon.is_ordinary(word)
-        or (word.endswith("s") and lexicon.is_english(word[:-1] if word[-3:] != "ies" else word))
-    )
 
 
 def _is_heading(found: list[Word]) -> bool:
@@ -288,9 +255,10 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
     first, after = span[0], lower_at(found, end)
     if all(word.lower in words.CALENDAR or word.text[0].isdigit() for word in span):
         given = len(span) == 1 and lexicon.is_given_name(first.lower) and first.lower not in words.WEEKDAYS
-        before = {lower_at(found, start - 1), lower_at(found, start - 2) * (lower_at(found, start - 1) == "to")}
-
-        cued = not before.isdisjoint(words.BEFORE_A_PERSON | {"reports"}) or (first.opens and is_said_of(found, start))
+        linked = lower_at(found, start - 1) in ("to", "is", "of") or lower_at(found, start - 2) == "managed"
+        cue = lower_at(found, start - 1 - linked)
+        cued = cue in words.BEFORE_A_PERSON or cue in words.RELATIVES
+        cued = cued or ((first.opens or after == "'s") and is_said_of(found, start))
         return given and not after[:1].isdigit() and (first.label == "PERSON" or cued)
     if first.start in clues.known and any(name.whole for name in clues.known[first.start]):
         return len(span) > 1 or first.lower not in words.FUNCTION or first.text.isupper()
@@ -318,7 +286,8 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
     if after == "-" and not first.space and lexicon.is_common(first.lower):
         return False
     if first.text.isupper():
-        return first.text in ("US", "WHO") or not lexicon.is_common(first.lower)
+        stressed = lexicon.is_common(first.lower) or (len(first.text) > 5 and lexicon.is_ordinary(first.lower))
+        return first.text in ("US", "WHO") or not stressed
     return first.lower not in words.FUNCTION and not (first.label in NOT_NAMES and _is_measure(first.lower))
 
 

@@ -10,7 +10,7 @@ _AUXILIARIES = words.table("do does did is are was were has have had am")
 _ASKING = words.table("who where why what how when which")
 _REASONS = words.table("since as because given now that")
 _JOINTS = words.table(", ; : - – — -- so and but")
-_ASKED_OF = words.table("you i we there it that u")
+_ASKED_OF = words.table("you i we there u")
 # What is said inside a story, an example or a joke.
 _MAKE_BELIEVE = re.compile(
     r"(?:for (?:example|instance) , |let 's |just )*say (?!hi|hello)|yeah ,? ?right\b|e\.g\. "

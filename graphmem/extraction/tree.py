@@ -155,7 +155,7 @@ def _without_no_longer(sentence: list[Node]) -> list[Node]:
 
 
 def _without_asides(sentence: list[Node]) -> list[Node]:
-    """Brackets and "lol" derail the parser. A bracket that describes a person, "(my manager)", becomes an apposition."""
+    """Brackets and "lol" derail the parser. One about a person, "(my manager)", becomes an apposition."""
     kept: list[Node] = []
     opened: list[int] = []
     for node in sentence:

@@ -63,7 +63,7 @@ VERBS = (
     | _each("acquire", Wording("OWNS", ORG, PROPERTY, "start"), _OWNS._replace(aspect="start"))
     | _each("sell", _OWNS._replace(aspect="end"))
     | _each("belong_to", Wording("OWNS", PROPERTY, PERSON, reverse=True), _PART)
-    | _each("locate_in situate_in base_in headquarter_in base_out", Wording("LOCATED_IN", SITED, PLACE))
+    | _each("locate_in situate_in base_in headquarter_in", Wording("LOCATED_IN", SITED, PLACE))
     | _each("be_in lie_in sit_in stand_in locate_within", Wording("LOCATED_IN", ("LOCATION", "ORG"), PLACE))
     | _each("relocate_to", Wording("LOCATED_IN", ORG, PLACE, "start"))
 )
@@ -73,13 +73,15 @@ RULED_OUT = {
     "work for": ("LOCATION", "PRODUCT", "CONCEPT"),
     "employ at": ("PERSON", "LOCATION", "PRODUCT", "CONCEPT"),
     "join": ("LOCATION", "PRODUCT", "CONCEPT"),
+    "resign from": ("PERSON", "LOCATION", "PRODUCT", "CONCEPT"),
+    "leave": ("CONCEPT",),
 }
 CORPORATE = table("ceo cto cfo coo cio cmo ciso vp svp evp")
 ACQUAINTANCES = table("""friend colleague coworker co-worker teammate acquaintance classmate roommate flatmate
     housemate buddy pal mate neighbor neighbour""")
 # A noun describes its subject, and its object is whoever it is "of".
 NOUNS = (
-    _each("manager boss supervisor", _MANAGES)
+    _each("manager boss supervisor lead", _MANAGES)
     | _each("report subordinate", _REPORTS)
     | _each("wife husband spouse", _SPOUSE)
     | dict.fromkeys(ACQUAINTANCES, (_KNOWS,))
@@ -136,6 +138,8 @@ LIKING = dict.fromkeys(table("like love enjoy adore prefer"), True) | dict.fromk
     table("hate dislike detest loathe despise"), False
 )
 CONSUMING = by_word(eats="eat eats", drinks="drink drinks")
+DEGREES = table("enough much many often usually always regularly")
+ONWARD = table("into to from about through up out")
 FONDNESS = table("fan fond keen")
 FAVOURITE = table("favorite favourite fave")
 NOT_LIKED = table("""idea way thing stuff one lot bit sound look fact part kind sort time moment life photo

@@ -49,7 +49,7 @@ CHATTER = table("""hi hey heya hiya hello yo bye goodbye thanks thank thx cheers
     p.m. a.m. bc bce ad ce utc gmt est pst cet id faq pdf url dj ba bs ma phd ph.d. b.a. m.a. mba n/a""")
 # Written in capitals, though they name nothing.
 JARGON = table("""hr pr qa ui ux api kpi okr okrs roi nda sla sow rfp poc mvp crm ooo pto wfh eow arr mrr b2b ci
-    cv sso vpn""")
+    cv sso vpn hq""")
 SLANG = table("uni tmrw tmr rn atm tho thru bc cuz coz irl wfh def prob lmk nvm fr ngl rly ppl abt smh ty")
 FILLERS = table("lol lmao haha hahaha tbh btw fyi imo imho ngl omg tho rn atm")
 HEADINGS = table("""agenda attendees summary overview update updates hiring item items takeaways blockers follow
@@ -63,17 +63,17 @@ TEAMS = "team department division unit squad office"
 # The last word of a name, or the word before its "of", that shows its type.
 HEADS = by_word(
     ORG=f"""inc inc. corp corp. corporation ltd ltd. limited llc llp plc gmbh ag co co. company group holdings
-        industries technologies systems labs laboratories laboratory enterprises partners associates bank
-        university college school academy institute institution foundation society association federation
-        union league party council committee commission ministry agency bureau authority administration
-        board congress parliament senate assembly court army navy force forces corps regiment battalion
-        brigade fleet police airlines airways motors records studios pictures entertainment productions press
-        publishing media network club fc f.c. band orchestra hospital clinic organization organisation
-        services service solutions ventures capital consulting software alliance trust fund legislature
-        government cabinet movement railway railroad institutes caucus ab oy sa bv nv pty legal bio biotech
-        pharma pharmaceuticals therapeutics health healthcare foods robotics mobility electronics logistics
-        freight shipping energy insurance financial investments telecom digital dynamics networks studio
-        family dynasty clan brothers sisters farms bakery brewery aerospace automotive manufacturing construction brewing tech ai {TEAMS}""",
+        industries technologies systems labs laboratories laboratory enterprises partners associates bank university
+        college school academy institute institution foundation society association federation union league party
+        council committee commission ministry agency bureau authority administration board congress parliament
+        senate assembly court army navy force forces corps regiment battalion brigade fleet police airlines airways
+        motors records studios pictures entertainment productions press publishing media network club fc f.c. band
+        orchestra hospital clinic organization organisation services service solutions ventures capital consulting
+        software alliance trust fund legislature government cabinet movement railway railroad institutes caucus ab
+        oy sa bv nv pty legal bio biotech pharma pharmaceuticals therapeutics health healthcare foods robotics
+        mobility electronics logistics freight shipping energy insurance financial investments telecom digital
+        dynamics networks studio family dynasty clan brothers sisters farms bakery brewery aerospace automotive
+        manufacturing construction brewing tech ai {TEAMS}""",
     LOCATION="""street road avenue boulevard lane square highway bridge river creek lake sea ocean bay gulf
         strait canal island islands isles peninsula mountain mountains hill hills valley canyon desert forest
         park gardens beach coast falls county province district region territory township municipality parish
@@ -125,6 +125,7 @@ KINDS = by_word(
     EVENT="festival conference tournament championship election battle war competition meeting",
     PERSON="dog cat puppy kitten pup",
 )
+NAMED_KINDS = table("company firm startup subsidiary division city town village")
 ALSO_VERBS = table("play show book state label phone park single meeting battle party bank team office")
 PLACES_OF = table("city town village state province county island municipality district region suburb")
 CONTINENTS = table("africa america americas antarctica asia europe oceania")
@@ -141,10 +142,10 @@ AREAS = DIRECTIONS | table("part area heart department")
 OF_A_COMPANY = table("""office offices headquarters hq ceo cto cfo coo vp head chief founder board revenue product
     products customers employees staff""")
 GREETINGS = table("hi hey hello thanks bye dear congrats")
-RELATIVES = table("""wife husband spouse partner girlfriend boyfriend fiancé fiancée friend buddy colleague
-    coworker co-worker teammate classmate roommate flatmate housemate pal mate neighbor neighbour boss manager supervisor mentor mother
-    father mom mum dad son daughter brother sister uncle aunt cousin niece nephew grandmother grandfather
-    grandma grandpa child kid man woman guy girl boy""")
+RELATIVES = table("""wife husband spouse partner girlfriend boyfriend fiancé fiancée friend buddy colleague coworker
+    co-worker teammate classmate roommate flatmate housemate pal mate neighbor neighbour boss manager supervisor
+    mentor mother father mom mum dad son daughter brother sister uncle aunt cousin niece nephew grandmother
+    grandfather grandma grandpa child kid man woman guy girl boy""")
 
 # Offices that one person holds at a time.
 OFFICES = table("""ceo cto cfo coo cio cmo ciso president chair chairman chairwoman chairperson chancellor
@@ -282,14 +283,15 @@ DEALINGS = table("""offer job role position interview interviewed interviewing c
 SUBJECT_CUES = table("""said says told thinks wants works lives likes loves hates knows manages reports joined
     left married moved used quit""")
 COMPANY_CUES = table("hired fired employs owns acquired is_based is_headquartered is_located is_owned is_part")
-PERSONAL = table("married divorced vegan vegetarian allergic born work worked working live lived email phone birthday")
+PERSONAL = table("""married divorced hired managed employed vegan vegetarian allergic born work worked working live
+    lived email phone birthday""")
 ERRANDS = table("buy get bring order do book pay clean fix check")
 VERDICTS = table("my so such too really very always great good awful amazing delicious")
 ADVERBS = table(
     "no longer not n't never also still just now recently currently really finally absolutely wholly fully partly"
 )
 NAME_ADJECTIVES = table("little big old new red blue green black white golden silver grand royal")
-BEFORE_A_PERSON = table("manages knows married met told asked called hired with wife husband")
+BEFORE_A_PERSON = table("manages managed reports knows married met told asked called hired with")
 VIRTUES = table("joy hope grace faith patience charity honor love pride")
 TODAY = table("today tonight morning afternoon evening")
 SPEECH = table("said says say cried quoth asked replied answered shouted whispered roared saying told")
