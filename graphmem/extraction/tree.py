@@ -184,10 +184,11 @@ def is_job(node: Node) -> bool:
 def _stands_as_job(sentence: Sequence[Node], i: int) -> bool:
     """Whether a noun that no table lists is a job by its place: "is a sommelier at Noma", "works as a luthier"."""
     word, after = sentence[i].lower, [node.lower for node in sentence[i + 1 : i + 2]]
-    if word.endswith("s") and word[:-1] in words.JOBS - words.OFFICES:
+    if word.endswith("s") and word[:-1] in words.JOBS and word[:-1] not in words.OFFICES:
         return after == ["at"] and any(node.lower in ("are", "were", "as") for node in sentence[max(0, i - 3) : i])
     agent = word.endswith(words.AGENT_ENDINGS) and len(word) > 5 and word not in words.VISITORS
-    if not (agent or sentence[i].word.text in ("PM", "EM", "AE", "QA")) or word in words.RELATIVES - {"partner"}:
+    relative = word in words.RELATIVES and word != "partner"
+    if relative or not (agent or sentence[i].word.text in ("PM", "EM", "AE", "QA")):
         return False
     before = " ".join(node.lemma for node in sentence[max(0, i - 4) : i])
     if re.search(r"\bwork as an?( \w+)?$", before):
