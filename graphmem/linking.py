@@ -1,5 +1,6 @@
 """Deciding which entity each name in a memory means. A name is never guessed between two."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -40,6 +41,8 @@ class Linker:
 
     def __post_init__(self) -> None:
         self._local: dict[Ref, Known] = {}
+        self._filed: defaultdict[str, dict[Ref, None]] = defaultdict(dict)
+        """Those entities by their names and the parts of them, so that a long text is not compared with itself."""
         self._given: dict[str, Mention] = {}
 
     def exactly(self, type: str, name: str) -> Mention:
@@ -98,11 +101,17 @@ class Linker:
             return _only(firm) or _Choice(self._new(name), _EXACT)
         short = variants.is_short(name.words, "PERSON" if not name.sure else name.type)
         # Those in the same text come first, then the thread, then the space. Two at any level is no answer.
-        choices = self._among(name, self._local.values(), loosely=short or not firm)
+        choices = self._among(name, self._nearby(name), loosely=short or not firm)
         if not choices and (short or not firm):
             choices = self._beyond(name, firm)
         last_resort = next((choice for choice in exact if choice.fit is _EXACT), None)
         return _only(choices or firm) or last_resort or _Choice(self._new(name), _EXACT)
+
+    def _nearby(self, name: Name) -> list[Known]:
+        """The entities of this text that the name might be, or be short for."""
+        keys = [normalise(name.words), *(probe for type in _types(name) for probe in variants.probes(name.words, type))]
+        refs = {ref: None for key in keys for ref in self._filed.get(key, ())}
+        return [self._local[ref] for ref in refs]
 
     def _beyond(self, name: Name, firm: list[_Choice]) -> list[_Choice]:
         """What the name may mean outside its own text."""
@@ -153,7 +162,10 @@ class Linker:
 
     def _remember(self, entity: Known, mention: Mention) -> None:
         added = [naming for _, naming in mention.namings() if naming not in entity.namings]
-        self._local[entity.ref] = entity._replace(namings=entity.namings + added)
+        known = self._local[entity.ref] = Known(entity.ref, entity.name, entity.created_at, entity.namings + added)
+        for name in known.declared:
+            for key in (normalise(name), *variants.anchors(name, known.ref.type)):
+                self._filed[key][known.ref] = None
 
 
 def _types(name: Name) -> Sequence[str]:
@@ -170,7 +182,7 @@ def _named(name: Name, entity: Known) -> _Choice | None:
     key = normalise(name.words)
     if key == entity.ref.key:
         return _Choice(entity, _EXACT)
-    return _Choice(entity, _ALIAS) if key in map(normalise, entity.called(Basis.ALIAS)) else None
+    return _Choice(entity, _ALIAS) if key in map(normalise, entity.declared[1:]) else None
 
 
 def _best(name: Name, choices: Iterable[_Choice | None]) -> list[_Choice]:
@@ -184,7 +196,9 @@ def _best(name: Name, choices: Iterable[_Choice | None]) -> list[_Choice]:
         return entity.guessed, is_provisional(entity), by_alias, other_type
 
     found = [choice for choice in choices if choice]
-    closest = min(map(distance, found), default=None)
+    if len(found) < 2:
+        return found
+    closest = min(map(distance, found))
     return [choice for choice in found if distance(choice) == closest]
 
 
@@ -194,17 +208,18 @@ def _only(choices: Sequence[_Choice]) -> _Choice | None:
 
 def known_names(text: str, directory: Directory) -> list[KnownName]:
     """Where a text spells the name, an alias or one word of the name of an entity in the directory."""
-    matches = list(words.WORD.finditer(text))
-    tokens = [words.fold(match[0]) for match in matches]
+    places = words.spans(text)
+    written = [text[start:end] for start, end in places]
+    tokens = list(map(words.fold, written))
     found = [
-        KnownName(matches[span.first].start(), matches[span.last].end(), entity.ref.type, entity.name, True)
+        KnownName(places[span.first][0], places[span.last][1], entity.ref.type, entity.name, True)
         for span in directory.spans(tokens, _LONGEST_KNOWN_NAME)
         for entity in span.entities
     ]
     for i in directory.anchored(tokens):
         for type in ("PERSON", "ORG") if tokens[i] not in words.STOP_WORDS else ():
-            fitting = directory.fitting(matches[i][0], type, 1)
+            fitting = directory.fitting(written[i], type, 1)
             if fitting != []:
-                name = fitting[0][0].name if fitting else matches[i][0]
-                found.append(KnownName(matches[i].start(), matches[i].end(), type, name, False))
+                name = fitting[0][0].name if fitting else written[i]
+                found.append(KnownName(*places[i], type, name, False))
     return found

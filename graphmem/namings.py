@@ -38,6 +38,7 @@ class Basis(StrEnum):
 
 GROUNDED = frozenset({Basis.GIVEN, Basis.READ, Basis.GUESSED})
 OWN = GROUNDED | {Basis.LINKED}
+_GIVEN, _ALIAS, _PLAIN = Basis.GIVEN, Basis.ALIAS, (Basis.GIVEN, Basis.READ)
 
 
 class Naming(NamedTuple):
@@ -70,13 +71,24 @@ def earliest(namings: Iterable[Naming]) -> list[Naming]:
     return list(first.values())
 
 
-class Known(NamedTuple):
+class Known:
     """An entity as one reader knows it."""
 
-    ref: Ref
-    name: str
-    created_at: int
-    namings: list[Naming]
+    __slots__ = ("created_at", "declared", "given", "guessed", "name", "namings", "ref")
+
+    def __init__(self, ref: Ref, name: str, created_at: int, namings: list[Naming]) -> None:
+        self.ref, self.name, self.created_at, self.namings = ref, name, created_at, namings
+        self.declared = [name]
+        """Its name, and the aliases that a link may follow."""
+        self.given = False
+        """Whether a structured write has named it."""
+        self.guessed = True
+        """Whether nothing has made its type plain."""
+        for _, _, basis, text, _, _ in namings:
+            if basis == _ALIAS:
+                self.declared.append(text)
+            elif basis in _PLAIN:
+                self.given, self.guessed = self.given or basis == _GIVEN, False
 
     @property
     def aliases(self) -> list[str]:
@@ -86,18 +98,8 @@ class Known(NamedTuple):
                 found.setdefault(normalise(naming.text), naming.text)
         return list(found.values())[1:]
 
-    @property
-    def declared(self) -> list[str]:
-        """Its name, and the aliases that a link may follow."""
-        return [self.name, *self.called(Basis.ALIAS)]
-
     def called(self, basis: Basis) -> list[str]:
         return [naming.text for naming in self.namings if naming.basis == basis]
-
-    @property
-    def guessed(self) -> bool:
-        """Whether nothing has made its type plain."""
-        return not any(naming.basis in (Basis.GIVEN, Basis.READ) for naming in self.namings)
 
 
 class EntityRecord(NamedTuple):

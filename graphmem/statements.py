@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from graphmem import limits
 from graphmem.names import SYMMETRIC, Ref, digest, normalise, tidy, unqualified
-from graphmem.namings import Basis, Naming
+from graphmem.namings import GROUNDED, Basis, Naming
 from graphmem.times import DAWN, NEVER
 
 NAME_KEY = "name"
@@ -35,7 +35,7 @@ class Statement:
         """What this statement calls the entities that it touches."""
         for ref, basis, text in self._names():
             yield ref, Naming(self.known_at, self.seq, basis, text, self.scope, self.retracted_at)
-            if basis not in (Basis.ALIAS, Basis.MENTIONED, Basis.LINKED) and (plain := unqualified(text)):
+            if basis in GROUNDED and (plain := unqualified(text)):
                 yield ref, Naming(self.known_at, self.seq, Basis.ALIAS, plain, self.scope, self.retracted_at)
 
     def _names(self) -> Iterator[tuple[Ref, str, str]]:

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import Any
 from zlib import crc32
 
 import regex
@@ -11,7 +12,7 @@ import Stemmer
 
 # Scripts that put no spaces between words are matched a character at a time, and by pairs of characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-WORD = regex.compile(rf"(?V1)[[\w]--[_{_UNSPACED}]]+(?:\+\+|#(?!\w))?|[{_UNSPACED}]")
+_WORD = regex.compile(rf"(?V1)[[\w]--[_{_UNSPACED}]]+(?:\+\+|#(?!\w))?|[{_UNSPACED}]")
 # The same for ASCII, where the standard library is several times quicker.
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
 _UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]{{2,}}")
@@ -31,13 +32,14 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
-def pattern(text: str) -> "re.Pattern[str] | regex.Pattern[str]":
-    """What matches each word of this text."""
-    return _ASCII_WORD if text.isascii() else WORD
-
-
 def split(text: str) -> list[str]:
-    return pattern(text).findall(text)
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where each word starts and ends."""
+    pattern: Any = _ASCII_WORD if text.isascii() else _WORD
+    return [match.span() for match in pattern.finditer(text)]
 
 
 def fold(text: str) -> str:

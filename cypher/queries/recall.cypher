@@ -40,11 +40,9 @@ CASE WHEN COUNT { (<n>)-[<types>]-() } <= $hub THEN true
 UNWIND $sharing AS id
 {{entity start id}}
 MATCH p = (start)-[:MENTIONS*1..{{edges}}]-(e)
-WHERE all(r IN relationships(p) WHERE {{visible r}})
-  AND all(n IN nodes(p) WHERE CASE
-    WHEN $through IS NOT NULL THEN coalesce(n.seq IN $through, true)
-    WHEN n:GraphmemMemory THEN true
-    ELSE {{quiet n :MENTIONS any}} END)
+WHERE all(r IN relationships(p) WHERE CASE WHEN NOT startNode(r).seq IN $through THEN false ELSE {{visible r}} END)
+  AND all(n IN nodes(p) WHERE
+    CASE WHEN $through IS NOT NULL OR n:GraphmemMemory THEN true ELSE {{quiet n :MENTIONS any}} END)
 WITH e, min(length(p)) AS edges WHERE e:GraphmemEntity
 WITH edges, collect(e.id) AS ids
 RETURN [edges / 2, ids]

@@ -54,7 +54,7 @@ class Span(NamedTuple):
 
 def is_provisional(entity: Known) -> bool:
     """Whether this is a short name from text that fitted nobody. It matches last, and is nobody's rival."""
-    return not entity.called(Basis.GIVEN) and variants.is_short(entity.name, entity.ref.type)
+    return not entity.given and variants.is_short(entity.name, entity.ref.type)
 
 
 def by_name(entity: Known) -> tuple[str, str]:
@@ -120,7 +120,7 @@ class Directory:
     def namesakes(self, id: str, others: Iterable[str]) -> list[Known]:
         """Those of the others that a name read from text could have meant, had they been known by then."""
         entity = self.get(id)
-        if entity is None or entity.called(Basis.GIVEN):
+        if entity is None or entity.given:
             return []
         return [
             other
@@ -144,9 +144,8 @@ class Directory:
 
 def fit_of(name: str, entity: Known) -> variants.Fit | None:
     """How `name` can stand for the entity, unless something that it has been called contradicts that."""
-    fits = (variants.fit(name, full, entity.ref.type) for full in entity.declared)
-    fit = next(filter(None, fits), None)
-    if fit and entity.ref.type == "PERSON":
-        called = (entity.name, *entity.called(Basis.MENTIONED))
-        return None if any(variants.clashes(name, other) for other in called) else fit
-    return fit
+    for full in entity.declared:
+        if fit := variants.fit(name, full, entity.ref.type):
+            called = (entity.name, *entity.called(Basis.MENTIONED)) if entity.ref.type == "PERSON" else ()
+            return None if any(variants.clashes(name, other) for other in called) else fit
+    return None
