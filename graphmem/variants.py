@@ -19,8 +19,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_MALE = _words("mr mister sir lord king prince duke emperor father brother friar uncle master herr monsieur")
-_FEMALE = _words("mrs ms miss madam madame dame lady queen princess duchess empress sister aunt maid frau")
+_MALE = _words("""mr mister sir lord king prince duke emperor father brother friar uncle master herr monsieur
+    viscount marquess""")
+_FEMALE = _words("""mrs ms miss madam madame dame lady queen princess duchess empress sister aunt maid frau
+    viscountess marchioness countess baroness""")
 _ROYAL = _words("king queen prince princess duke duchess emperor empress pope saint sultan maharaja tsar")
 _WITH_GIVEN_NAME = _ROYAL | _words("sir dame lady lord uncle aunt brother sister father friar maid master")
 TITLES = (

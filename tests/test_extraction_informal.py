@@ -190,5 +190,15 @@ def test_a_family_is_not_a_person():
     assert names("Anna Kowalski wrote it. The Kowalski were traders.") == {"Anna Kowalski": "PERSON", "Kowalski": "ORG"}
 
 
+def test_a_place_is_not_the_person_it_is_named_after():
+    found = read("Dunmore is a small place by the sea. Dunmore was founded by Alice Dunmore.").names
+    assert Name("Dunmore", "LOCATION", sure=True) in found
+    assert names("Prince Rupert is a port city in Canada.")["Prince Rupert"] == "LOCATION"
+
+
+def test_a_brand_starts_no_persons_name():
+    assert "PERSON" not in names("Microsoft Whiteboard was shown by Microsoft in May.").values()
+
+
 def test_the_speaker_can_state_an_alias():
     assert Name("Noor", "PERSON", aliases=("Nono",)) in read("Call me Nono.", speaker="Noor").names

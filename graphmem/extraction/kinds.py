@@ -13,6 +13,8 @@ from graphmem.names import unqualified
 
 _DESCRIPTION_WORDS = 12
 _LIFE = re.compile(r"\( (?:born |[^()]*?[a-z][^()]*?(?P<born>\d{4})[^()\d]*[–-][^()]*?[a-z][^()]*?(?P<died>\d{4}))")
+# A work may be called anything, and a town after anybody.
+_CALLED_ANYTHING = {"PERSON": ("PRODUCT", "LOCATION")}
 _PLURAL = (("the", "were"), ("the", "are"))
 _ENDS_DESCRIPTION = words.FUNCTION - {"and", "a", "an", "the", "most", "'s"}
 
@@ -28,11 +30,11 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
         type, evidence = "ORG", Evidence.TEXT
     elif mention.at == 0 and type != "EVENT" and _has_life_dates(sentence, mention.end):
         type, evidence = "PERSON", Evidence.TEXT
-    elif mention.at < 2 and described_as(sentence, mention.end) == "PRODUCT":
-        # A work may be called anything.
-        type, evidence = "PRODUCT", Evidence.TEXT
+    elif mention.at < 2 and (kind := described_as(sentence, mention.end)) in _CALLED_ANYTHING.get(type, ("PRODUCT",)):
+        type, evidence, mention.described = str(kind), Evidence.TEXT, True
     elif evidence < Evidence.TEXT and (described := _by_neighbours(mention, sentence)):
         type, evidence = described, Evidence.TEXT if described == label else Evidence.MODEL
+        mention.described = described == described_as(sentence, mention.end)
     elif evidence < Evidence.TEXT and (hinted := _by_small_words(mention, sentence, type, evidence)):
         type, evidence = hinted, Evidence.GUESS
         mention.options.add(type)
@@ -56,6 +58,7 @@ def agree(mentions: Sequence[Mention]) -> None:
     votes: dict[str, Counter[str]] = {}
     best: dict[tuple[str, str], Evidence] = {}
     parts: set[str] = set()
+    described = {mention.words.lower() for mention in mentions if mention.described and mention.type == "LOCATION"}
     for mention in mentions:
         key = mention.words.lower()
         votes.setdefault(key, Counter())[mention.type] += 100**mention.evidence + 5 * (mention.type in mention.options)
@@ -71,13 +74,17 @@ def agree(mentions: Sequence[Mention]) -> None:
             continue
         type = votes[key].most_common(1)[0][0]
         evidence = best.get((key, type), Evidence.GUESS)
-        if key in parts and mention.placed:
-            # "In Washington" is not George Washington.
+        if key in parts and (mention.placed or key in described):
+            # "In Washington" is not George Washington, and nor is a Washington that "is a city".
             mention.settle("LOCATION")
-        elif key in parts and evidence < Evidence.KNOWN and not lexicon.is_country(key):
+        elif key in parts and evidence < Evidence.KNOWN and not (lexicon.is_country(key) or _is_brand(key)):
             mention.settle("PERSON", Evidence.MODEL)
         else:
             mention.type, mention.evidence = type, evidence
+
+
+def _is_brand(word: str) -> bool:
+    return word in words.BRANDS and not (lexicon.is_given_name(word) or lexicon.is_surname(word))
 
 
 def described_as(sentence: Sequence[Word], i: int) -> str | None:
@@ -165,7 +172,8 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
     if several and first in words.LEADS:
         return words.LEADS[first], Evidence.MODEL
     device = words.BRANDS.get(first) == "PRODUCT" and first in words.BELONGINGS
-    if first in words.BRANDS and (device or not (several and label in ("ORG", "PERSON") and lowers[-1].isalpha())):
+    other = label == "ORG" or (label == "PERSON" and not _is_brand(first))
+    if first in words.BRANDS and (device or not (several and other and lowers[-1].isalpha())):
         return "PRODUCT" if several else words.BRANDS[first], Evidence.MODEL
     if several and (lowers[-1][0].isdigit() or lowers[-1][1:].isdigit()) and label not in ("EVENT", "LOCATION"):
         return "PRODUCT", Evidence.GUESS

@@ -31,6 +31,8 @@ class Mention:
     """The types that something speaks for."""
     placed: bool = False
     """Whether something is said to be in or near it."""
+    described: bool = False
+    """Whether its type is from words such as "is a village"."""
     known: Sequence[KnownName] = ()
     aliases: list[str] = field(default_factory=list)
     same: "Mention | None" = None

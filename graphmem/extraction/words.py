@@ -81,7 +81,8 @@ HEADS = by_word(
         airport station stadium arena castle palace tower cathedral abbey temple building hall harbor harbour
         glacier basin reservoir dam inn cafe café restaurant hotel shire trail drive range ridge pond brook
         springs wilderness regions cemetery theater theatre museum mall plaza market heights plateau area
-        monument plain plains pass peak cave reserve tunnel motorway priory""",
+        monument plain plains pass peak cave reserve tunnel motorway priory prison jail barracks
+        fortress mosque monastery lighthouse observatory racecourse quarry""",
     EVENT="""review meeting conference summit workshop offsite retreat kickoff standup retrospective retro
         hackathon launch festival fair expo exhibition convention forum symposium ceremony gala parade
         championship championships cup olympics paralympics games tournament marathon prix election war battle
@@ -118,7 +119,7 @@ KINDS = by_word(
         business employer consultancy nonprofit non-profit studio brewery insurer distributor {TEAMS}""",
     LOCATION="""city town village country state province county district region island river lake mountain
         municipality suburb neighborhood neighbourhood capital commune township settlement hamlet parish
-        borough community airport station park locality""",
+        borough community airport station park locality place""",
     PRODUCT="""film movie album song single novel book series show game magazine newspaper opera play poem
         episode app application browser software tool library framework database product phone laptop car
         device platform sitcom documentary drama comedy musical""",
