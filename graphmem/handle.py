@@ -79,8 +79,13 @@ class Handle:
     def write(self, work: Callable[[Ledger], _T], head: Head | None = None) -> _T:
         """Work that only appends can give a `head` that was read just now, which usually saves round trips."""
         self.require_writable()
-        result = (
-            appending(self.connection, self.space, work, head) if head else locked(self.connection, self.space, work)
-        )
-        self.copy().behind = True
+
+        def recorded(ledger: Ledger) -> tuple[_T, Ledger]:
+            return work(ledger), ledger
+
+        if head:
+            result, ledger = appending(self.connection, self.space, recorded, head)
+        else:
+            result, ledger = locked(self.connection, self.space, recorded)
+        self.copy().wrote(ledger)
         return result

@@ -64,6 +64,13 @@ MATCH (<m>:GraphmemMemory {space: $space, id: <id>}) USING INDEX <m>:GraphmemMem
 MATCH (<n>:<label> {space: $space}) USING INDEX <n>:<label>(space, changed)
 WHERE <n>.changed > <after>
 
+// name: entity_change e
+// What a client's search state is told of an entity, and below of a memory.
+[<e>.changed, <e>.serial, <e>.id, <e>.type, <e>.key, <e>.names]
+
+// name: memory_change m
+[<m>.changed, <m>.seq, <m>.id, {{micros <m>.known_at}}, <m>.scope, <m>.thread, <m>.vector, <m>.terms, <m>.links]
+
 // name: stored row
 // A statement's properties, with real times.
 <row> {.*, known_at: {{time <row>.known_at}}, retracted_at: {{time <row>.retracted_at}},

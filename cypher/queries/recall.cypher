@@ -14,11 +14,11 @@ CALL (space, head) {
   RETURN collect([
     COLLECT {
       {{changed e GraphmemEntity $since}} AND e.changed <= head.until
-      RETURN [e.changed, e.serial, e.id, e.type, e.key, e.names]
+      RETURN {{entity_change e}}
     },
     COLLECT {
       {{changed m GraphmemMemory $since}} AND m.changed <= head.until
-      RETURN [m.changed, m.seq, m.id, {{micros m.known_at}}, m.scope, m.thread, m.vector, m.terms, m.links]
+      RETURN {{memory_change m}}
     },
     [i IN range(0, size(space.dropped) - 1) WHERE $since < space.dropped_at[i] <= head.until | space.dropped[i]]
   ]) AS changes

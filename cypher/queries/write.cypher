@@ -50,11 +50,10 @@ CALL (nodes) {
   UNWIND $notes AS row
   CREATE (m:GraphmemMemory:Memory)
   SET m = row {.*, space: $space, changed: $seq, known_at: {{time row.known_at}}, mentions: null}
-  WITH m, row
-  UNWIND row.mentions AS mention
-  WITH m, mention.edge AS edge, nodes[mention.source] AS e
-  CREATE (m)-[r:MENTIONS]->(e)
-  SET r = {{stored edge}}
+  FOREACH (mention IN row.mentions | FOREACH (e IN [nodes[mention.source]] | FOREACH (edge IN [mention.edge] |
+    CREATE (m)-[r:MENTIONS]->(e)
+    SET r = {{stored edge}})))
+  RETURN collect(m) AS memories
 }
 CALL (nodes) {
   UNWIND $settings AS row
@@ -75,7 +74,8 @@ CALL (nodes) {
   SET r = {{stored edge}}
 }
 {{seal}}
-RETURN CASE WHEN $echo THEN [e IN nodes | [e.id, e.type, e.key, e.names]] ELSE [] END, ended
+RETURN ended, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END,
+  CASE WHEN $echo THEN [m IN memories | {{memory_change m}}] ELSE [] END
 
 // name: advance
 // Ends a write that did more than append.

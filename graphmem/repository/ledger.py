@@ -11,7 +11,7 @@ from graphmem.names import Ref, Space, normalise
 from graphmem.namings import OWN, EntityRecord, Naming, earliest
 from graphmem.repository import edges
 from graphmem.repository.archive import Archive, addresses
-from graphmem.repository.changes import Head
+from graphmem.repository.changes import Changes, Head
 from graphmem.repository.connection import Connection, Run
 from graphmem.statements import Assertion, Declaration, Ending, Fact, Link, Note, Setting, Statement
 
@@ -41,6 +41,7 @@ class Ledger(Archive):
         """Properties to set on the space."""
         self._clock = self.head.now
         self._dropped: list[int] | None = None
+        self._echo: Changes | None = None
 
     def _lock(self, restoring: bool) -> Head:
         found = self._rows("lock", user_id=self.space.user_id, project=self.space.project)[0][0]
@@ -105,9 +106,19 @@ class Ledger(Archive):
         )
         if not written:
             raise _LockNeededError
-        records, ended = written[0]
+        ended, touched, memories = written[0]
         self.refresh_endings([links[i] for i in ended] + ending)
-        return {row[0]: edges.record(row) for row in records}
+        if echo:
+            embedder = self.changes.get("embedder", self.head.embedder)
+            structured = self.changes.get("structured", self.head.structured)
+            head = self.head._replace(seq=self.seq, now=self._clock, embedder=embedder, structured=structured)
+            changed = [row for row in touched if row[0] == self.seq]
+            self._echo = Changes(head, self.seq, changed, memories, [], whole=True)
+        return {row[2]: edges.record(row[2:]) for row in touched}
+
+    def echo(self) -> Changes | None:
+        """All that this write changed, if it did nothing but append with `echo`."""
+        return self._echo if self._dropped is None else None
 
     def refresh_endings(self, links: Sequence[Link]) -> None:
         """Work out again the endings that are kept on the assertions that these statements bear on."""

@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -148,6 +149,20 @@ class Copy:
                 return self.saw(head)
         # Writers keep overtaking this reader, or nodes were edited by hand: make the space stand still.
         return locked(self.connection, self.space, self.catch_up_with, restoring=True)
+
+    def wrote(self, ledger: Ledger) -> None:
+        """Take in a write that has committed, if it follows straight on, or else leave it for the next read."""
+        if (found := ledger.echo()) and self.lock.acquire(blocking=False):
+            try:
+                if (self.state.epoch, self.state.seq) == (ledger.head.epoch, ledger.head.seq) and not self._next:
+                    # The write stands, and the next read will say what is wrong.
+                    with suppress(ModelError):
+                        self._apply(self.state, found)
+                        self.saw(found.head)
+                        return
+            finally:
+                self.lock.release()
+        self.behind = True
 
     def catch_up_with(self, ledger: Ledger) -> Head:
         """Bring the state up to the start of a transaction that has not yet written."""

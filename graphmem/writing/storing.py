@@ -121,7 +121,8 @@ class Batch:
     def commit(self, *, echo: bool = False) -> Presenter:
         if not self._fresh and not self._replaced:
             return _presenter(self._handle, self.drafts, self._records, self._head.now)
-        recent = time.monotonic() - self._asked < _RECENT_SECONDS and not self._copy.behind
+        overtaken = self._copy.behind or self._copy.state.seq != self._head.seq
+        recent = time.monotonic() - self._asked < _RECENT_SECONDS and not overtaken
         return self._handle.write(partial(self._write, echo), self._head if recent and not self._replaced else None)
 
     def _write(self, echo: bool, ledger: Ledger) -> Presenter:
