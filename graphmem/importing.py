@@ -16,7 +16,7 @@ from graphmem.writing import batches, conversations, facts, storing
 from graphmem.writing.composing import Draft
 
 _ROW_ERRORS = (InvalidInputError, ConflictError, NotFoundError, AmbiguousNameError, ScopeError)
-_BATCH = {"memories": 4 * storing.BATCH, "facts": facts.BATCH, "document": 1}
+_BATCH = {"memories": 4 * storing.BATCH, "facts": 4 * facts.BATCH, "document": 1}
 
 
 class Imported(models.Written):
@@ -105,9 +105,8 @@ class _Import:
             self._check_document(rows[0])
         elif kind == "memories":
             self._check_memories(rows)
-        else:
-            for row in rows:
-                facts.draft(self._handle.space, row, row.scope or self._default_scope(), None)
+        elif not all(row.scope for row in rows):
+            self._default_scope()
 
     def write(self, kind: str, rows: list[Any]) -> None:
         if kind == "document":

@@ -86,7 +86,6 @@ class Ref(NamedTuple):
     key: str
 
 
-@lru_cache(maxsize=1 << 12)
 def ref(space: Space, type: str, name: str) -> Ref:
     """The entity with this type and name, whether or not it exists."""
     key = normalise(name)
@@ -95,18 +94,23 @@ def ref(space: Space, type: str, name: str) -> Ref:
 
 def entity_type(text: object) -> str:
     """The canonical spelling of an entity type."""
-    label = _label(limits.checked_text(text, "entity type", limits.TYPE_CHARS), "entity type")
+    label = _checked_label(text, "entity type")
     return _TYPE_SYNONYMS.get(label, label)
 
 
 def relation_type(text: object) -> str:
     """The canonical spelling of a relation type: "works at" is WORKS_AT."""
-    return _label(limits.checked_text(text, "relation type", limits.TYPE_CHARS), "relation type")
+    return _checked_label(text, "relation type")
+
+
+def _checked_label(text: object, what: str) -> str:
+    return _label(text if type(text) is str else limits.checked_text(text, what, limits.TYPE_CHARS), what)
 
 
 @lru_cache(maxsize=4096)
 def _label(text: str, what: str) -> str:
     # Types are the only user text that enters a query, as a label, so they are held to a narrow form.
+    limits.checked_text(text, what, limits.TYPE_CHARS)
     label = unicodedata.normalize("NFKC", normalise(text).upper()).replace(" ", "_")
     if not all(char in "_-" or unicodedata.category(char)[0] in "LMN" for char in label):
         raise InvalidInputError(f"{what} {text!r} may hold only letters, digits, spaces, '_' and '-'")

@@ -116,6 +116,13 @@ class RelationRow(Validity):
     properties: _Object | None = None
     shared: bool = False
 
+    @model_validator(mode="after")
+    def _is_not_itself(self) -> Self:
+        alike = self.type == "SAME_AS" and self.source_type == self.target_type
+        if alike and names.normalise(self.source) == names.normalise(self.target):
+            raise InvalidInputError(f"{self.source!r} and {self.target!r} are already one entity")
+        return self
+
 
 class AttributeRow(Validity):
     entity: _Name

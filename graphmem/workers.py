@@ -1,9 +1,11 @@
-"""Threads for work that releases the interpreter's lock, such as running a model."""
+"""Sharing the interpreter: threads for work that releases it, such as a model, and pauses of its collector."""
 
+import gc
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -36,6 +38,21 @@ def then(first: Future[_T], work: Callable[[_T], _U]) -> Future[_U]:
 
     first.add_done_callback(go_on)
     return second
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Hold the garbage collector off a short stretch that makes many objects and waits for nothing.
+
+    Collections during it would age a whole batch, and so bring on passes over everything that the program holds.
+    """
+    if enabled := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 if hasattr(os, "register_at_fork"):

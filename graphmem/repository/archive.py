@@ -7,7 +7,7 @@ from graphmem import timeline
 from graphmem.names import Ref, Space
 from graphmem.namings import EntityRecord
 from graphmem.repository import edges
-from graphmem.repository.connection import Run
+from graphmem.repository.connection import Run, Sent
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 from graphmem.statements import Fact, Link
@@ -20,8 +20,8 @@ class Archive:
         self.run = run
         self.space = space
 
-    def _rows(self, name: str, **parameters: Any) -> Sequence[Sequence[Any]]:
-        return self.run(query(name), {"space": self.space.id, **parameters})
+    def _rows(self, name: str, sent: Sent | None = None, **parameters: Any) -> Sequence[Sequence[Any]]:
+        return self.run(query(name), {"space": self.space.id, **parameters}, sent)
 
     def notes(self, ids: Iterable[str], documents: Iterable[str] = (), *, vectors: bool = False) -> Answer:
         return edges.answer(self._rows("raw_notes", ids=list(ids), documents=list(documents), whole=vectors))

@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
@@ -18,8 +19,15 @@ from graphmem.server import LocalServer
 
 _T = TypeVar("_T")
 Rows = list[neo4j.Record]
-Run = Callable[[str, Mapping[str, Any]], Rows]
-"""Runs a query with parameters, alone or inside some transaction."""
+Sent = Callable[[], None]
+"""Called once Neo4j has a query, and there is nothing to do but wait."""
+
+
+class Run(Protocol):
+    """Runs a query with parameters, alone or inside some transaction."""
+
+    def __call__(self, query: str, parameters: Mapping[str, Any], sent: Sent | None = None, /) -> Rows: ...
+
 
 _CONNECT_SECONDS = 5.0
 _UNREACHABLE = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable)
@@ -81,17 +89,17 @@ class Connection:
         self._session: dict[str, Any] | None = None
         self._patience = settings.number("GRAPHMEM_RETRY_SECONDS", 30)
 
-    def read(self, query: str, parameters: Mapping[str, Any]) -> Rows:
-        return self._alone(query, parameters, neo4j.READ_ACCESS)
+    def read(self, query: str, parameters: Mapping[str, Any], sent: Sent | None = None) -> Rows:
+        return self._alone(query, parameters, sent, neo4j.READ_ACCESS)
 
-    def write(self, query: str, parameters: Mapping[str, Any]) -> Rows:
+    def write(self, query: str, parameters: Mapping[str, Any], sent: Sent | None = None) -> Rows:
         """Run a query that is safe to repeat, in a transaction of its own."""
-        return self._alone(query, parameters, neo4j.WRITE_ACCESS)
+        return self._alone(query, parameters, sent, neo4j.WRITE_ACCESS)
 
-    def _alone(self, query: str, parameters: Mapping[str, Any], mode: str) -> Rows:
+    def _alone(self, query: str, parameters: Mapping[str, Any], sent: Sent | None, mode: str) -> Rows:
         def attempt() -> Rows:
             with self._open(mode) as session:
-                return list(session.run(query, p=parameters))
+                return _run(session, query, parameters, sent)
 
         return self._retrying(attempt)
 
@@ -100,7 +108,7 @@ class Connection:
 
         def attempt() -> _T:
             with self._open(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
-                return work(lambda query, parameters: list(transaction.run(query, p=parameters)))
+                return work(partial(_run, transaction))
 
         return self._retrying(attempt)
 
@@ -189,6 +197,15 @@ class Connection:
 
 
 _inherited: list[neo4j.Driver | None] = []
+
+
+def _run(
+    runner: neo4j.Session | neo4j.Transaction, query: str, parameters: Mapping[str, Any], sent: Sent | None = None
+) -> Rows:
+    result = runner.run(query, p=parameters)
+    if sent:
+        sent()
+    return list(result)
 
 
 def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:

@@ -1,28 +1,21 @@
 """Writing to one space."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from graphmem import timeline
 from graphmem.errors import ConflictError
-from graphmem.names import Ref, Space, normalise
-from graphmem.namings import OWN, EntityRecord, Naming, earliest
+from graphmem.names import Space
+from graphmem.namings import EntityRecord, Naming
 from graphmem.repository import edges
 from graphmem.repository.archive import Archive, addresses
 from graphmem.repository.changes import Changes, Head
-from graphmem.repository.connection import Connection, Run
-from graphmem.statements import Assertion, Declaration, Ending, Fact, Link, Note, Setting, Statement
+from graphmem.repository.connection import Connection, Run, Sent
+from graphmem.repository.parameters import Indexed, append_rows, naming_columns
+from graphmem.statements import Assertion, Ending, Fact, Link, Note, Statement
 
 _T = TypeVar("_T")
-
-
-class Indexed(NamedTuple):
-    """A memory, and the properties derived from it that search reads."""
-
-    note: Note
-    derived: Mapping[str, Any]
 
 
 class _LockNeededError(Exception):
@@ -71,39 +64,20 @@ class Ledger(Archive):
         facts: Sequence[Fact],
         *,
         echo: bool = False,
-        sending: Callable[[], None] = lambda: None,
+        sent: Sent | None = None,
     ) -> dict[str, EntityRecord]:
-        """Store numbered memories and facts. With `echo`, return the entities that they touch.
-
-        `sending` is called when the rows are ready for Neo4j.
-        """
+        """Store numbered memories and facts. With `echo`, return the entities that they touch."""
         links = [fact for fact in facts if isinstance(fact, Link)]
         ending = [link for link in links if link.is_tenure or isinstance(link, Ending)]
         if ending and not self.locked:
             raise _LockNeededError
-        places = _Places()
-        rows: defaultdict[type, list[dict[str, Any]]] = defaultdict(list)
-        for fact in facts:
-            rows[Link if isinstance(fact, Link) else type(fact)].append(places.row(fact))
-        if not (types := {row["type"] for row in rows[Link]}).issubset(self.head.types):
+        rows = append_rows(notes, facts)
+        if not (types := {row["type"] for row in rows["links"]}).issubset(self.head.types):
             self.head = self.head._replace(types=tuple(sorted(types.union(self.head.types))))
             self.changes["types"] = list(self.head.types)
         if not self.head.structured and any(isinstance(fact, Assertion) and not fact.memory for fact in facts):
             self.changes["structured"] = True
-        note_rows = [places.note_row(*indexed) for indexed in notes]
-        entities, aliases = places.entities()
-        sending()
-        written = self._write(
-            "append",
-            entities=entities,
-            aliases=aliases,
-            notes=note_rows,
-            settings=rows[Setting],
-            declarations=rows[Declaration],
-            links=rows[Link],
-            echo=echo,
-            alone=None if self.locked else self.head.epoch,
-        )
+        written = self._write("append", sent=sent, echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
         ended, touched, memories = written[0]
@@ -142,7 +116,7 @@ class Ledger(Archive):
 
     def rename(self, namings: Mapping[str, Sequence[Naming]]) -> None:
         """Replace the namings of these entities, deleting those that are left with none."""
-        rows = [{"id": id} | _naming_columns(found) for id, found in namings.items()]
+        rows = [{"id": id} | naming_columns(found) for id, found in namings.items()]
         self._drop(())
         self._drop(self._write("rename", rows=rows)[0][0])
 
@@ -177,49 +151,3 @@ def appending(connection: Connection, space: Space, work: Callable[[Ledger], _T]
         with suppress(_LockNeededError):
             return work(Ledger(connection.write, space, head=head))
     return locked(connection, space, work)
-
-
-class _Places:
-    """The entities of one write, which its rows point at by their place in the list."""
-
-    def __init__(self) -> None:
-        self._places: dict[Ref, int] = {}
-        self._namings: defaultdict[Ref, list[Naming]] = defaultdict(list)
-
-    def row(self, statement: Statement) -> dict[str, Any]:
-        row = {"source": self._place(statement.source), "edge": edges.properties(statement)}
-        if isinstance(statement, Link):
-            row["target"] = self._place(statement.target)
-            row["type"] = edges.ENDED if isinstance(statement, Ending) else edges.edge_type(statement.type)
-        for ref, naming in statement.namings():
-            self._namings[ref].append(naming)
-        return row
-
-    def note_row(self, note: Note, derived: Mapping[str, Any]) -> dict[str, Any]:
-        row = {key: value for key, value in vars(note).items() if value is not None}
-        del row["facts"]
-        row["subjects"] = sorted({fact.source.id for fact in note.facts}) or None
-        return {**row, **derived, "mentions": [self.row(mention) for mention in note.mentions]}
-
-    def entities(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-        """A row for each entity, and one for each alias."""
-        rows = [
-            {"id": ref.id, "type": ref.type, "key": ref.key} | _naming_columns(self._namings[ref], ref.key)
-            for ref in self._places
-        ]
-        aliases = [{"source": i, "key": key} for i, row in enumerate(rows) for key in row.pop("aliases")]
-        return rows, aliases
-
-    def _place(self, ref: Ref) -> int:
-        return self._places.setdefault(ref, len(self._places))
-
-
-def _naming_columns(namings: Sequence[Naming], fallback: str = "") -> dict[str, Any]:
-    name, entries, aliases = None, [], set()
-    for naming in earliest(namings) if len(namings) > 1 else namings:
-        entries.append(naming.encode())
-        if naming.basis in OWN:
-            name = name or naming.text
-        else:
-            aliases.add(normalise(naming.text))
-    return {"name": name or fallback, "names": entries, "aliases": sorted(aliases)}

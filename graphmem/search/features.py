@@ -9,7 +9,7 @@ import numpy as np
 
 from graphmem import words
 from graphmem.names import digest, normalise
-from graphmem.repository.ledger import Indexed
+from graphmem.repository.parameters import Indexed
 from graphmem.search.arrays import LARGEST_TAG
 from graphmem.statements import Note
 from graphmem.times import NEVER

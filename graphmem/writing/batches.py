@@ -22,10 +22,9 @@ def checked(rows: Iterable[object], check: Callable[[object], _T], size: int) ->
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InvalidInputError(f"rows must be an iterable of mappings, not {type(rows).__name__}")
     streamed = not isinstance(rows, Sized)
-    given = rows if streamed else list(rows)
 
     def each() -> Iterator[_T]:
-        for number, row in enumerate(given):
+        for number, row in enumerate(rows):
             try:
                 yield check(row)
             except InvalidInputError as error:
@@ -33,9 +32,9 @@ def checked(rows: Iterable[object], check: Callable[[object], _T], size: int) ->
                 outcome = f"only the first {stored:,} rows were stored" if stored else "nothing was stored"
                 raise InvalidInputError(f"row {number + 1}: {error}; {outcome}") from None
 
-    if not isinstance(given, list):
+    if streamed:
         return chunks(each(), size)
-    if len(given) <= max(size, _MOST_KEPT):
+    if not isinstance(rows, list | tuple) or len(rows) <= max(size, _MOST_KEPT):
         return list(chunks(each(), size))
     # Checking twice is quicker than having the garbage collector pass over so many kept rows again and again.
     deque(each(), maxlen=0)

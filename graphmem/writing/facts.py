@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
-from graphmem import models, names, rows, times
+from graphmem import models, names, rows, times, workers
 from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
 from graphmem.names import Space
@@ -13,11 +14,13 @@ from graphmem.namings import EntityRecord
 from graphmem.reading import resolving
 from graphmem.reading.presenter import Presenter
 from graphmem.repository.changes import standing
+from graphmem.repository.connection import Sent
 from graphmem.repository.ledger import Ledger
 from graphmem.scopes import PUBLIC
 from graphmem.statements import Assertion, Declaration, Ending, Fact, Link, Setting, fact_id, to_json
 from graphmem.timeline import CLEARED
 from graphmem.writing import batches
+from graphmem.writing.relay import Relay
 
 BATCH = 2000
 
@@ -49,8 +52,6 @@ def draft(space: Space, row: rows.FactRow, scope: str, known_at: int | None) -> 
             valid_from=times.instant(row.valid_from),
             valid_until=times.instant(row.valid_until),
         )
-        if fact.type == "SAME_AS" and fact.source == fact.target:
-            raise InvalidInputError(f"{row.source!r} and {row.target!r} are already one entity")
     elif isinstance(row, rows.AttributeRow):
         fact = Setting(
             id="",
@@ -76,13 +77,17 @@ def drafts(
     """A caller's rows in batches, or as one if they must be taken whole."""
     default = handle.default_scope(scope)
 
-    def drafted(row: object) -> Draft:
+    def check(row: object) -> tuple[rows.FactRow, str]:
         checked = rows.recognised(row)
         if isinstance(checked, rows.MemoryRow):
             raise InvalidInputError("it has `text`, so it is a memory: give it to store_many")
-        return draft(handle.space, checked, checked.scope or default(), known_at)
+        return checked, checked.scope or default()
 
-    return batches.checked(given, drafted, sys.maxsize if whole else BATCH)
+    @workers.uncollected()
+    def drafted(batch: list[tuple[rows.FactRow, str]]) -> list[Draft]:
+        return [draft(handle.space, row, own, known_at) for row, own in batch]
+
+    return map(drafted, batches.checked(given, check, sys.maxsize if whole else BATCH))
 
 
 def declare(handle: Handle, row: rows.EntityRow, scope: str, known_at: int | None) -> models.Entity:
@@ -132,19 +137,26 @@ def _write_one(handle: Handle, one: Draft) -> Presenter:
 
 def write_many(handle: Handle, batches: Iterable[Sequence[Draft]], unchanged: int = 0) -> models.Written:
     counts = {"entities": 0, "relations": 0, "attributes": 0, "ended": 0, "unchanged": unchanged}
-    for batch in batches:
-        written, _, _ = _write(handle, batch, echo=False)
+
+    def write(batch: Sequence[Draft], sent: Sent) -> None:
+        written, _, _ = _write(handle, batch, sent=sent)
         counts["unchanged"] += len(batch) - len(written)
         for fact in written:
             cleared = isinstance(fact, Setting) and fact.value == CLEARED
             counts["ended" if cleared else _COUNTED[type(fact)]] += 1
+
+    with Relay() as relay:
+        for batch in batches:
+            relay.start(partial(write, batch))
     return models.Written(**counts)
 
 
 _COUNTED = {Declaration: "entities", Assertion: "relations", Setting: "attributes", Ending: "ended"}
 
 
-def _write(handle: Handle, drafts: Sequence[Draft], *, echo: bool) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+def _write(
+    handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, sent: Sent | None = None
+) -> tuple[list[Fact], dict[str, EntityRecord], int]:
     attempted: list[Fact] = []
 
     def work(ledger: Ledger) -> tuple[list[Fact], dict[str, EntityRecord], int]:
@@ -161,7 +173,8 @@ def _write(handle: Handle, drafts: Sequence[Draft], *, echo: bool) -> tuple[list
                 one.fact.known_at = ledger.stamp(one.known_at)
                 attempted.append(one.fact)
         ledger.number(*attempted)
-        return attempted, ledger.append([], attempted, echo=echo) if attempted else {}, ledger.head.now
+        records = ledger.append([], attempted, echo=echo, sent=sent) if attempted else {}
+        return attempted, records, ledger.head.now
 
     # Nothing is saved on a batch, and more is lost if it has to be sent again.
     return handle.write(work, standing(handle.connection.read, handle.space) if len(drafts) == 1 else None)

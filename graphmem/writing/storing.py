@@ -1,7 +1,6 @@
 """Storing memories. The models run before the space's lock is taken; links are made again under it if need be."""
 
 import secrets
-import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -14,6 +13,7 @@ from graphmem.reading import resolving
 from graphmem.reading.presenter import Presenter
 from graphmem.repository.archive import Archive
 from graphmem.repository.changes import Head
+from graphmem.repository.connection import Sent
 from graphmem.repository.ledger import Ledger
 from graphmem.search import features
 from graphmem.statements import GENERATED, Note, to_json
@@ -91,8 +91,6 @@ class Batch:
         self._handle, self._copy, self._surplus = handle, handle.copy(), surplus
         self._head: Head = after._head if after else self._copy.catch_up()
         self._asked = time.monotonic()
-        self.sent = threading.Event()
-        """Set once `commit` has little left to do but wait for Neo4j."""
         embedding.require_match(handle.embedder, self._head.embedder)
         self._fresh, self._replaced, self._records = sorted_out(handle, handle.archive(), drafts, surplus)
         self._composer: Composer = Composer(handle, self._copy, after=after._composer if after else None)
@@ -118,14 +116,15 @@ class Batch:
         else:
             self._sound = False
 
-    def commit(self, *, echo: bool = False) -> Presenter:
+    def commit(self, sent: Sent | None = None, *, echo: bool = False) -> Presenter:
         if not self._fresh and not self._replaced:
             return _presenter(self._handle, self.drafts, self._records, self._head.now)
         overtaken = self._copy.behind or self._copy.state.seq != self._head.seq
         recent = time.monotonic() - self._asked < _RECENT_SECONDS and not overtaken
-        return self._handle.write(partial(self._write, echo), self._head if recent and not self._replaced else None)
+        head = self._head if recent and not self._replaced else None
+        return self._handle.write(partial(self._write, sent, echo), head)
 
-    def _write(self, echo: bool, ledger: Ledger) -> Presenter:
+    def _write(self, sent: Sent | None, echo: bool, ledger: Ledger) -> Presenter:
         handle, head = self._handle, self._head
         self._attempts += 1
         embedding.require_match(handle.embedder, ledger.head.embedder)
@@ -133,11 +132,8 @@ class Batch:
             self._copy.catch_up_with(ledger)
         new, old, known = self._fresh, self._replaced, dict(self._records)
         retrying = self._attempts > 1
-        if (
-            retrying
-            or not self._sound
-            or (ledger.head.epoch, ledger.head.seq) != (head.epoch or ledger.head.epoch, head.seq)
-        ):
+        moved = (ledger.head.epoch, ledger.head.seq) != (head.epoch or ledger.head.epoch, head.seq)
+        if retrying or moved or not self._sound:
             new, old, found = sorted_out(handle, ledger, self._fresh, self._surplus, retrying=retrying)
             known |= found
             self._sound = False
@@ -149,7 +145,7 @@ class Batch:
                 ledger.changes["embedder"] = handle.embedder.name
                 facts = [fact for note in notes for fact in note.facts]
                 indexed = [features.indexed(note) for note in notes]
-                known.update(ledger.append(indexed, facts, echo=echo, sending=self.sent.set))
+                known.update(ledger.append(indexed, facts, echo=echo, sent=sent))
             return notes
 
         if old:
