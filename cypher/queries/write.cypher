@@ -50,10 +50,11 @@ CALL (nodes) {
   UNWIND $notes AS row
   CREATE (m:GraphmemMemory:Memory)
   SET m = row {.*, space: $space, changed: $seq, known_at: {{time row.known_at}}, mentions: null}
-  FOREACH (mention IN row.mentions | FOREACH (e IN [nodes[mention.source]] | FOREACH (edge IN [mention.edge] |
-    CREATE (m)-[r:MENTIONS]->(e)
-    SET r = {{stored edge}})))
-  RETURN collect(m) AS memories
+  WITH m, row
+  UNWIND row.mentions AS mention
+  WITH m, mention.edge AS edge, nodes[mention.source] AS e
+  CREATE (m)-[r:MENTIONS]->(e)
+  SET r = {{stored edge}}
 }
 CALL (nodes) {
   UNWIND $settings AS row
@@ -75,7 +76,7 @@ CALL (nodes) {
 }
 {{seal}}
 RETURN ended, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END,
-  CASE WHEN $echo THEN [m IN memories | {{memory_change m}}] ELSE [] END
+  COLLECT { UNWIND CASE WHEN $echo THEN $notes END AS row {{memory m row.id}} RETURN {{memory_change m}} }
 
 // name: advance
 // Ends a write that did more than append.
