@@ -134,7 +134,7 @@ class Walk:
         for row in rows:
             if row not in self._followed:
                 self._followed.add(row)
-                strength = sqrt(self.scores[row] / self._top) * (weights.SECOND_HAND if hops > 1 else 1)
+                strength = sqrt(self.scores[row] / self._top) * (weights.FURTHER if hops > 1 else 1)
                 arrival = Arrival(hops, strength, row=row)
                 for id, role in self.lens.mentioned_by(row).items():
                     if role != SPEAKER and (reach is None or id in reach):

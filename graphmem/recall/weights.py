@@ -36,10 +36,8 @@ HOP_MEANING = 0.6
 """Times the cosine of the memory that a hop leads to."""
 UNANSWERED = 1.1
 """For matching, after a hop, the words of the query that the memory before it lacked."""
-FURTHER = 0.7
-"""What is left of the strength after a relation. `same_as` leaves it whole."""
-SECOND_HAND = 0.55
-"""What is left of it after a memory that was itself reached by a hop."""
+FURTHER = 0.55
+"""What is left of the strength after a relation, or at each later hop. `same_as` leaves it whole."""
 
 HUB = 40
 """An entity with more memories or relations than this is reached, but not walked through."""

@@ -131,6 +131,13 @@ async function start() {
   offerScopes(scopes);
   byId("retry").onclick = refresh;
   await update();
+  await rehearse(answers.get(JSON.stringify(["overview", undefined]))?.entities.at(-1));
+}
+
+/** Neo4j plans each query the first time that it is asked, which would make the first click take a second. */
+async function rehearse(entity) {
+  const ask = lane()();
+  for (const name of entity ? ["entity", "memories", "history"] : []) await ifKnown(ask(name, { id: entity.id }));
 }
 
 const darkness = matchMedia("(prefers-color-scheme: dark)");

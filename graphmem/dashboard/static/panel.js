@@ -34,7 +34,6 @@ export async function showEntity({ id, name, type }, { close, expand }) {
   );
   const more = button("button.more.expand", () => expand(id), "Show its neighbours");
   panel.append(section("History", history), section("Memories", memories), more);
-  // The history of a hub takes longest to work out, so it does not hold up the rest.
   const card = (memory) => memoryCard(memory, id);
   await paged(memories, (page) => ask("memories", { id, page }), card, "No memory mentions it.");
   await paged(history, (page) => ask("history", { id, page }), factLine, "No facts.", HISTORY_AT_FIRST);
