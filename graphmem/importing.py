@@ -12,11 +12,11 @@ from graphmem.memory import Memory
 from graphmem.rows import FactRow, MemoryRow
 from graphmem.scopes import Scope
 from graphmem.times import When
-from graphmem.writing import batches, conversations, facts, storing
+from graphmem.writing import batches, conversations, drafting, facts, storing
 from graphmem.writing.composing import Draft
 
 _ROW_ERRORS = (InvalidInputError, ConflictError, NotFoundError, AmbiguousNameError, ScopeError)
-_BATCH = {"memories": 4 * storing.BATCH, "facts": 4 * facts.BATCH, "document": 1}
+_BATCH = {"memories": 4 * drafting.BATCH, "facts": 4 * facts.BATCH, "document": 1}
 
 
 class Imported(models.Written):
@@ -126,7 +126,7 @@ class _Import:
     def _check_memories(self, rows: list[MemoryRow]) -> None:
         # The entities that a row names may be declared by rows that are not written yet.
         bare = {row.id: self._as_asked(row, entities=()) for row in rows}.values()
-        drafts = [storing.draft(self._handle, row, row.scope or self._default_scope(), self._known_at) for row in bare]
+        drafts = [drafting.draft(self._handle, row, row.scope or self._default_scope(), self._known_at) for row in bare]
         self._count(drafts, (), len(rows))
 
     def _check_document(self, document: Document) -> None:

@@ -17,7 +17,7 @@ from graphmem.reading.resolving import EntityArgument
 from graphmem.recall import answering
 from graphmem.scopes import Grant, Scope
 from graphmem.times import When
-from graphmem.writing import conversations, facts, forgetting, relinking, snapshots, storing, streaming
+from graphmem.writing import conversations, drafting, facts, forgetting, relinking, snapshots, storing, streaming
 
 
 class Memory:
@@ -132,7 +132,7 @@ class Memory:
         """
         given = {"text": text, "id": id, "title": title, "speaker": speaker, "thread": thread}
         row = rows.checked(rows.MemoryRow, {**given, "entities": entities, "metadata": metadata, "replace": replace})
-        draft = storing.draft(self._handle, row, *self._stamp(scope, known_at))
+        draft = drafting.draft(self._handle, row, *self._stamp(scope, known_at))
         return storing.store(self._handle, [draft], echo=True).memory(draft.note)
 
     def store_many(
@@ -143,8 +143,8 @@ class Memory:
         scope: Scope | None = None,
     ) -> list[models.MemoryText]:
         """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
-        batches = storing.drafts(self._handle, rows, scope, times.instant(known_at, "known_at"))
-        return [models.MemoryText(**text_fields(note)) for note in streaming.stored(self._handle, batches)]
+        notes = streaming.stored(self._handle, rows, scope, times.instant(known_at, "known_at"))
+        return [models.MemoryText(**text_fields(note)) for note in notes]
 
     def store_messages(
         self,

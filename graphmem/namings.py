@@ -130,6 +130,11 @@ class EntityRecord(NamedTuple):
         return EntityRecord(self.ref, [new, *(old for old in self.entries if not old.startswith(sort))])
 
 
+def latest(entries: Iterable[str]) -> int:
+    """When the last of these encoded namings became known."""
+    return int(max((entry[-_STAMP_CHARS:-10] for entry in entries), default="0"), 16) + DAWN
+
+
 def texts(entries: Iterable[str]) -> set[tuple[str, str]]:
     """The basis and text of each encoded naming, which is quicker than decoding them."""
     return {(entry[0], entry[2 : entry.index(_SEPARATOR, 2)]) for entry in entries}

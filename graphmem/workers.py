@@ -19,9 +19,19 @@ def pool(*, bulk: bool = False) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count() if bulk else 32, "graphmem")
 
 
+def submit(threads: ThreadPoolExecutor, work: Callable[..., _T], *arguments: object) -> Future[_T]:
+    """Run work on one of the threads, or here once the interpreter is exiting and they take no more."""
+    try:
+        return threads.submit(work, *arguments)
+    except RuntimeError:
+        done: Future[_T] = Future()
+        done.set_result(work(*arguments))
+        return done
+
+
 def started(work: Callable[..., _T], *arguments: object) -> Future[_T]:
     """Submit work and let it begin. Its thread would otherwise wait for this one to release the interpreter."""
-    future = pool().submit(work, *arguments)
+    future = submit(pool(), work, *arguments)
     time.sleep(0)
     return future
 

@@ -120,3 +120,26 @@ def test_a_memory_dated_ahead_is_recalled_once_its_time_has_come(memory):
     assert len(early.memories) == 1 or datetime.now(UTC) >= due.known_at
     time.sleep(max((due.known_at - datetime.now(UTC)).total_seconds(), 0) + 0.2)
     assert len(memory.recall("Ada Byron").memories) == 2
+
+
+def test_one_row_with_an_id_added_at_once_is_written_once(memory):
+    memory.add_entity("ORG", "Acme")
+    link = {"source_type": "PERSON", "type": "works_at", "target": "Acme", "target_type": "ORG"}
+
+    def add(_):
+        return sum(memory.add_facts([{"id": n, "source": f"P{n}", **link}]).relations for n in range(20))
+
+    assert sum(at_once(add, range(8))) == 20
+
+
+def test_a_program_can_write_and_recall_as_it_exits(memory):
+    code = """
+import atexit, sys, graphmem
+memory = graphmem.Memory(user_id=sys.argv[1], extractor=None)
+memory.store("Started.")
+atexit.register(lambda: print(memory.recall("Finished").memories[0].text))
+atexit.register(memory.store_many, [{"text": "Finished."}])
+atexit.register(memory.add_facts, [{"type": "ORG", "name": "Acme"}])
+"""
+    assert subprocess.check_output([sys.executable, "-c", code, memory.user_id], text=True).strip() == "Finished."
+    assert memory.stats().entities == 1

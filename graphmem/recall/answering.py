@@ -42,18 +42,21 @@ def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
     # The embedder and the scan of vectors release the interpreter, so they run beside the rest.
     vector = workers.started(embedding.quantised, handle.embedder, [request.query])
     # Most often nothing has changed, which the walk can confirm with no round trip of its own.
-    presumed = handle.copy().presume()
-    if presumed and presumed.head.embedder in (None, handle.embedder.name):
+    copy = handle.copy()
+    presumed = copy.presume()
+    if presumed and presumed.embedder in (None, handle.embedder.name):
 
         def confirm(head: Head) -> None:
-            if not presumed.confirmed(head):
+            if (head.epoch, head.seq) != (presumed.epoch, presumed.seq):
+                copy.behind = True
                 raise _OvertakenError
 
         with suppress(_OvertakenError):
-            return _recall(handle, reads, request, vector, presumed.head, confirm)
-    head = handle.copy().catch_up()
+            return _recall(handle, reads, request, vector, presumed, confirm)
+    head = copy.catch_up()
     embedding.require_match(handle.embedder, head.embedder)
-    return _recall(handle, reads, request, vector, head, lambda _: None)
+    pinned = reads.at(head.now) if reads.sight.as_of is None else reads
+    return _recall(handle, pinned, request, vector, head, lambda _: None)
 
 
 def _recall(
@@ -65,7 +68,6 @@ def _recall(
     confirm: Callable[[Head], None],
 ) -> models.Recall:
     lens = handle.lens(reads, head)
-    reads = reads.at(lens.reader.as_of)
     meaning = workers.then(vector, lambda vectors: lens.cosines(vectors[0]))
     question = Question(request.query, lens, handle.embedder, request.speaker)
     matches = Matches(lens, question)

@@ -57,6 +57,7 @@ class Fetched:
         if confirm := self._confirm:
             self._confirm = None
             confirm(found.head)
+            self._reads = self._reads.at(found.answer.as_of)
         self._records |= found.answer.entities
         self._statements |= {statement.seq: statement for statement in found.answer.statements}
         self._notes |= dict.fromkeys(ids) | {note.id: note for note in found.answer.notes}

@@ -108,6 +108,7 @@ class Ledger(Archive):
 
     def delete(self, notes: Sequence[Note], facts: Sequence[Fact]) -> None:
         """Remove memories, with their mentions, and facts. What is derived from them is left to mend."""
+        assert self.locked, "only an append can be made without the lock"
         if facts:
             self._rows("delete_facts", rows=addresses(facts))
         if notes:

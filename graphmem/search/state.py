@@ -1,17 +1,16 @@
 """The copy of each space that this process searches, kept current by the space's change counter."""
 
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem import settings, workers
+from graphmem import namings, settings, workers
 from graphmem.errors import ModelError
 from graphmem.names import Space
 from graphmem.repository.changes import Changes, Head, changes, standing
@@ -20,11 +19,10 @@ from graphmem.repository.ledger import Ledger, locked
 from graphmem.search.arrays import Column, Postings
 from graphmem.search.features import TERM
 from graphmem.search.name_index import NameIndex
-from graphmem.times import NEVER
+from graphmem.times import DAWN, NEVER
 
 _LINK_CHARS = 25
 _UNLOCKED_TRIES = 3
-_CLOCK_SLACK = 10_000
 
 
 class State:
@@ -52,6 +50,8 @@ class State:
         self.link_roles = Column(np.uint8)
         self.corrected: list[tuple[int, int, int, int, int]] = []
         """Links that stand only for a time: the row, entity, role, and from and until when."""
+        self.latest = DAWN
+        """The latest time at which a memory, a link or a name that it has held becomes known."""
         self.dropped = 0
         self.nbytes = 4096
 
@@ -63,6 +63,7 @@ class State:
             self.names.drop(found.dropped)
         if found.entities:
             self.names.put(found.entities)
+            self.latest = max(self.latest, namings.latest(entry for row in found.entities for entry in row[5]))
         if found.memories:
             self._append(found.memories)
         self.seq = found.until
@@ -84,6 +85,7 @@ class State:
         self._link(numbers, links)
         self.seqs.extend(seqs)
         self.known_at.extend(known_at)
+        self.latest = max(self.latest, *known_at)
         self.scopes.extend([self.scope_numbers.setdefault(s, len(self.scope_numbers)) for s in scopes])
         self.threads.extend([self.thread_numbers.setdefault(t, len(self.thread_numbers)) for t in threads])
         self.ids += ids
@@ -94,6 +96,7 @@ class State:
             while own and len(own[-1]) > _LINK_CHARS:
                 link, since, until = own.pop().split()
                 self.corrected.append((row, place(link[1:]), int(link[0]), int(since), int(until)))
+                self.latest = max(self.latest, int(since))
         counts = [len(own) for own in links]
         entities = [place(link[1:]) for own in links for link in own]
         roles = [int(link[0]) for own in links for link in own]
@@ -121,20 +124,17 @@ class Copy:
         """A replacement that is being loaded, which readers must not see until it is whole."""
         self.behind = True
         """Whether the state is likely to be out of date, so that asking first would waste a round trip."""
-        self._looked: tuple[Head, int] | None = None
+        self._looked = Head()
 
-    def presume(self) -> "Presumed | None":
-        """Where the space stands if nothing has changed, unless something probably has."""
-        if self.behind or self._looked is None:
-            return None
-        head, then = self._looked
-        now = _micros()
-        current = head.epoch and (head.epoch, head.seq) == (self.state.epoch, self.state.seq)
-        return Presumed(self, head._replace(now=head.now + now - then), now) if current else None
+    def presume(self) -> Head | None:
+        """Where the space last stood, if that probably still holds and time alone can have changed nothing."""
+        head, state = self._looked, self.state
+        current = head.epoch and (head.epoch, head.seq) == (state.epoch, state.seq) and not self.behind
+        return head if current and state.latest <= head.now else None
 
     def saw(self, head: Head) -> Head:
         """Note where the space has just been found to stand."""
-        self._looked = head, _micros()
+        self._looked = head
         return head
 
     def catch_up(self) -> Head:
@@ -189,7 +189,7 @@ class Copy:
                     return None
                 if found.until < head.seq and not trusted:
                     # Neo4j gets on with the next page while this one is filed.
-                    ahead = workers.pool(bulk=True).submit(changes, run, self.space, found.until)
+                    ahead = workers.submit(workers.pool(bulk=True), changes, run, self.space, found.until)
                 state.epoch, state.horizon = head.epoch, head.horizon
                 if found.until > state.seq:
                     self._apply(state, found)
@@ -205,27 +205,6 @@ class Copy:
             self.state, self._next = State(), None
             raise
         _copies.trim()
-
-
-class Presumed(NamedTuple):
-    """A space's last known head, with the database's clock carried forward by this process's own to `made_at`."""
-
-    copy: Copy
-    head: Head
-    made_at: int
-
-    def confirmed(self, head: Head) -> bool:
-        """Whether a head that was read since bears this one out."""
-        self.copy.saw(head)
-        on_time = abs(head.now - self.head.now) < _micros() - self.made_at + _CLOCK_SLACK
-        if (head.epoch, head.seq) == (self.head.epoch, self.head.seq) and on_time:
-            return True
-        self.copy.behind = True
-        return False
-
-
-def _micros() -> int:
-    return time.monotonic_ns() // 1000
 
 
 class _Copies:

@@ -17,8 +17,13 @@ def chunks(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
         yield chunk
 
 
-def checked(rows: Iterable[object], check: Callable[[object], _T], size: int) -> Iterable[list[_T]]:
-    """Checked rows in batches. A collection is checked whole before the first; a stream, as it is read."""
+def checked(
+    rows: Iterable[object], check: Callable[[object], _T], size: int, reads: Callable[[object], bool] | None = None
+) -> Iterable[list[_T]]:
+    """Checked rows in batches. A collection is checked whole before the first; a stream, as it is read.
+
+    `reads` tells a row whose check reads the database, and so may come out otherwise a second time.
+    """
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InvalidInputError(f"rows must be an iterable of mappings, not {type(rows).__name__}")
     streamed = not isinstance(rows, Sized)
@@ -34,7 +39,7 @@ def checked(rows: Iterable[object], check: Callable[[object], _T], size: int) ->
 
     if streamed:
         return chunks(each(), size)
-    if not isinstance(rows, list | tuple) or len(rows) <= max(size, _MOST_KEPT):
+    if not isinstance(rows, list | tuple) or len(rows) <= max(size, _MOST_KEPT) or (reads and any(map(reads, rows))):
         return list(chunks(each(), size))
     # Checking twice is quicker than having the garbage collector pass over so many kept rows again and again.
     deque(each(), maxlen=0)

@@ -69,8 +69,10 @@ class Composer:
         for record in mended:
             self.pending.put(record)
 
-    def settle(self) -> None:
-        """Let go of the composer before, now that the search state has what it linked."""
+    def settle(self, delay: int) -> None:
+        """Let go of the composer before, whose drafts are now in the search state, dated up to `delay` later."""
+        for turns in self._threads.values():
+            turns[:] = [turn._replace(known_at=turn.known_at + delay) for turn in turns]
         self.pending.index, self._threads_before = self._copy.state.names, {}
 
     def extract(self, drafts: Sequence[Draft]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from graphmem import limits, models, passages, rows
 from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
-from graphmem.writing import batches, storing
+from graphmem.writing import batches, drafting, storing
 from graphmem.writing.composing import Draft
 
 # A document of up to this many passages, about a million characters, is stored whole or not at all.
@@ -31,7 +31,7 @@ def store_messages(
     scope: str,
     known_at: int | None,
 ) -> list[models.StoredMemory]:
-    thread = storing.new_id() if thread is None else thread
+    thread = drafting.new_id() if thread is None else thread
 
     def drafted(message: object) -> Draft | None:
         if not isinstance(message, Mapping) or "role" not in message:
@@ -50,7 +50,7 @@ def store_messages(
             "metadata": {"role": role},
         }
         own = rows.checked(rows.MemoryRow, row | {key: message.get(key) for key in ("scope", "known_at")})
-        draft = storing.draft(handle, own, own.scope or scope, known_at)
+        draft = drafting.draft(handle, own, own.scope or scope, known_at)
         draft.asserts = role == "user"
         return draft
 
@@ -78,19 +78,19 @@ def document_drafts(
     handle: Handle, text: object, id: object, details: Mapping[str, Any], scope: str, known_at: int | None
 ) -> tuple[list[Draft], list[str]]:
     """A document's passages, and the ids of those that it had before and has no longer."""
-    document = storing.new_id() if id is None else rows.checked_id(id)
+    document = drafting.new_id() if id is None else rows.checked_id(id)
     drafts = []
     for number, passage in enumerate(passages.split(limits.checked_text(text, "text", limits.DOCUMENT_CHARS)), 1):
         row = rows.checked(rows.MemoryRow, {**details, "text": passage, "thread": document})
-        draft = storing.draft(handle, row, scope, known_at)
+        draft = drafting.draft(handle, row, scope, known_at)
         draft.note.id, draft.note.document, draft.chosen_id = f"{document}#{number}", document, id is not None
         drafts.append(draft)
     stored = {note.id: note for note in handle.archive().notes([document], [document]).notes} if id is not None else {}
     surplus = sorted(stored.keys() - {draft.note.id for draft in drafts})
     if surplus and not details["replace"]:
-        raise storing.taken(document)
+        raise drafting.taken(document)
     # Passages lean on the names in earlier ones, so a change to one has them all read again.
-    if any(not storing.same_content(draft.note, stored.get(draft.note.id, draft.note)) for draft in drafts):
+    if any(not drafting.same_content(draft.note, stored.get(draft.note.id, draft.note)) for draft in drafts):
         for draft in drafts:
             draft.rewrite = True
     return drafts, surplus

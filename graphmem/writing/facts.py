@@ -177,4 +177,6 @@ def _write(
         return attempted, records, ledger.head.now
 
     # Nothing is saved on a batch, and more is lost if it has to be sent again.
-    return handle.write(work, standing(handle.connection.read, handle.space) if len(drafts) == 1 else None)
+    # Whether an id is stored can be known for sure only under the lock.
+    alone = len(drafts) == 1 and not drafts[0].repeatable
+    return handle.write(work, standing(handle.connection.read, handle.space) if alone else None)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
+from graphmem import workers
 from graphmem.repository.connection import Sent
 
 
@@ -18,7 +19,7 @@ class Relay:
     def start(self, write: Callable[[Sent], object]) -> None:
         self.finish()
         sent = threading.Event()
-        self._job = self._thread.submit(write, sent.set)
+        self._job = workers.submit(self._thread, write, sent.set)
         self._job.add_done_callback(lambda _: sent.set())
         # Sharing the interpreter with the write's own Python would only keep Neo4j waiting.
         sent.wait()

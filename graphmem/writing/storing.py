@@ -1,72 +1,28 @@
 """Storing memories. The models run before the space's lock is taken; links are made again under it if need be."""
 
-import secrets
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from graphmem import embedding, rows, times, workers
+from graphmem import embedding, workers
 from graphmem.errors import ConflictError
 from graphmem.handle import Handle
 from graphmem.namings import EntityRecord
-from graphmem.reading import resolving
 from graphmem.reading.presenter import Presenter
 from graphmem.repository.archive import Archive
 from graphmem.repository.changes import Head
 from graphmem.repository.connection import Sent
 from graphmem.repository.ledger import Ledger
 from graphmem.search import features
-from graphmem.statements import GENERATED, Note, to_json
+from graphmem.statements import Note
 from graphmem.writing import batches, revising
 from graphmem.writing.composing import Composer, Draft
+from graphmem.writing.drafting import same_content, taken
 from graphmem.writing.reconciling import reconciled
 
-BATCH = 256
 _EMBEDDED_AT_A_TIME = 32
 _RECENT_SECONDS = 0.05
 """For how long a reading of the database's clock can date a write."""
-
-
-def new_id() -> str:
-    return GENERATED + secrets.token_hex(8)
-
-
-def draft(handle: Handle, row: rows.MemoryRow, scope: str, known_at: int | None) -> Draft:
-    """The memory that a row describes, in that scope, with a default for its time."""
-    note = Note(
-        id=row.id or new_id(),
-        text=row.text,
-        scope=scope,
-        title=row.title,
-        speaker=row.speaker,
-        thread=row.thread,
-        metadata=to_json(row.metadata) if row.metadata else None,
-    )
-    known_at = times.instant(row.known_at) if row.known_at else known_at
-    entities = resolving.for_write(handle.reads(), row.entities, note.scope, known_at) if row.entities else ()
-    return Draft(note, known_at, row.id is not None, entities, row.replace)
-
-
-def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int | None) -> Iterator[list[Draft]]:
-    """A caller's rows in batches. No id comes twice in one, so that a repeat meets the first as stored."""
-    default = handle.default_scope(scope)
-
-    def drafted(row: object) -> Draft:
-        checked = rows.checked(rows.MemoryRow, row)
-        return draft(handle, checked, checked.scope or default(), known_at)
-
-    for batch in batches.checked(given, drafted, BATCH):
-        run: dict[str, Draft] = {}
-        # Taking them out lets each be freed, with its mentions, once it is stored.
-        while batch:
-            one = batch.pop(0)
-            if first := run.get(one.note.id):
-                if not one.replace and not same_content(first.note, one.note):
-                    raise taken(one.note.id)
-                yield list(run.values())
-                run = {}
-            run[one.note.id] = one
-        yield list(run.values())
 
 
 def store(handle: Handle, drafts: Sequence[Draft], *, echo: bool = False, surplus: Sequence[str] = ()) -> Presenter:
@@ -111,8 +67,9 @@ class Batch:
         """Take the place after a batch that has now been committed."""
         head = self._copy.catch_up()
         if after._sound and (head.epoch, head.seq) == after._reached:
-            self._head = head
-            self._composer.settle()
+            delay = max(head.now - self._now, 0) if any(one.known_at is None for one in self._fresh) else 0
+            self._head, self._now = head, self._now + delay
+            self._composer.settle(delay)
         else:
             self._sound = False
 
@@ -121,7 +78,7 @@ class Batch:
             return _presenter(self._handle, self.drafts, self._records, self._head.now)
         overtaken = self._copy.behind or self._copy.state.seq != self._head.seq
         recent = time.monotonic() - self._asked < _RECENT_SECONDS and not overtaken
-        head = self._head if recent and not self._replaced else None
+        head = self._head if recent and self._sound else None
         return self._handle.write(partial(self._write, sent, echo), head)
 
     def _write(self, sent: Sent | None, echo: bool, ledger: Ledger) -> Presenter:
@@ -173,7 +130,7 @@ def _composed(ledger: Ledger, composer: Composer | None, drafts: Sequence[Draft]
 
 def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now: int) -> None:
     texts = (features.searched_text(d.note.text, d.note.title, d.note.speaker) for d in drafts)
-    submit = workers.pool(bulk=True).submit if len(drafts) > _EMBEDDED_AT_A_TIME else workers.started
+    submit = partial(workers.submit, workers.pool(bulk=True)) if len(drafts) > _EMBEDDED_AT_A_TIME else workers.started
     jobs = [submit(embedding.quantised, handle.embedder, chunk) for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)]
     for number, one in enumerate(drafts, 1):
         one.note.known_at = now + number if one.known_at is None else one.known_at
@@ -210,18 +167,6 @@ def sorted_out(
     if hidden := [note for note in replaced if not handle.grant.covers(note.scope)]:
         raise taken(hidden[0].id)
     return fresh, replaced, answer.entities
-
-
-def taken(id: str) -> ConflictError:
-    return ConflictError(
-        f"the id {id!r} is taken by a memory with other content or another scope: "
-        "choose another id, or replace it (replace=True, or --replace) from a handle that can see it"
-    )
-
-
-def same_content(*notes: Note) -> bool:
-    found = {(n.text, n.title, n.speaker, n.thread, n.document, n.scope, *features.tags_of(n)) for n in notes}
-    return len(found) == 1
 
 
 def _corrects(one: Draft, old: Note) -> bool:

@@ -1,19 +1,19 @@
 """Storing any number of memories: each batch is read and linked while Neo4j commits the one before."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from graphmem.handle import Handle
 from graphmem.statements import Note
-from graphmem.writing.composing import Draft
+from graphmem.writing import drafting
 from graphmem.writing.relay import Relay
 from graphmem.writing.storing import Batch
 
 
-def stored(handle: Handle, batches: Iterable[Sequence[Draft]]) -> Iterator[Note]:
+def stored(handle: Handle, rows: Iterable[object], scope: object, known_at: int | None) -> Iterator[Note]:
     """The notes as stored."""
     last: Batch | None = None
     with Relay() as relay:
-        for drafts in batches:
+        for drafts in drafting.drafts(handle, rows, scope, known_at, relay.finish):
             leader = last if last and last.can_lead(drafts) else None
             if not leader:
                 relay.finish()
