@@ -96,7 +96,6 @@ def is_short(words: str, type: str) -> bool:
     return len(person.words) == 1 and not (qualifier or person.epithet or person.generation)
 
 
-@lru_cache(maxsize=4096)
 def anchors(name: str, type: str) -> tuple[str, ...]:
     """The keys under which to file an entity, so that `probes` finds it for each mention that fits."""
     bare, qualifier = _split(name)
@@ -145,7 +144,6 @@ def is_given_name(word: str) -> bool:
     return word.lower() in _given_names()
 
 
-@lru_cache(maxsize=4096)
 def _split(name: str) -> tuple[str, str]:
     """The normalised name without its qualifier, and the qualifier."""
     name = normalise(name)

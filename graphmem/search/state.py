@@ -55,6 +55,7 @@ class State:
         self.dropped = 0
         self.nbytes = 4096
 
+    @workers.uncollected()
     def apply(self, found: Changes) -> None:
         if found.dropped:
             gone = np.isin(self.seqs.values, found.dropped) & (self.known_at.values <= NEVER)
