@@ -176,6 +176,8 @@ def reads():
     for entity in (*ENTITIES[1:], "David", "Boss"):
         for method in ("get_entity", "get_entity_relationships", "get_entity_memories", "history", "identities"):
             yield method, (entity,), {}
+        for method in ("get_entity_relationships", "history"):
+            yield method, (entity,), {"limit": 1}
     for entity in (PEOPLE[0], ROLE):
         yield "neighbors", (entity,), {"depth": 3}
         yield "path", (PEOPLE[2], entity), {}
