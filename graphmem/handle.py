@@ -44,11 +44,14 @@ class Handle:
     def reads_of_all_time(self) -> Reads:
         return Reads(self.connection.read, self.space, Sight(self.grant, times.NEVER))
 
-    def lens(self, reads: Reads, head: Head | None = None) -> Lens:
-        """The search state as those reads see it: with every write that has returned, unless `head` is given."""
+    def lens(self, reads: Reads) -> Lens:
+        """The search state as those reads see it, with every write that has returned."""
         copy = self.copy()
-        now = (head or copy.catch_up()).now
-        return Lens(copy, self.reader(now if reads.sight.as_of is None else reads.sight.as_of))
+        return self.lens_on(copy, copy.catch_up(), reads)
+
+    def lens_on(self, copy: Copy, head: Head, reads: Reads) -> Lens:
+        """The same for a copy that stands at `head`. Asking for the copy again could give a new, empty one."""
+        return Lens(copy, self.reader(head.now if reads.sight.as_of is None else reads.sight.as_of))
 
     def reader(self, as_of: int) -> Reader:
         return Reader((self.grant,), as_of)

@@ -29,8 +29,9 @@ class _Ranked(NamedTuple):
 
 def overview(handle: Handle, reads: Reads, around: object, limit: int) -> models.Overview:
     """With `around`, that entity comes first, and the dates are those of what is known about it."""
-    head = handle.copy().catch_up()
-    lens = handle.lens(reads, head)
+    copy = handle.copy()
+    head = copy.catch_up()
+    lens = handle.lens_on(copy, head, reads)
     survey = Survey(reads.at(lens.reader.as_of), head.types)
     centre = None if around is None else resolving.entity_id(survey, around)
     if centre is None:

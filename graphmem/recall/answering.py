@@ -21,6 +21,7 @@ from graphmem.recall.walking import Walk
 from graphmem.repository.changes import Head
 from graphmem.repository.reads import Reads, Walks
 from graphmem.search import features
+from graphmem.search.state import Copy
 
 _MOST_DESCRIBED = 10
 
@@ -52,22 +53,23 @@ def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
                 raise _OvertakenError
 
         with suppress(_OvertakenError):
-            return _recall(handle, reads, request, vector, presumed, confirm)
+            return _recall(handle, copy, reads, request, vector, presumed, confirm)
     head = copy.catch_up()
     embedding.require_match(handle.embedder, head.embedder)
     pinned = reads.at(head.now) if reads.sight.as_of is None else reads
-    return _recall(handle, pinned, request, vector, head, lambda _: None)
+    return _recall(handle, copy, pinned, request, vector, head, lambda _: None)
 
 
 def _recall(
     handle: Handle,
+    copy: Copy,
     reads: Reads,
     request: Request,
     vector: Future[NDArray[np.int8]],
     head: Head,
     confirm: Callable[[Head], None],
 ) -> models.Recall:
-    lens = handle.lens(reads, head)
+    lens = handle.lens_on(copy, head, reads)
     meaning = workers.then(vector, lambda vectors: lens.cosines(vectors[0]))
     question = Question(request.query, lens, handle.embedder, request.speaker)
     matches = Matches(lens, question)
