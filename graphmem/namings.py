@@ -132,7 +132,8 @@ class EntityRecord(NamedTuple):
 
 def latest(entries: Iterable[str]) -> int:
     """When the last of these encoded namings became known."""
-    return int(max((entry[-_STAMP_CHARS:-10] for entry in entries), default="0"), 16) + DAWN
+    last = max(entries, key=lambda entry: entry[-_STAMP_CHARS:], default=None)
+    return Naming.decode(last).known_at if last else DAWN
 
 
 def texts(entries: Iterable[str]) -> set[tuple[str, str]]:

@@ -107,9 +107,9 @@ class Walk:
         if not (related or sharing):
             return
         through = self.lens.seqs[list(leads)].tolist()
-        walks = self._fetched.idle._replace(related=related, sharing=sharing, through=through)
+        walks = self._fetched.idle._replace(hops=left, related=related, sharing=sharing, through=through)
         likely = [self.lens.state.ids[row] for row in self.best()]
-        graph, further = self._fetched.walk(walks._replace(hops=left) if hops else walks, likely, self.question.asked)
+        graph, further = self._fetched.walk(walks, likely, self.question.asked)
         self._reach |= {id: min(hops + more, self._reach.get(id, self._depth)) for id, more in further.items()}
         if relations := graph.current_relations():
             named = {start.id: 0 for start in starts if start.read and start.hops}
