@@ -7,7 +7,7 @@ from graphmem import Memory
 from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
-FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take", "walk_mentions", "walk_relations"}
+FRAGMENTS = {"steady", "now", "head", "reading", "answer", "seal", "take", "walk_mentions", "walk_relations"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 
 
@@ -24,15 +24,16 @@ def operators(raw_driver):
         ]
 
     def planned(name):
+        text = query(name, **LITERALS).replace("CYPHER replan=skip", "")
         with raw_driver.session(database="neo4j") as session:
-            return flattened(session.run(f"EXPLAIN CYPHER replan=force {query(name, **LITERALS)}", p={}).consume().plan)
+            return flattened(session.run(f"EXPLAIN CYPHER replan=force {text}", p={}).consume().plan)
 
     return planned
 
 
-@pytest.mark.parametrize(("name", "walks"), [("recall", 2), ("neighborhood", 1)])
-def test_a_walk_is_a_pruning_variable_length_expand(operators, name, walks):
-    assert sum(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name)) == walks
+@pytest.mark.parametrize("name", ["recall_relations", "recall_memories", "neighborhood"])
+def test_a_walk_is_a_pruning_variable_length_expand(operators, name):
+    assert sum(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name)) == 1
 
 
 def test_no_query_scans_all_nodes_or_relationships(operators):

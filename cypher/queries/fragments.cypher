@@ -1,5 +1,10 @@
 // Pieces that queries include as {{name argument…}}. Each <argument> is replaced by the text given for it.
 
+// name: steady
+// Starts a query whose plan is the same in an empty database as in a full one. Planning it again as the
+// database grows would stall a call for hundreds of times its length.
+CYPHER replan=skip
+
 // name: time micros
 // A DATETIME in UTC from microseconds since 1970, which the driver sends far faster. The shift keeps the
 // division positive back to the year 1.

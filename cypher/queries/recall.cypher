@@ -1,11 +1,13 @@
 // What recall asks of the graph.
 
 // name: standing
+{{steady}}
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 RETURN {{head}}
 
 // name: changes
 // What a client's search state lacks: the nodes changed since $since, about $page steps of the counter.
+{{steady}}
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 WITH space, {{head}} AS head
 WITH space, head {.*, until: CASE WHEN $since + $page < head.previous THEN $since + $page ELSE head.seq END} AS head
@@ -74,13 +76,33 @@ CALL (e, read, as_of) {
 }
 RETURN DISTINCT r
 
-// name: recall
-// Both walks; some memories and the relations read from them; and the attributes of $entities, of whoever
-// those memories gave one, and of the first entities that the relations led to.
+// name: settings_of ids
+// The attributes of some entities, as `settings`.
+CALL {
+  WITH <ids>, as_of
+  UNWIND <ids> AS id
+  WITH DISTINCT id, as_of
+  {{entity e id}}
+  MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
+  RETURN collect(r) AS settings
+}
+
+// name: recall_relations
+// The walk along relations, with the attributes of $entities and of the first entities that it led to.
+{{steady}}
 {{reading}}
-WITH moment, as_of, {{head}} AS head,
-  COLLECT { {{walk_relations}} } AS walked,
-  COLLECT { {{walk_mentions}} } AS reached,
+WITH moment, as_of, {{head}} AS head, COLLECT { {{walk_relations}} } AS walked
+WITH *, $entities + [r IN walked[..$near] | startNode(r).id] + [r IN walked[..$near] | endNode(r).id] AS described
+{{settings_of described}}
+WITH *, [] AS nodes, [] AS notes, walked + settings AS edges
+{{answer}}, head, described, []
+
+// name: recall_memories
+// The walk through memories; some memories and the relations read from them; and the attributes of $entities
+// and of whoever those memories gave one.
+{{steady}}
+{{reading}}
+WITH moment, as_of, {{head}} AS head, COLLECT { {{walk_mentions}} } AS reached,
   COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes
 CALL {
   WITH notes, as_of
@@ -90,17 +112,8 @@ CALL {
   {{entity a subject}}
   MATCH (a)-[r WHERE r.memory IN ids AND {{visible r}}]->(b)
   RETURN collect(CASE WHEN {{relation r}} THEN r END) AS relations,
-    collect(DISTINCT CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS subjects
+    $entities + collect(DISTINCT CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS described
 }
-WITH *, $entities + subjects + [r IN walked[..$near] | startNode(r).id] + [r IN walked[..$near] | endNode(r).id]
-  AS described
-CALL {
-  WITH described, as_of
-  UNWIND described AS id
-  WITH DISTINCT id, as_of
-  {{entity e id}}
-  MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
-  RETURN collect(r) AS settings
-}
-WITH *, [] AS nodes, walked + [r IN relations WHERE NOT r IN walked] + settings AS edges
-{{answer}}, head, [r IN walked | r.seq], reached, described
+{{settings_of described}}
+WITH *, [] AS nodes, relations + settings AS edges
+{{answer}}, head, described, reached

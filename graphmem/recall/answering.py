@@ -19,7 +19,7 @@ from graphmem.recall.matching import Matches
 from graphmem.recall.question import Question
 from graphmem.recall.walking import Walk
 from graphmem.repository.changes import Head
-from graphmem.repository.reads import Reads, Walks
+from graphmem.repository.reads import Reads
 from graphmem.search import features
 from graphmem.search.state import Copy
 
@@ -73,13 +73,17 @@ def _recall(
     meaning = workers.then(vector, lambda vectors: lens.cosines(vectors[0]))
     question = Question(request.query, lens, handle.embedder, request.speaker)
     matches = Matches(lens, question)
-    matches.finish(meaning.result())
-    fetched = Fetched(reads, Walks(request.depth - 1, head.types, weights.HUB), confirm)
-    tagged, ids = lens.tagged(request.tags), lens.state.ids
-    walk = Walk(matches, fetched, head.structured, tagged, request.limit)
-    walk.run(request.depth)
-    rows = {ids[row]: row for row in walk.best()}
-    details = fetched.details(rows, question.asked + list(walk.related)[:_MOST_DESCRIBED])
+    fetched, tagged, ids = Fetched(reads, head, confirm), lens.tagged(request.tags), lens.state.ids
+
+    def walked() -> tuple[Walk, dict[str, int], Found]:
+        walk = Walk(matches, fetched, tagged, request.limit, request.depth)
+        matches.finish(meaning.result())
+        rows = {ids[row]: row for row in walk.run()}
+        return walk, rows, fetched.details(rows, question.asked + list(walk.related)[:_MOST_DESCRIBED])
+
+    walk, rows, details = walked()
+    if fetched.misled:
+        walk, rows, details = walked()
     memories = _memories(request, fetched, walk, rows, details)
     allowed = {ids[row] for row in tagged.nonzero()[0].tolist()} if request.tags else None
     found = facts.chosen(walk, details, {memory.id for memory in memories}, allowed, request.limit)

@@ -1,24 +1,30 @@
 """What one recall has fetched from Neo4j.
 
-A walk also brings what the result seems likely to need, which usually spares a second round trip. Only what
-is then asked for is handed on, so a guess never changes a result.
+A walk also brings the attributes that the result seems likely to need. Only what is then asked for is handed on,
+so a guess never changes a result.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from graphmem.namings import EntityRecord
 from graphmem.reading.entities import Found
+from graphmem.recall import weights
 from graphmem.repository.changes import Head
+from graphmem.repository.connection import Sent
 from graphmem.repository.edges import Answer
-from graphmem.repository.reads import Reads, Recalled, Walks
-from graphmem.statements import Fact, Note, Setting, Statement
+from graphmem.repository.reads import Reads, Recalled, Sharing, Start
+from graphmem.statements import Assertion, Fact, Note, Setting, Statement
+
+_NOWHERE = Sharing(1)
 
 
 class Fetched:
-    """`confirm` is given where the space stood at the first query. `idle` walks nowhere."""
+    """The space is taken to stand at `head`, and `confirm` is given where it stood at the first query."""
 
-    def __init__(self, reads: Reads, idle: Walks, confirm: Callable[[Head], None]) -> None:
-        self.idle = idle
+    def __init__(self, reads: Reads, head: Head, confirm: Callable[[Head], None]) -> None:
+        self.head = head
+        self.misled = False
+        """Whether a walk has reached less than was expected of it, so that what followed must be done again."""
         self._reads = reads
         self._confirm: Callable[[Head], None] | None = confirm
         self._records: dict[str, EntityRecord] = {}
@@ -26,18 +32,35 @@ class Fetched:
         self._notes: dict[str, Note | None] = {}
         self._described: set[str] = set()
         self._walked: set[int] = set()
+        self._owed: tuple[Sharing, Collection[str]] | None = None
 
-    def walk(self, walks: Walks, memories: Iterable[str], entities: Iterable[str]) -> tuple[Found, dict[str, int]]:
-        """The relations that the walks met, and how far each entity is that shared memories lead to."""
-        found = self._ask(walks, memories, entities)
-        self._walked.update(found.walked)
-        met = [self._statements[seq] for seq in found.walked if seq in self._statements]
-        return self._found(met, []), found.reached
+    def relations(self, starts: Sequence[Start], depth: int, entities: Iterable[str]) -> Found:
+        """The relations that a walk from the starts meets."""
+        wanted = self._undescribed(entities)
+        found = self._keep(self._reads.recall_relations(starts, depth, self.head.types, weights.HUB, wanted))
+        met: list[Statement] = [fact for fact in found.answer.statements if isinstance(fact, Assertion)]
+        self._walked.update(fact.seq for fact in met)
+        return self._found(met, [])
 
-    def details(self, memories: Collection[str], entities: Sequence[str]) -> Found:
+    def reach(self, walk: Sharing, expected: Collection[str]) -> dict[str, int]:
+        """How far each entity is that shared memories lead to.
+
+        A last hop nearly always ends at the `expected` entities. So its query travels with the one for the
+        memories that would then be returned, and is answered here on trust.
+        """
+        if walk.hops == 1 and not self.misled:
+            self._owed = walk, expected
+            return dict.fromkeys(expected, 1)
+        return self._keep(self._reads.recall_memories(walk, weights.HUB, [], [])).reached
+
+    def details(self, memories: Collection[str], entities: Sequence[str], sent: Sent | None = None) -> Found:
         """Those memories and their relations, the walks' relations, and the attributes that bear on either."""
-        if self._confirm or not (self._notes.keys() >= set(memories) and self._described.issuperset(entities)):
-            self._ask(self.idle, memories, entities)
+        ids, undescribed = [id for id in memories if id not in self._notes], self._undescribed(entities)
+        if self._confirm or self._owed or ids or undescribed:
+            (walk, expected), self._owed = self._owed or (_NOWHERE, ()), None
+            found = self._keep(self._reads.recall_memories(walk, weights.HUB, ids, undescribed, sent))
+            self._notes |= dict.fromkeys(ids) | {note.id: note for note in found.answer.notes}
+            self.misled |= not all(id in found.reached for id in expected)
         facts = [fact for _, fact in sorted(self._statements.items()) if isinstance(fact, Fact)]
         described = {*entities, *(f.source.id for f in facts if isinstance(f, Setting) and f.memory in memories)}
         wanted: list[Statement] = [
@@ -51,16 +74,16 @@ class Fetched:
         ]
         return self._found(wanted, [note for id in memories if (note := self._notes[id])])
 
-    def _ask(self, walks: Walks, memories: Iterable[str], entities: Iterable[str]) -> Recalled:
-        ids = [id for id in memories if id not in self._notes]
-        found = self._reads.recall(walks, ids, [id for id in entities if id not in self._described])
+    def _undescribed(self, entities: Iterable[str]) -> list[str]:
+        return [id for id in entities if id not in self._described]
+
+    def _keep(self, found: Recalled) -> Recalled:
         if confirm := self._confirm:
             self._confirm = None
             confirm(found.head)
             self._reads = self._reads.at(found.answer.as_of)
         self._records |= found.answer.entities
         self._statements |= {statement.seq: statement for statement in found.answer.statements}
-        self._notes |= dict.fromkeys(ids) | {note.id: note for note in found.answer.notes}
         self._described.update(found.described)
         return found
 

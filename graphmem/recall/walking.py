@@ -5,6 +5,7 @@ explanation, are worked out here.
 """
 
 from collections.abc import Container, Sequence
+from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from graphmem.reading.graph import steps
 from graphmem.recall import weights
 from graphmem.recall.fetching import Fetched
 from graphmem.recall.matching import Matches, rarity
-from graphmem.repository.reads import Start
+from graphmem.repository.reads import Sharing, Start
 from graphmem.search.features import SPEAKER, TITLE
 from graphmem.search.lens import Mask, Scores
 from graphmem.statements import Assertion
@@ -35,91 +36,71 @@ class Arrival(NamedTuple):
 
 
 class Walk:
-    """`limit` is how many memories are wanted, among the rows `allowed`. Strengths are shares of the best score."""
+    """`limit` is how many memories are wanted, among the rows `allowed`. Strengths are shares of the best score.
 
-    def __init__(self, matches: Matches, fetched: Fetched, structured: bool, allowed: Mask, limit: int) -> None:
+    Making one follows relations from what the query names, which needs no scores yet. `run` does the rest.
+    """
+
+    def __init__(self, matches: Matches, fetched: Fetched, allowed: Mask, limit: int, depth: int) -> None:
         self.matches = matches
         self.lens = matches.lens
-        self.question = matches.question
-        self.arrivals = {named.entity.ref.id: Arrival(0, named.certainty) for named in self.question.named}
+        self.question = question = matches.question
+        self.arrivals = {named.entity.ref.id: Arrival(0, named.certainty) for named in question.named}
         self.through: dict[int, str] = {}
         """For each row that the walk improved, the nearest entity that led to it."""
-        self.related: dict[str, int] = {}
-        """The entities that relations alone lead to from those that the query names, and how far each is."""
-        self.scores, self.found = matches.scores.copy(), matches.found.copy()
-        self._fetched, self._structured, self._allowed, self._limit = fetched, structured, allowed, limit
+        self._fetched, self._allowed, self._limit, self._depth = fetched, allowed, limit, depth
         self._width = max(_LEAST_WIDTH, limit // 2)
-        self._best: list[int] | None = None
         self._followed: set[int] = set()
-        self._entered: dict[str, Arrival] = {}
         self._explored: dict[str, int] = {}
         self._reach: dict[str, int] = {}
-
-    def run(self, depth: int) -> None:
-        self._depth = depth
         starts = [Start(id, depth, read=True) for id in self.arrivals]
-        if (speaker := self.question.speaker) and speaker.ref.id not in self.arrivals:
-            starts.append(Start(speaker.ref.id, 0, read=True))
-        if not depth:
-            self._ask(0, starts, {})
-            return
-        best = self.lens.best(self.found, self.scores, self._width).tolist()
-        self._top = max(float(self.scores[best[0]]), 0.01) if best else 1.0
-        self._follow(best, 1, None)
-        for hops in range(1, depth + 1):
-            self._advance(hops, starts if hops == 1 else [])
+        if question.speaker and question.speaker.ref.id not in self.arrivals:
+            starts.append(Start(question.speaker.ref.id, 0, read=True))
+        self.related = self._relate(starts, 0)
+        """The entities that relations alone lead to from those that the query names, and how far each is."""
 
-    def best(self) -> list[int]:
-        """The rows to return, as things stand."""
-        if self._best is None:
-            self._best = self.lens.best(self.found & self._allowed, self.scores, self._limit).tolist()
-        return self._best
+    def run(self) -> list[int]:
+        """The rows to return, best first."""
+        self.scores, self.found = self.matches.scores.copy(), self.matches.found.copy()
+        if self._depth:
+            best = self.lens.best(self.found, self.scores, self._width).tolist()
+            self._top = max(float(self.scores[best[0]]), 0.01) if best else 1.0
+            self._follow(best, 1, None)
+        for hops in range(1, self._depth + 1):
+            gained, passable = self._enter([id for id, arrival in self.arrivals.items() if arrival.hops == hops])
+            if hops < self._depth:
+                self._walk_on(hops, gained, passable)
+        rows: list[int] = self.lens.best(self.found & self._allowed, self.scores, self._limit).tolist()
+        return rows
 
-    def _advance(self, hops: int, starts: list[Start]) -> None:
-        """Enter the entities that are so many hops away and walk on, which may turn up more of them."""
+    def _walk_on(self, hops: int, gained: dict[int, str], passable: Sequence[str]) -> None:
+        """Have Neo4j walk from entities that are so many hops out, and through the best of their memories."""
         left = self._depth - hops
-        improved: dict[int, str] = {}
-        while True:
-            ids = [id for id, at in self.arrivals.items() if at.hops == hops and self._entered.get(id) is not at]
-            if not (ids or starts):
-                return
-            self._entered.update((id, self.arrivals[id]) for id in ids)
-            gained, passable = self._enter(ids)
-            improved |= gained
-            leads: dict[int, str] = {}
-            if left:
-                # A relation that was read from text joins what its memory mentions together, so further out,
-                # where no facts are wanted, only those that were given outright lead anywhere new.
-                starts += [Start(id, left, False) for id in passable[: self._width] if self._explored.get(id, 0) < left]
-                beam = sorted(improved, key=lambda row: -self.scores[row])[: self._width]
-                leads = {row: gained[row] for row in beam if gained.get(row) in passable and row not in self._followed}
-            self._ask(hops, starts, leads)
-            self._follow(list(leads), hops + 1, self._reach)
-            starts = []
-
-    def _ask(self, hops: int, starts: Sequence[Start], leads: dict[int, str]) -> None:
-        """Have Neo4j walk along relations from the starts, and through memories from what led to the leads."""
-        left = self._depth - hops
+        if self._fetched.head.structured:
+            # A relation that was read from text joins what its memory mentions together, so further out,
+            # where no facts are wanted, only those that were given outright lead anywhere new.
+            starts = self.lens.directory.visible(
+                id for id in passable[: self._width] if self._explored.get(id, 0) < left
+            )
+            self._relate([Start(known.ref.id, left, read=False) for known in starts if known.given], hops)
+        leads = {
+            row: id for row, id in islice(gained.items(), self._width) if id in passable and row not in self._followed
+        }
         # A walk of one hop covers only its own leads, so what it reached may have to be walked from again.
-        sharing = [id for id in dict.fromkeys(leads.values()) if left == 1 or self._reach.get(id, hops + 1) > hops]
-        related = [start for start in starts if start.read or self._structured]
-        self._explored |= {start.id: start.hops for start in starts}
-        if not (related or sharing):
-            return
-        through = self.lens.seqs[list(leads)].tolist()
-        walks = self._fetched.idle._replace(hops=left, related=related, sharing=sharing, through=through)
-        likely = [self.lens.state.ids[row] for row in self.best()]
-        graph, further = self._fetched.walk(walks, likely, self.question.asked)
-        self._reach |= {id: min(hops + more, self._reach.get(id, self._depth)) for id, more in further.items()}
-        if relations := graph.current_relations():
-            named = {start.id: 0 for start in starts if start.read and start.hops}
-            self.related |= self._relate(named, relations)
-            self._relate({start.id: hops for start in starts if not start.read}, relations)
+        if sharing := [id for id in dict.fromkeys(leads.values()) if left == 1 or self._reach.get(id, hops + 1) > hops]:
+            expected = {id for row in leads for id in self.lens.mentioned_by(row)}.difference(sharing)
+            further = self._fetched.reach(Sharing(left, sharing, self.lens.seqs[list(leads)].tolist()), expected)
+            for id in further.keys() - sharing:
+                self._reach[id] = min(hops + further[id], self._reach.get(id, self._depth))
+        self._follow(list(leads), hops + 1, self._reach)
 
-    def _relate(self, starts: dict[str, int], relations: Sequence[Period[Assertion]]) -> dict[str, int]:
-        """Reach what the relations lead to from entities that are so many hops out. Returns how far each is."""
+    def _relate(self, starts: Sequence[Start], hops: int) -> dict[str, int]:
+        """Reach what relations lead to from entities that are so many hops out. Returns how far each is."""
+        if not starts:
+            return {}
+        relations = self._fetched.relations(starts, self._depth, self.question.asked).current_relations()
         reached = {}
-        for id, step in steps(starts, relations, self._depth).items() if starts else ():
+        for id, step in steps({start.id: hops for start in starts if start.hops}, relations, self._depth).items():
             self._explored[id] = max(self._explored.get(id, 0), self._depth - step.hops)
             if step.previous and step.relation:
                 share = 1.0 if step.relation.statements[0].type == "SAME_AS" else weights.FURTHER
@@ -175,7 +156,6 @@ class Walk:
                 improved[row], self.scores[row] = ids[place], score
         self.found[rows[gained]] = True
         self.through |= {row: id for row, id in improved.items() if not self._nearer(self.through.get(row), id)}
-        self._best = None if improved else self._best
         passable = [id for id, degree in zip(ids, degrees.tolist(), strict=True) if degree <= weights.HUB]
         return improved, passable
 

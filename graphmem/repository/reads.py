@@ -7,7 +7,7 @@ from graphmem import limits
 from graphmem.names import SYMMETRIC, Space
 from graphmem.repository import edges
 from graphmem.repository.changes import Head
-from graphmem.repository.connection import Rows, Run
+from graphmem.repository.connection import Rows, Run, Sent
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 from graphmem.scopes import Grant
@@ -34,28 +34,22 @@ class Start(NamedTuple):
     read: bool
 
 
-class Walks(NamedTuple):
-    """Where to walk: along relations from `related`, and through shared memories from `sharing`."""
+class Sharing(NamedTuple):
+    """A walk from some entities through the memories that they share with others."""
 
     hops: int
-    """How far from `sharing`. Relations are followed at most one hop more."""
-    types: Sequence[str]
-    hub: int
-    related: Sequence[Start] = ()
-    sharing: Sequence[str] = ()
+    starts: Sequence[str] = ()
     through: Sequence[int] = ()
-    """The memories that are being followed from `sharing`, by their places in write order."""
+    """For a walk of one hop, the only memories to pass, by their places in write order."""
 
 
 class Recalled(NamedTuple):
     head: Head
     answer: Answer
-    walked: list[int]
-    """The places in write order of the assertions that the walk along relations met."""
-    reached: dict[str, int]
-    """The entities that shared memories lead to, and how far each is."""
     described: list[str]
     """The entities whose attributes are in the answer."""
+    reached: dict[str, int]
+    """The entities that shared memories lead to, and how far each is."""
 
 
 class Reads:
@@ -71,8 +65,8 @@ class Reads:
         """The same reader at a fixed time, so that several queries agree."""
         return Reads(self._run, self.space, self.sight._replace(as_of=as_of))
 
-    def _rows(self, text: str, **parameters: Any) -> Rows:
-        return self._run(text, self._base | self.sight.grant.parameters | parameters)
+    def _rows(self, text: str, sent: Sent | None = None, **parameters: Any) -> Rows:
+        return self._run(text, self._base | self.sight.grant.parameters | parameters, sent)
 
     def _answer(self, text: str, **parameters: Any) -> Answer:
         return edges.answer(self._rows(text, **parameters))
@@ -144,20 +138,27 @@ class Reads:
         rows = self._rows(query("orphans"), rows=[{"id": id, "lost": count} for id, count in lost.items()])
         return int(rows[0][0])
 
-    def recall(self, walks: Walks, memories: Sequence[str], entities: Sequence[str]) -> Recalled:
-        """Take the walks, and fetch those memories with their facts and those entities' attributes."""
-        left = max(walks.hops, 1)
-        rows = self._rows(
-            query("recall", inner=left, edges=2 * left, types=edges.relation_pattern(walks.types)),
-            related=[start._asdict() for start in walks.related],
-            sharing=walks.sharing,
-            through=walks.through if left == 1 else None,
-            hub=walks.hub,
-            most=_RELATIONS_OF_A_HUB,
-            near=_NEAR,
-            ids=list(memories),
-            entities=list(entities),
+    def recall_relations(
+        self, starts: Sequence[Start], depth: int, types: Sequence[str], hub: int, entities: Sequence[str]
+    ) -> Recalled:
+        """Walk along relations, of a space that has used those edge types, and fetch those entities' attributes."""
+        text = query("recall_relations", inner=max(depth - 1, 1), types=edges.relation_pattern(types))
+        related = [start._asdict() for start in starts]
+        return _recalled(
+            self._rows(text, related=related, hub=hub, most=_RELATIONS_OF_A_HUB, near=_NEAR, entities=entities)
         )
-        head, walked, reached, described = rows[0][4:] if rows else (None, [], [], [])
-        distances = {id: distance for distance, ids in reached for id in ids}
-        return Recalled(Head.of(head) if head else Head(), edges.answer(rows), walked, distances, described)
+
+    def recall_memories(
+        self, walk: Sharing, hub: int, memories: Sequence[str], entities: Sequence[str], sent: Sent | None = None
+    ) -> Recalled:
+        """Take the walk, and fetch those memories with their facts and those entities' attributes."""
+        text, through = query("recall_memories", edges=2 * walk.hops), walk.through if walk.hops == 1 else None
+        return _recalled(
+            self._rows(text, sent, sharing=walk.starts, through=through, hub=hub, ids=memories, entities=entities)
+        )
+
+
+def _recalled(rows: Rows) -> Recalled:
+    head, described, reached = rows[0][4:] if rows else (None, [], [])
+    distances = {id: distance for distance, ids in reached for id in ids}
+    return Recalled(Head.of(head) if head else Head(), edges.answer(rows), described, distances)
