@@ -24,6 +24,8 @@ RELATION_TYPES = (
     "HOLDS",
 )
 SYMMETRIC = frozenset({"SAME_AS", "SPOUSE_OF"})
+ID_BYTES = 12
+"""The size of the id of a space or an entity, which is written in hexadecimal."""
 
 _TYPE_SYNONYMS = {"ORGANIZATION": "ORG", "ORGANISATION": "ORG", "COMPANY": "ORG"}
 _QUALIFIED = re.compile(r"(.*\S) \([^()]+\)")
@@ -46,7 +48,7 @@ def _space_id(space: Space) -> str:
     return digest(json.dumps(space))
 
 
-def digest(text: str, size: int = 12) -> str:
+def digest(text: str, size: int = ID_BYTES) -> str:
     """A short fingerprint of `text`, in hexadecimal."""
     return hashlib.blake2b(text.encode(), digest_size=size).hexdigest()
 

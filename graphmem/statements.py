@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from graphmem import limits
-from graphmem.names import SYMMETRIC, Ref, digest, normalise, tidy, unqualified
+from graphmem.names import ID_BYTES, SYMMETRIC, Ref, digest, normalise, tidy, unqualified
 from graphmem.namings import GROUNDED, Basis, Naming
 from graphmem.times import DAWN, NEVER
 
 NAME_KEY = "name"
 GENERATED = "m-"
 """The start of a memory id that the caller did not choose."""
-_ENTITY_ID_CHARS = 24
 
 
 @dataclass(kw_only=True)
@@ -217,4 +216,4 @@ def fact_id(source: Ref, seed: str | None = None) -> str:
 
 
 def source_of(fact_id: str) -> str:
-    return fact_id[:_ENTITY_ID_CHARS]
+    return fact_id[: 2 * ID_BYTES]

@@ -47,6 +47,7 @@ _ORG_ENDINGS = {"corporation": "corp", "incorporated": "inc", "limited": "ltd", 
     for word in _words("""corp inc ltd co llc llp plc gmbh ag sa nv bv ab oy pty pvt & group holdings
         industries technologies systems labs enterprises""")
 }
+_MARKED = TITLES.union(_GENERATIONS, _DEGREES, _EPITHET_STARTS, _ORG_ENDINGS)
 _NAME_LOCALES = ("en", "en_IN", "es_ES", "de_DE", "fr_FR", "it_IT", "pt_BR")
 _PUNCTUATION = re.compile(r'[.,"“”]')
 
@@ -98,14 +99,16 @@ def is_short(words: str, type: str) -> bool:
 
 def anchors(name: str, type: str) -> tuple[str, ...]:
     """The keys under which to file an entity, so that `probes` finds it for each mention that fits."""
-    bare, qualifier = _split(name)
     if type != "PERSON":
+        if _plain(name):
+            return ()
+        bare, qualifier = _split(name)
         stem, _ = _thing(bare, type)
         return (stem,) if stem and (qualifier or stem != bare) else ()
-    words = _person(bare).words
+    words = _plain(name) or _person(_split(name)[0]).words
     if len(words) < 2:
         return words
-    return tuple(dict.fromkeys((words[0], words[-1], *(f"{word[0]} {words[-1]}" for word in words[:-1]))))
+    return tuple(dict.fromkeys([words[0], words[-1]] + [f"{word[0]} {words[-1]}" for word in words[:-1]]))
 
 
 @lru_cache(maxsize=65536)
@@ -142,6 +145,12 @@ def gender(name: str) -> str | None:
 def is_given_name(word: str) -> bool:
     """Whether `word` is a common given name, in any case."""
     return word.lower() in _given_names()
+
+
+def _plain(name: str) -> tuple[str, ...]:
+    """The words of a name in which no rule would find anything to take apart, as in most. Otherwise none."""
+    words = name.lower().split()
+    return tuple(words) if name.isascii() and "".join(words).isalnum() and _MARKED.isdisjoint(words) else ()
 
 
 def _split(name: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 from zlib import crc32
@@ -60,6 +61,10 @@ def phrase(name: str) -> str:
 def key(text: str) -> int:
     """The 32 bits that stand for a term or phrase in an index."""
     return crc32(text.encode())
+
+
+def keys(texts: Iterable[str]) -> Iterator[int]:
+    return map(crc32, map(str.encode, texts))
 
 
 @lru_cache(maxsize=1 << 16)

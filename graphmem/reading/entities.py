@@ -53,10 +53,9 @@ class Found(Presenter):
 def listed(handle: Handle, reads: Reads, type: str | None, search: str | None, page: slice) -> list[models.Entity]:
     lens = handle.lens(reads)
     needle = words.fold(names.checked_name(search, "search")) if search else ""
-    ids = lens.state.names.containing(None if type is None else names.entity_type(type), needle)
     found = (
         known
-        for known in lens.directory.visible(ids)
+        for known in lens.entities(None if type is None else names.entity_type(type), needle)
         if not needle or any(needle in words.fold(name) for name in (known.name, *known.aliases))
     )
     presenter = Presenter(handle.space, lens.reader, {})
@@ -133,9 +132,7 @@ def _paged(
 def stats(handle: Handle, reads: Reads) -> models.Stats:
     lens = handle.lens(reads)
     reads = reads.at(lens.reader.as_of)
-    index = lens.state.names
-    records = filter(None, map(index.record, index.containing(None, "")))
-    types = Counter(record.ref.type for record in records if record.seen_by(lens.reader))
+    types = Counter(known.ref.type for known in lens.entities())
     relations = reads.tally()
     return models.Stats(
         memories=lens.count,

@@ -27,7 +27,7 @@ _MOST_EMBEDDED = 2000
 
 def suggestions(handle: Handle, reads: Reads, page: slice) -> list[models.Suggestion]:
     lens = handle.lens(reads)
-    entities = sorted(lens.directory.visible(lens.state.names.containing(None, "")), key=by_name)
+    entities = sorted(lens.entities(), key=by_name)
     pairs: dict[frozenset[str], _Pair] = {}
     for found in (
         _alike(entities),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from graphmem import embedding, models, workers
 from graphmem.handle import Handle
 from graphmem.reading.entities import Found
 from graphmem.reading.presenter import Presenter, text_fields
-from graphmem.recall import context, facts, outdating, weights
-from graphmem.recall.explaining import explained
+from graphmem.recall import context, facts, outdating
+from graphmem.recall.explaining import Explainer
 from graphmem.recall.fetching import Fetched
 from graphmem.recall.matching import Matches
 from graphmem.recall.question import Question
@@ -74,17 +75,15 @@ def _recall(
     question = Question(request.query, lens, handle.embedder, request.speaker)
     matches = Matches(lens, question)
     fetched, tagged, ids = Fetched(reads, head, confirm), lens.tagged(request.tags), lens.state.ids
-
-    def walked() -> tuple[Walk, dict[str, int], Found]:
+    for _ in range(2):
         walk = Walk(matches, fetched, tagged, request.limit, request.depth)
         matches.finish(meaning.result())
         rows = {ids[row]: row for row in walk.run()}
-        return walk, rows, fetched.details(rows, question.asked + list(walk.related)[:_MOST_DESCRIBED])
-
-    walk, rows, details = walked()
-    if fetched.misled:
-        walk, rows, details = walked()
-    memories = _memories(request, fetched, walk, rows, details)
+        explainer, described = Explainer(walk), question.asked + list(walk.related)[:_MOST_DESCRIBED]
+        details = fetched.details(rows, described, meanwhile=partial(explainer.prepare, rows.values()))
+        if not fetched.misled:
+            break
+    memories = _memories(request, fetched, explainer, rows, details)
     allowed = {ids[row] for row in tagged.nonzero()[0].tolist()} if request.tags else None
     found = facts.chosen(walk, details, {memory.id for memory in memories}, allowed, request.limit)
     return models.Recall(
@@ -96,7 +95,7 @@ def _recall(
 
 
 def _memories(
-    request: Request, fetched: Fetched, walk: Walk, rows: dict[str, int], details: Found
+    request: Request, fetched: Fetched, explainer: Explainer, rows: dict[str, int], details: Found
 ) -> list[models.RecalledMemory]:
     notes, successors = details.answer.notes, outdating.successors(details)
     if missing := {after for id in rows for after in successors.get(id, ()) if after not in rows}:
@@ -107,10 +106,10 @@ def _memories(
     order = outdating.reordered((id for id in rows if id in wanted), successors, wanted)
     memories = []
     for id, origin in list(order.items())[: request.limit]:
-        hops, via, path = explained(walk, rows.get(id, rows[origin]))
+        hops, via, path = explainer.of(rows.get(id, rows[origin]))
         memories.append(
             models.RecalledMemory(
-                score=round(float(walk.scores[rows[origin]]), 4),
+                score=round(float(explainer.walk.scores[rows[origin]]), 4),
                 hops=hops,
                 via=via if id in rows else f"updates a memory that was found ({via})",
                 path=path,

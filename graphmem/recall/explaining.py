@@ -1,5 +1,6 @@
 """Saying why a memory was recalled."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from graphmem.reading.presenter import verb
@@ -15,7 +16,21 @@ class Explanation(NamedTuple):
     path: list[str]
 
 
-def explained(walk: Walk, row: int) -> Explanation:
+class Explainer:
+    """The explanations of one walk's rows, which can be prepared while Neo4j fetches those memories."""
+
+    def __init__(self, walk: Walk) -> None:
+        self.walk = walk
+        self._prepared: dict[int, Explanation] = {}
+
+    def prepare(self, rows: Iterable[int]) -> None:
+        self._prepared = {row: _explained(self.walk, row) for row in rows}
+
+    def of(self, row: int) -> Explanation:
+        return self._prepared.get(row) or _explained(self.walk, row)
+
+
+def _explained(walk: Walk, row: int) -> Explanation:
     if named := _named_in(walk, row):
         return Explanation(0, ", ".join(f"{_ROLES[role]} {_name(walk, id)}" for id, role in named.items()), [*named])
     if row not in walk.through:

@@ -53,12 +53,12 @@ class Fetched:
             return dict.fromkeys(expected, 1)
         return self._keep(self._reads.recall_memories(walk, weights.HUB, [], [])).reached
 
-    def details(self, memories: Collection[str], entities: Sequence[str], sent: Sent | None = None) -> Found:
+    def details(self, memories: Collection[str], entities: Sequence[str], meanwhile: Sent | None = None) -> Found:
         """Those memories and their relations, the walks' relations, and the attributes that bear on either."""
         ids, undescribed = [id for id in memories if id not in self._notes], self._undescribed(entities)
         if self._confirm or self._owed or ids or undescribed:
             (walk, expected), self._owed = self._owed or (_NOWHERE, ()), None
-            found = self._keep(self._reads.recall_memories(walk, weights.HUB, ids, undescribed, sent))
+            found = self._keep(self._reads.recall_memories(walk, weights.HUB, ids, undescribed, meanwhile))
             self._notes |= dict.fromkeys(ids) | {note.id: note for note in found.answer.notes}
             self.misled |= not all(id in found.reached for id in expected)
         facts = [fact for _, fact in sorted(self._statements.items()) if isinstance(fact, Fact)]

@@ -198,7 +198,7 @@ class Question:
 
     def _similar(self, first: int, last: int) -> Iterator[Named]:
         # Names are embedded only when this is needed, which is affordable in a small space alone.
-        entities = list(islice(self._directory.visible(self._lens.state.names.ids), _MOST_EMBEDDED + 1))
+        entities = list(islice(self._lens.entities(), _MOST_EMBEDDED + 1))
         if 0 < len(entities) <= _MOST_EMBEDDED:
             entities.sort(key=by_name)
             name = " ".join(self._written[first : last + 1])

@@ -6,7 +6,8 @@ from graphmem.names import Space
 from graphmem.repository.connection import Run
 from graphmem.repository.queries import query
 
-_PAGE = 25_000
+_PAGE = 4000
+"""Steps of the counter. What a larger page takes while it is decoded would stay with the process."""
 
 
 class Head(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -36,11 +37,11 @@ class Pending:
                 if (after := before.with_naming(naming)) is not before:
                     self.put(after, new=1)
 
-    def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
+    def filed(self, keys: Sequence[int]) -> dict[int, Iterable[str]]:
         found = self.index.filed(keys)
         for i, key in enumerate(keys):
             if key in self._keys:
-                found[i] = [*found.get(i, ()), *self._keys[key]]
+                found[i] = chain(found.get(i, ()), self._keys[key])
         return found
 
 
@@ -75,11 +76,15 @@ class Directory:
         return self._seen[id]
 
     def visible(self, ids: Iterable[str]) -> Iterator[Known]:
-        return filter(None, map(self.get, dict.fromkeys(ids)))
+        met = set()
+        for id in ids:
+            if id not in met and (entity := self.get(id)):
+                met.add(id)
+                yield entity
 
     def spelled(self, phrases: Sequence[str]) -> dict[int, list[Known]]:
         """For each place among the phrases, the entities with that name or declared alias."""
-        filed = self._index.filed([words.key(phrase) for phrase in phrases])
+        filed = self._index.filed(list(words.keys(phrases)))
         found = {i: self._going_by(phrases[i], ids) for i, ids in sorted(filed.items())}
         return {i: entities for i, entities in found.items() if entities}
 
@@ -134,7 +139,7 @@ class Directory:
         return sorted(self._index.filed([words.key(ANCHOR + token) for token in tokens]))
 
     def _under(self, keys: Iterable[str]) -> Iterator[Known]:
-        filed = self._index.filed([words.key(key) for key in keys])
+        filed = self._index.filed(list(words.keys(keys)))
         return self.visible(id for ids in filed.values() for id in ids)
 
     def _going_by(self, phrase: str, ids: Iterable[str]) -> list[Known]:

@@ -1,6 +1,6 @@
 """One reader's view of a space's search state. Every figure here comes from visible rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import simsimd
 from numpy.typing import NDArray
 
 from graphmem.errors import ModelError
+from graphmem.namings import Known
 from graphmem.scopes import Reader
 from graphmem.search import features
 from graphmem.search.directory import Directory
@@ -19,6 +20,7 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 _SAMPLE_STRIDE = 32
+_NOWHERE = 2**32 - 1
 
 
 class Entries(NamedTuple):
@@ -62,6 +64,10 @@ class Lens:
         kept = kept[self.visible[rows[kept]]]
         return Entries(places[kept], rows[kept], tags[kept])
 
+    def entities(self, type: str | None = None, text: str = "") -> Iterator[Known]:
+        """The visible entities of a type that might have a name with this folded text in it, in no fixed order."""
+        return filter(None, (record.seen_by(self.reader) for record in self.state.names.records(type, text)))
+
     def with_terms(self, terms: Sequence[int]) -> Entries:
         return self._seen(*self.state.terms.gather(terms))
 
@@ -75,7 +81,7 @@ class Lens:
 
     def mentioning(self, ids: Sequence[str]) -> Entries:
         """The rows that mention each entity, with its role in them."""
-        places = [self.state.names.places.get(id, 2**32 - 1) for id in ids]
+        places = [_NOWHERE if place is None else place for place in map(self.state.names.places.get, ids)]
         found = self._seen(*self.state.mentions.gather(places))
         extra = [(i, row, role) for row, e, role in self._corrected for i, at in enumerate(places) if at == e]
         if not extra:
@@ -91,10 +97,10 @@ class Lens:
         state = self.state
         span = slice(state.link_ends.values[row - 1] if row else 0, state.link_ends.values[row])
         links = zip(state.link_entities.values[span].tolist(), state.link_roles.values[span].tolist(), strict=True)
-        ids = state.names.ids
-        found = self._mentioned[row] = {ids[entity]: role for entity, role in links}
+        id_of = state.names.places.id
+        found = self._mentioned[row] = {id_of(entity): role for entity, role in links}
         if self._corrected:
-            found.update((ids[entity], role) for at, entity, role in self._corrected if at == row)
+            found.update((id_of(entity), role) for at, entity, role in self._corrected if at == row)
         return found
 
     def thread(self, name: str, most: int) -> list[int]:

@@ -1,7 +1,6 @@
 """Finding a space's entities by their names, in every scope and time."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,66 +8,58 @@ import numpy as np
 from graphmem import variants, words
 from graphmem.names import Ref
 from graphmem.namings import Basis, EntityRecord, texts
-from graphmem.search.arrays import Column, Postings
+from graphmem.search.arrays import Column, Postings, Texts
+from graphmem.search.places import Places
 
 _SEPARATOR = "\x1e"
+_MENTIONED = Basis.MENTIONED.value
 ANCHOR, SHORT = "~", "?"
 """Prefixes for the keys of a name's parts, and for the one word of a short name."""
 
 
 def keys_of(type: str, entries: Iterable[str]) -> set[int]:
     """The keys under which an entity with these namings is filed."""
-    return {key for basis, text in texts(entries) for key in _keys(type, text, basis != Basis.MENTIONED)}
-
-
-@lru_cache(maxsize=1 << 12)
-def _keys(type: str, text: str, has_parts: bool) -> tuple[int, ...]:
-    anchors = variants.anchors(text, type) if has_parts else ()
-    found = [words.phrase(text), *[ANCHOR + anchor for anchor in anchors]]
-    if type == "PERSON" and len(anchors) == 1:
-        found.append(SHORT + anchors[0])
-    return tuple(map(words.key, found))
+    found = []
+    for basis, text in texts(entries):
+        found.append(words.phrase(text))
+        if basis != _MENTIONED and (anchors := variants.anchors(text, type)):
+            found += [ANCHOR + anchor for anchor in anchors]
+            if len(anchors) == 1 and type == "PERSON":
+                found.append(SHORT + anchors[0])
+    return set(words.keys(found))
 
 
 class NameIndex:
-    """Each entity has a place, which depends on hidden writes and so must never decide an order."""
-
     def __init__(self) -> None:
-        self.ids: list[str] = []
-        self.places: dict[str, int] = {}
-        self.nbytes = 0
-        # One string an entity takes a fifth of the memory that its parts would.
-        self._records: list[str] = []
+        self.places = Places()
+        self._records = Texts()
+        """By place, each entity's type, key and namings. It is empty for one that is only linked to, or is gone."""
         self._serials = Column(np.int64)
         self._phrases = Column(np.uint32)
         self._keys = Postings()
 
-    def place(self, id: str) -> int:
-        place = self.places.get(id)
-        if place is None:
-            self._records.append("")
-            self.ids.append(id)
-            place = self.places[id] = len(self.ids) - 1
-        return place
-
     def put(self, rows: Sequence[Sequence[Any]]) -> None:
         """Add or replace entities, given as the change feed gives them."""
+        _, serials, ids, _, names, _ = zip(*rows, strict=True)
+        places, held = self.places.number(ids), len(self._records)
+        added = [""] * (len(self.places) - held)
         keys: list[int] = []
-        owners: list[int] = []
-        places = [self.place(row[2]) for row in rows]
-        for place, (_, _, _, type, key, entries) in zip(places, rows, strict=True):
-            filed = keys_of(type, entries)
-            if before := self._records[place]:
-                filed -= keys_of(type, before.split(_SEPARATOR)[2:])
-            self._records[place] = _SEPARATOR.join((type, key, *entries))
-            self.nbytes += len(self._records[place]) - len(before) + (0 if before else 260)
+        counts = []
+        for place, (_, _, _, type, key, entries) in zip(places.tolist(), rows, strict=True):
+            filed, packed = keys_of(type, entries), _SEPARATOR.join((type, key, *entries))
+            if place < held:
+                filed -= keys_of(type, self._records[place].split(_SEPARATOR)[2:])
+                self._records[place] = packed
+            else:
+                added[place - held] = packed
             keys += filed
-            owners += [place] * len(filed)
-        self._keys.add(keys, owners)
-        for column in (self._serials, self._phrases):
-            column.extend(np.zeros(len(self.ids) - len(column.values)))
-        self._serials.values[places] = [row[1] for row in rows]
-        self._phrases.values[places] = [words.key(words.phrase(row[4])) for row in rows]
+            counts.append(len(filed))
+        self._records.extend(added)
+        phrases = list(words.keys(map(words.phrase, names)))
+        for column, values in ((self._serials, serials), (self._phrases, phrases)):
+            column.extend(np.zeros(len(added)))
+            column.values[places] = values
+        self._keys.add(keys, places.repeat(counts))
 
     def drop(self, serials: Sequence[int]) -> None:
         for place in np.flatnonzero(np.isin(self._serials.values, serials)).tolist():
@@ -76,28 +67,39 @@ class NameIndex:
 
     def record(self, id: str) -> EntityRecord | None:
         place = self.places.get(id)
-        if place is None or not (packed := self._records[place]):
+        if place is None or place >= len(self._records) or not (packed := self._records[place]):
             return None
-        type, key, *entries = packed.split(_SEPARATOR)
-        return EntityRecord(Ref(id, type, key), entries)
+        return _unpacked(id, packed)
 
-    def filed(self, keys: Sequence[int]) -> dict[int, list[str]]:
+    def records(self, type: str | None = None, text: str = "") -> Iterator[EntityRecord]:
+        """The entities of a type that might have a name with this folded text in it."""
+        start = f"{type}{_SEPARATOR}" if type else ""
+        for place in range(len(self._records)):
+            packed = self._records[place]
+            if packed and packed.startswith(start) and (not text or text in words.fold(packed)):
+                yield _unpacked(self.places.id(place), packed)
+
+    def filed(self, keys: Sequence[int]) -> dict[int, Iterable[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""
-        ids = self.ids
-        return {i: [ids[owner] for owner in owners] for i, owners in self._keys.rows(keys).items()}
+        return {i: map(self.places.id, owners) for i, owners in self._keys.rows(keys).items()}
 
-    def shared_names(self, ids: Sequence[str]) -> dict[str, list[str]]:
+    def shared_names(self, ids: Sequence[str]) -> dict[str, Iterable[str]]:
         """For those of the entities whose name others may go by, the ids of those others."""
         phrases = self._phrases.values
-        places = [place if (place := self.places.get(id, 0)) < len(phrases) else 0 for id in ids]
-        found = self._keys.rows(phrases[places].tolist()) if len(phrases) else {}
-        return {ids[i]: [self.ids[owner] for owner in found[i]] for i in sorted(found) if found[i] != [places[i]]}
+        known = {id: place for id in ids if (place := self.places.get(id)) is not None and place < len(phrases)}
+        own, ids = np.array(list(known.values()), np.intp), list(known)
+        asked, owners, _ = self._keys.gather(phrases[own])
+        others = (owners != own[asked]).nonzero()
+        found: dict[str, list[int]] = {}
+        for i, owner in sorted(zip(asked[others].tolist(), owners[others].tolist(), strict=True)):
+            found.setdefault(ids[i], []).append(owner)
+        return {id: map(self.places.id, places) for id, places in found.items()}
 
-    def containing(self, type: str | None, text: str) -> list[str]:
-        """The ids of entities of a type that might have a name with this folded text in it."""
-        start = f"{type}{_SEPARATOR}" if type else ""
-        return [
-            id
-            for id, packed in zip(self.ids, self._records, strict=False)
-            if packed.startswith(start) and (not text or text in words.fold(packed))
-        ]
+    @property
+    def nbytes(self) -> int:
+        return self.places.nbytes + self._records.nbytes + self._keys.nbytes + 12 * len(self._records)
+
+
+def _unpacked(id: str, packed: str) -> EntityRecord:
+    type, key, *entries = packed.split(_SEPARATOR)
+    return EntityRecord(Ref(id, type, key), entries)

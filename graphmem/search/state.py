@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from graphmem.names import Space
 from graphmem.repository.changes import Changes, Head, changes, standing
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.ledger import Ledger, locked
-from graphmem.search.arrays import Column, Postings
+from graphmem.search.arrays import Column, Postings, Texts
 from graphmem.search.features import TERM
 from graphmem.search.name_index import NameIndex
 from graphmem.times import DAWN, NEVER
@@ -33,7 +34,7 @@ class State:
         self.seq = 0
         self.horizon = 0
         self.names = NameIndex()
-        self.ids: list[str] = []
+        self.ids = Texts()
         self.seqs = Column(np.int64)
         self.known_at = Column(np.int64)
         self.scopes = Column(np.int32)
@@ -69,7 +70,7 @@ class State:
             self._append(found.memories)
         self.seq = found.until
         self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + 2 * self.mentions.nbytes
-        self.nbytes += self.vectors.values.nbytes + 130 * len(self.ids)
+        self.nbytes += self.vectors.values.nbytes + self.ids.nbytes + 40 * len(self.ids)
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:
         _, seqs, ids, known_at, scopes, threads, vectors, terms, links = zip(*rows, strict=True)
@@ -89,18 +90,18 @@ class State:
         self.latest = max(self.latest, *known_at)
         self.scopes.extend([self.scope_numbers.setdefault(s, len(self.scope_numbers)) for s in scopes])
         self.threads.extend([self.thread_numbers.setdefault(t, len(self.thread_numbers)) for t in threads])
-        self.ids += ids
+        self.ids.extend(ids)
 
     def _link(self, numbers: NDArray[np.int64], links: Sequence[list[str]]) -> None:
-        place = self.names.place
+        number = self.names.places.number
         for row, own in zip(numbers.tolist(), links, strict=True):
             while own and len(own[-1]) > _LINK_CHARS:
                 link, since, until = own.pop().split()
-                self.corrected.append((row, place(link[1:]), int(link[0]), int(since), int(until)))
+                self.corrected.append((row, int(number([link[1:]])[0]), int(link[0]), int(since), int(until)))
                 self.latest = max(self.latest, int(since))
         counts = [len(own) for own in links]
-        entities = [place(link[1:]) for own in links for link in own]
-        roles = [int(link[0]) for own in links for link in own]
+        entities = number([link[1:] for own in links for link in own])
+        roles = np.frombuffer("".join(chain.from_iterable(links)).encode(), np.uint8)[::_LINK_CHARS] - ord("0")
         self.mentions.add(entities, np.repeat(numbers, counts), roles)
         self.link_ends.extend(np.cumsum(counts) + len(self.link_entities.values))
         self.link_entities.extend(entities)
