@@ -2,7 +2,11 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from graphmem import embedding, workers
 from graphmem.errors import ConflictError
@@ -19,6 +23,8 @@ from graphmem.writing import batches, revising
 from graphmem.writing.composing import Composer, Draft
 from graphmem.writing.drafting import same_content, taken
 from graphmem.writing.reconciling import reconciled
+
+_Vectors = Future[NDArray[np.int8]]
 
 _EMBEDDED_AT_A_TIME = 32
 _RECENT_SECONDS = 0.05
@@ -45,6 +51,8 @@ class Batch:
     ) -> None:
         self.drafts = drafts
         self._handle, self._copy, self._surplus = handle, handle.copy(), surplus
+        # A draft without an id cannot be stored already, so the embedder need not wait for Neo4j to say so.
+        early = _embedding(handle, drafts) if len(drafts) == 1 and not drafts[0].chosen_id else None
         self._head: Head = after._head if after else self._copy.catch_up()
         self._asked = time.monotonic()
         embedding.require_match(handle.embedder, self._head.embedder)
@@ -55,7 +63,7 @@ class Batch:
         """Whether the links stand, as they do unless what they rested on, or the order of times, may differ."""
         self._reached: tuple[str | None, int] | None = None
         self._now: int = max(self._head.now or time.time_ns() // 1000, after._now + len(after.drafts) if after else 0)
-        _run_models(handle, self._composer, self._fresh, self._now)
+        _run_models(self._composer, self._fresh, early or _embedding(handle, self._fresh), self._now)
 
     def can_lead(self, drafts: Sequence[Draft]) -> bool:
         """Whether those drafts can be linked before this batch is committed."""
@@ -128,10 +136,13 @@ def _composed(ledger: Ledger, composer: Composer | None, drafts: Sequence[Draft]
     return notes
 
 
-def _run_models(handle: Handle, composer: Composer, drafts: Sequence[Draft], now: int) -> None:
+def _embedding(handle: Handle, drafts: Sequence[Draft]) -> list[_Vectors]:
     texts = (features.searched_text(d.note.text, d.note.title, d.note.speaker) for d in drafts)
     submit = partial(workers.submit, workers.pool(bulk=True)) if len(drafts) > _EMBEDDED_AT_A_TIME else workers.started
-    jobs = [submit(embedding.quantised, handle.embedder, chunk) for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)]
+    return [submit(embedding.quantised, handle.embedder, chunk) for chunk in batches.chunks(texts, _EMBEDDED_AT_A_TIME)]
+
+
+def _run_models(composer: Composer, drafts: Sequence[Draft], jobs: Sequence[_Vectors], now: int) -> None:
     for number, one in enumerate(drafts, 1):
         one.note.known_at = now + number if one.known_at is None else one.known_at
     try:
