@@ -5,7 +5,6 @@
 The memories are invented from the words of the file TEXT, and their vectors are random.
 """
 
-import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
@@ -13,8 +12,8 @@ from pathlib import Path
 import click
 import numpy as np
 from scratch import scratch_database
-from speed import NEW_PROCESS
-from timing import report, seconds, timed
+from speed import report_client_bytes
+from timing import command_seconds, report, seconds, timed
 from workloads import Invented, person
 
 from graphmem import LocalEmbedder, Memory
@@ -51,13 +50,9 @@ def main(text: Path, size: int) -> None:
                 timed(lambda one: memory.relate(one, "works_at", ("ORG", "Acme")), people, warm_up=people[:50]),
             )
             report("store", timed(lambda one: memory.store(f"{one[1]} called."), people, warm_up=people[:50]))
-            runs = []
-            command = [sys.executable, "-c", NEW_PROCESS]
-            report(
-                "first recall in a new process, s",
-                seconds(lambda r=runs, c=command: r.append(subprocess.check_output(c))),
-            )
-            report("client bytes a memory", int(runs[0]) // total)
+            command = sys.executable, "-m", "graphmem", "recall", queries[0]
+            report("first recall in a new process, s", command_seconds(*command))
+            report_client_bytes(total)
 
 
 if __name__ == "__main__":

@@ -35,12 +35,20 @@ PEERS = Path(__file__).with_name("peers")
 QUERIES = 200
 NEW_PROCESS = """
 import psutil, graphmem
-graphmem.Memory(project="empty").recall("Warm up")
+graphmem.Memory(project="warm-up").recall("Who met Mr. Smith?")
 graphmem.variants.fit("Mr. Smith", "Jon Smith", "PERSON")
-before = psutil.Process().memory_info().rss
-graphmem.Memory().recall("Who is John Smith?")
-print(psutil.Process().memory_info().rss - before)
+before, memory = psutil.Process().memory_info().rss, graphmem.Memory()
+memory.recall("Who is John Smith?")
+print(psutil.Process().memory_info().rss - before, memory._handle.copy().state.nbytes)
 """
+
+
+def report_client_bytes(memories: int) -> None:
+    """A small space partly fits in memory that loading the models freed, so its search state is also counted."""
+    Memory(project="warm-up").store("Jon Smith met Ana Ruiz.", id="1")
+    grown, held = map(int, subprocess.check_output([sys.executable, "-c", NEW_PROCESS]).split())
+    report("  client bytes a memory: growth in resident size", grown // memories)
+    report("  client bytes a memory: the search state", held // memories)
 
 
 def summed_words(texts: list[str]) -> list[np.ndarray]:
@@ -89,8 +97,7 @@ def graphmem_figures(workload: Workload, replay: Replay, turns: list[dict]) -> N
         report("  R@5", float(np.mean([found[0] for found in measure(memory, workload.questions[:QUERIES])])))
     report("  recall by 32 async callers, a second", len(queries) / seconds(lambda: asyncio.run(at_once(queries))))
     report("  first recall in a new process, s", command_seconds(sys.executable, "-m", "graphmem", "recall", asked[0]))
-    grown = int(subprocess.run([sys.executable, "-c", NEW_PROCESS], capture_output=True, check=True).stdout)
-    report("  client bytes a memory", grown // len(rows))
+    report_client_bytes(len(rows))
     notes = count()
     report(
         "  recall straight after a write",

@@ -40,9 +40,9 @@ def then(first: Future[_T], work: Callable[[_T], _U]) -> Future[_U]:
     """Go on with a result on the thread that produces it, or at once if it is ready."""
     second: Future[_U] = Future()
 
-    def go_on(_: object) -> None:
+    def go_on(done: Future[_T]) -> None:
         try:
-            second.set_result(work(first.result()))
+            second.set_result(work(done.result()))
         except BaseException as error:  # noqa: BLE001 - raised again by whoever takes the result
             second.set_exception(error)
 

@@ -1,6 +1,6 @@
 """Which memories have been overtaken, and by which."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from graphmem import timeline
 from graphmem.reading.entities import Found
@@ -32,13 +32,13 @@ def successors(details: Found) -> dict[str, list[str]]:
 def reordered(ranked: Iterable[str], after: Mapping[str, list[str]], usable: Container[str]) -> dict[str, str]:
     """The memories with each one's successors just above it, and for each the one whose place it shares."""
     order: dict[str, str] = {}
-
-    def place(id: str, chain: tuple[str, ...]) -> None:
-        for successor in after.get(id, ()) if len(chain) < _LONGEST_SUCCESSION else ():
-            if successor in usable and successor not in order and successor not in chain:
-                place(successor, (*chain, successor))
-        order.setdefault(id, chain[0])
-
     for id in ranked:
-        place(id, (id,))
+        _place((id,), order, after, usable)
     return order
+
+
+def _place(chain: Sequence[str], order: dict[str, str], after: Mapping[str, list[str]], usable: Container[str]) -> None:
+    for successor in after.get(chain[-1], ()) if len(chain) < _LONGEST_SUCCESSION else ():
+        if successor in usable and successor not in order and successor not in chain:
+            _place((*chain, successor), order, after, usable)
+    order.setdefault(chain[-1], chain[0])

@@ -69,8 +69,8 @@ class State:
         if found.memories:
             self._append(found.memories)
         self.seq = found.until
-        self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + 2 * self.mentions.nbytes
-        self.nbytes += self.vectors.values.nbytes + self.ids.nbytes + 40 * len(self.ids)
+        self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + self.mentions.nbytes + self.ids.nbytes
+        self.nbytes += sum(column.values.nbytes for column in vars(self).values() if isinstance(column, Column))
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:
         _, seqs, ids, known_at, scopes, threads, vectors, terms, links = zip(*rows, strict=True)
