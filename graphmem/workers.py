@@ -3,7 +3,7 @@
 import gc
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -12,11 +12,13 @@ from typing import TypeVar
 _T = TypeVar("_T")
 _U = TypeVar("_U")
 
+CORES = os.cpu_count() or 1
+
 
 @cache
 def pool(*, bulk: bool = False) -> ThreadPoolExecutor:
     """Bulk work has threads of its own, one for each core, so that a query never queues behind it."""
-    return ThreadPoolExecutor(os.cpu_count() if bulk else 32, "graphmem")
+    return ThreadPoolExecutor(CORES if bulk else 32, "graphmem")
 
 
 def submit(threads: ThreadPoolExecutor, work: Callable[..., _T], *arguments: object) -> Future[_T]:
@@ -48,6 +50,14 @@ def then(first: Future[_T], work: Callable[[_T], _U]) -> Future[_U]:
 
     first.add_done_callback(go_on)
     return second
+
+
+def spread(work: Callable[[_T], _U], parts: Sequence[_T]) -> list[_U]:
+    """Work on the parts side by side. This thread takes any that no other has begun, so it never queues."""
+    others = [submit(pool(), work, part) for part in parts[1:]]
+    return [work(parts[0])] + [
+        work(part) if other.cancel() else other.result() for part, other in zip(parts[1:], others, strict=True)
+    ]
 
 
 @contextmanager

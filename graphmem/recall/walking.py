@@ -96,7 +96,7 @@ class Walk:
 
     def _relate(self, starts: Sequence[Start], hops: int) -> dict[str, int]:
         """Reach what relations lead to from entities that are so many hops out. Returns how far each is."""
-        if not starts:
+        if not (starts and self._fetched.head.types):
             return {}
         relations = self._fetched.relations(starts, self._depth, self.question.asked).current_relations()
         reached = {}

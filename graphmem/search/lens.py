@@ -8,6 +8,7 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
+from graphmem import workers
 from graphmem.errors import ModelError
 from graphmem.namings import Known
 from graphmem.scopes import Reader
@@ -20,6 +21,7 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 _SAMPLE_STRIDE = 32
+_LEAST_FOR_A_THREAD = 25_000
 _NOWHERE = 2**32 - 1
 
 
@@ -116,9 +118,15 @@ class Lens:
         matrix = self.state.vectors.values[: self.size]
         if matrix.shape[1] != len(vector):
             raise ModelError("the embedder's vectors are not the size of this space's: run `graphmem db reembed`")
-        query = vector[None]
-        products = np.asarray(simsimd.cdist(query, matrix, metric="dot", out_dtype="float32"))[0]
-        result: Scores = products / (self.state.norms.values[: self.size] * norms(query)[0])
+        query, lengths = vector[None], self.state.norms.values[: self.size]
+        length, result = norms(query)[0], np.empty(self.size, np.float32)
+
+        def scan(rows: slice) -> None:
+            products = np.asarray(simsimd.cdist(query, matrix[rows], metric="dot", out_dtype="float32"))[0]
+            np.divide(products, lengths[rows] * length, out=result[rows])
+
+        step = max(self.size // workers.CORES + 1, _LEAST_FOR_A_THREAD)
+        workers.spread(scan, [slice(start, start + step) for start in range(0, self.size, step)])
         return result
 
     def best(self, among: Mask, scores: Scores, count: int) -> Rows:
