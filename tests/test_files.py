@@ -108,6 +108,21 @@ def test_short_western_european_files_are_decoded(write, text, encoding):
     assert read(write("a.txt", text.encode(encoding)))[0].text == text
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("田中さんは東京の会社で働いています。", "shift_jis"),
+        ("王小明在北京的一家公司工作，他很喜欢那里。", "gbk"),
+        ("김민수는 서울에 있는 회사에서 일합니다.", "euc_kr"),
+        ("Иван Петров работает в Москве.", "cp1251"),
+        ("Η Μαρία εργάζεται σε μια εταιρεία στην Αθήνα. " * 8, "cp1253"),
+        ("Małgorzata Wiśniewska pracuje w Łodzi i często jeździ do Gdańska. " * 6, "cp1250"),
+    ],
+)
+def test_files_in_other_code_pages_are_decoded(write, text, encoding):
+    assert read(write("a.txt", text.encode(encoding)))[0].text == text.strip()
+
+
 def test_a_row_is_known_by_its_content_its_scope_and_its_repeat(write):
     ids = [row.id for row in read(write("a.csv", "text\nyes\nno\nyes\n"))]
     assert len(set(ids)) == 3

@@ -127,3 +127,18 @@ def test_a_biography_and_a_later_mention_are_one_person(memory):
     memory.store("Ida Marie Brandt (3 May 1931 – 9 June 2012) was a film and television actor.", title="Ida Brandt")
     memory.store("The film starred Ida Brandt.")
     assert entities(memory) == {"Ida Brandt": "PERSON"}
+
+
+@pytest.mark.parametrize(("first", "town"), [("I miss Lyon.", "Lyon"), ("Austin called.", "Austin")])
+def test_a_town_is_not_the_person_who_has_its_name(memory, first, town):
+    memory.store(first, speaker="Noor")
+    memory.store(f"I moved to {town}.", speaker="Noor")
+    assert memory.get_entity("Noor").attributes["home"] == town
+    assert len(memory.get_entity_memories(("LOCATION", town))) == 1
+
+
+@pytest.mark.parametrize("text", ["The ticket moved to Austin.", "I believe in Austin.", "We stayed in Austin's flat."])
+def test_a_person_stays_one_after_a_preposition(memory, text):
+    memory.store("Austin called.")
+    memory.store(text)
+    assert entities(memory) == {"Austin": "PERSON"}

@@ -50,7 +50,11 @@ def assign(mention: Mention, sentence: Sequence[Word]) -> None:
         mention.options.add(label)
     if mention.words.lower() in words.BRANDS:
         mention.options |= {"ORG", "PRODUCT"}
-    _follow_known(mention)
+    if {name.type for name in mention.known} == {"PERSON"} and _is_somewhere(mention, sentence, label):
+        # A town shares its name with someone, or was taken for someone when it was first met.
+        mention.settle("LOCATION")
+    else:
+        _follow_known(mention)
 
 
 def agree(mentions: Sequence[Mention]) -> None:
@@ -306,6 +310,20 @@ def _of_one_word(word: str, type: str, earlier: str, before: str) -> str | None:
     inside = before == "in" and earlier not in words.TAKES_IN
     ruled = before == "of" and earlier in words.LOCAL_RULERS
     return "LOCATION" if type == "PERSON" and (inside or ruled) else None
+
+
+def _is_somewhere(mention: Mention, sentence: Sequence[Word], label: str | None) -> bool:
+    """Whether a name of one word stands where a person would not."""
+    verb, preposition = lower_at(sentence, mention.at - 2), lower_at(sentence, mention.at - 1)
+    if len(mention.span) > 1 or lower_at(sentence, mention.end) == "'s":
+        return False
+    if verb in words.ONLY_OF_PLACES.get(preposition, ()):
+        return True
+    if preposition == "to" and verb in words.MOVING and mention.at > 2:
+        # Work moves to people as well.
+        mover = sentence[mention.at - 3]
+        return mover.lower in words.MOVERS or mover.label == "PERSON" or lexicon.is_given_name(mover.lower)
+    return label == "LOCATION" and preposition == "in" and verb not in words.TAKES_IN
 
 
 def _follow_known(mention: Mention) -> None:

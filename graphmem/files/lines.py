@@ -11,8 +11,11 @@ import chardet
 
 from graphmem.errors import InvalidInputError
 
-# With more to choose from, a short Western European file is often taken for something else.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_DISTINCT = (*_UNICODE, "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs")
+# A few words in a Western European language are too easily taken for one of the others.
+_ALL = (*_DISTINCT, "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
+_FEW_BYTES = 300
 _SAMPLE_BYTES = 8 << 20
 
 
@@ -50,7 +53,8 @@ class TextFile:
     def _encoding(self) -> str:
         with self.path.open("rb") as file:
             sample = file.read(_SAMPLE_BYTES)
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)["encoding"]
+        choices = _ALL if len(sample) > _FEW_BYTES else _DISTINCT
+        encoding = chardet.detect(sample, include_encodings=choices, max_bytes=_SAMPLE_BYTES)["encoding"]
         if encoding is None:
             raise InvalidInputError(f"{self.name} is not a text file; save it as text, JSON or CSV")
         return encoding
