@@ -83,6 +83,12 @@ def raw_driver(neo4j: Address) -> Iterator[Driver]:
         yield driver
 
 
+@pytest.fixture
+def elsewhere(user: str, raw_driver: Driver) -> "graphmem.Memory":
+    """The same space through another connection, which shares no search state, as in another process."""
+    return graphmem.Memory(user_id=user, driver=raw_driver)
+
+
 @pytest.fixture(scope="session")
 def cypher(raw_driver: Driver) -> Callable[..., list[dict[str, Any]]]:
     """Runs a query behind graphmem's back: `cypher("RETURN $x AS x", x=1)` is `[{"x": 1}]`."""

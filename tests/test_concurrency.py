@@ -84,12 +84,6 @@ def test_async_memory_works_while_the_event_loop_runs(user):
     assert (len(found.memories), outside.memories) == (8, [])
 
 
-@pytest.fixture
-def elsewhere(user, raw_driver):
-    """The same space through another connection, which shares no search state, as in another process."""
-    return Memory(user_id=user, driver=raw_driver)
-
-
 def test_a_write_that_is_overtaken_while_its_text_is_read_follows_the_other(memory, user, elsewhere):
     class Overtaken:
         def extract(self, passages):

@@ -1,0 +1,53 @@
+"""However a process comes by its search state, and however it scans it, the answers are the same."""
+
+import pytest
+
+from graphmem import Memory, workers
+from graphmem.repository import changes
+from graphmem.search import lens, state
+
+PEOPLE = ["Ana Ruiz", "David Kim", "Mr. Kim", "Priya Shah", "Tom Okafor", "Dave Kim"]
+
+
+@pytest.fixture
+def filled(memory):
+    for number in range(12):
+        memory.store(f"{PEOPLE[number % 6]} showed {PEOPLE[number * 5 % 4]} the plans for Gate {number}.", id=number)
+    # These change entities long after the memories that mention them.
+    memory.add_entity("PERSON", "Ana Ruiz", aliases=["Annie"])
+    memory.relink("2", "Mr. Kim", ("PERSON", "Jun Kim"))
+    memory.forget(memory="3")
+    return memory
+
+
+def answers(memory):
+    return memory.get_entities(), [memory.recall(query) for query in ("Annie", "Jun Kim", "Who saw the blueprints?")]
+
+
+def test_a_state_that_is_loaded_in_many_pages_is_whole(filled, elsewhere, monkeypatch):
+    expected = answers(filled)
+    monkeypatch.setattr(changes, "_PAGE", 3)
+    assert answers(elsewhere) == expected
+
+
+def test_vectors_that_are_scanned_on_several_threads_score_the_same(filled, monkeypatch):
+    expected = answers(filled)
+    monkeypatch.setattr(lens, "_LEAST_FOR_A_THREAD", 1)
+    monkeypatch.setattr(workers, "CORES", 5)
+    assert answers(filled) == expected
+
+
+def test_a_state_that_the_cap_drops_at_any_moment_is_loaded_again(filled, user, monkeypatch):
+    expected, catch_up, held = answers(filled), state.Copy.catch_up, filled._handle.copy()
+
+    def crowded_out(copy):
+        head = catch_up(copy)
+        Memory(user_id=user, project="other")._handle.copy()
+        return head
+
+    monkeypatch.setenv("GRAPHMEM_SEARCH_MB", "0")
+    monkeypatch.setattr(state._copies, "_kept", type(state._copies._kept)())
+    monkeypatch.setattr(state.Copy, "catch_up", crowded_out)
+    assert answers(filled) == expected
+    assert filled._handle.copy() is not held
+    assert filled._handle.copy().state.seq == 0
