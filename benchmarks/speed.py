@@ -23,7 +23,7 @@ import click
 import numpy as np
 from recall import measure
 from scratch import scratch_database
-from timing import command_seconds, report, seconds, timed
+from timing import SETTLING, WARM_UP, command_seconds, report, seconds, timed, warm
 from workloads import Invented, Workload, real
 
 from graphmem import AsyncMemory, LocalEmbedder, LocalExtractor, Memory
@@ -93,6 +93,8 @@ def graphmem_figures(workload: Workload, replay: Replay, turns: list[dict]) -> N
             "  with the models, over the models' own time", seconds(lambda: memory.store_many(rows)) / replay.seconds
         )
     report("  recall", timed(memory.recall, queries, warm_up=others))
+    warm(memory.recall, others, SETTLING)
+    report("  recall once the server has settled", timed(memory.recall, queries))
     if "evidence" in workload.questions[0]:
         report("  R@5", float(np.mean([found[0] for found in measure(memory, workload.questions[:QUERIES])])))
     report("  recall by 32 async callers, a second", len(queries) / seconds(lambda: asyncio.run(at_once(queries))))
@@ -153,6 +155,7 @@ def peer_figures(python: Path, peer: str, workload: Workload, replay: Replay, fo
         LocalEmbedder().fetch().parents[1],
         "--queries",
         str(queries),
+        *map(str, ("--warm-up", *WARM_UP, "--settling", *SETTLING)),
     ]
     figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     print(f"{figures.pop('peer')} {figures.pop('version')}:")

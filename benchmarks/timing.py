@@ -8,8 +8,10 @@ from statistics import median, quantiles
 from typing import NamedTuple
 
 # The server compiles its hot paths as they are used. The peers get the same.
-WARM_UP_CALLS = 1000
-WARM_UP_SECONDS = 10
+WARM_UP = 1000, 10
+"""The most calls, and seconds."""
+SETTLING = 6000, 30
+"""What it takes for the server's compiler to fall idle."""
 
 
 class Timing(NamedTuple):
@@ -26,14 +28,17 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def warm(call: Callable, items: Sequence, limits: tuple[int, int] = WARM_UP) -> None:
+    deadline = time.perf_counter() + limits[1]
+    for item in islice(cycle(items), limits[0]):
+        if time.perf_counter() < deadline:
+            call(item)
+
+
 def timed(call: Callable, items: Sequence, *, warm_up: Sequence = (), before: Callable | None = None) -> Timing:
     """Milliseconds for a call with each item. `before` is called first each time, off the clock."""
-    deadline = time.perf_counter() + WARM_UP_SECONDS
+    warm(lambda item: (before and before(item), call(item)), warm_up)
     times = []
-    for item in islice(cycle(warm_up), WARM_UP_CALLS):
-        if time.perf_counter() < deadline:
-            before and before(item)
-            call(item)
     for item in items:
         before and before(item)
         times.append(1000 * seconds(lambda item=item: call(item)))

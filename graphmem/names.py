@@ -26,6 +26,7 @@ RELATION_TYPES = (
 SYMMETRIC = frozenset({"SAME_AS", "SPOUSE_OF"})
 ID_BYTES = 12
 """The size of the id of a space or an entity, which is written in hexadecimal."""
+ID = re.compile(f"[0-9a-f]{{{2 * ID_BYTES}}}")
 
 _TYPE_SYNONYMS = {"ORGANIZATION": "ORG", "ORGANISATION": "ORG", "COMPANY": "ORG"}
 _QUALIFIED = re.compile(r"(.*\S) \([^()]+\)")

@@ -18,6 +18,7 @@ def test_each_id_keeps_a_place_of_its_own(batches, other):
         for id, place in zip(batch, places.number(batch).tolist(), strict=True):
             assert expected.setdefault(id, place) == place
     assert sorted(expected.values()) == list(range(len(places)))
+    assert places.get("no id") is None
     assert places.get(other) == expected.get(other)
     assert {id: places.get(id) for id in expected} == expected
     assert [places.id(place) for place in expected.values()] == list(expected)

@@ -23,9 +23,6 @@ from workload import Model, read_rows
 PEERS = {"graphiti": "graphiti_peer", "neo4j-agent-memory": "agent_memory_peer"}
 WRITES = 200
 LOADED_TWICE = 10_000
-# The server compiles its hot paths as they are used. Where one call is slow, that needs fewer calls.
-WARM_UP_CALLS = 1000
-WARM_UP_SECONDS = 10
 
 
 async def timed(call) -> tuple[float, object]:
@@ -34,17 +31,19 @@ async def timed(call) -> tuple[float, object]:
     return (perf_counter() - start) * 1000, result
 
 
-async def warm_up(call) -> None:
-    deadline = perf_counter() + WARM_UP_SECONDS
-    for number in range(WARM_UP_CALLS):
+async def warm_up(call, limits: list[int]) -> None:
+    deadline = perf_counter() + limits[1]
+    for number in range(limits[0]):
         if perf_counter() < deadline:
             await call(number)
 
 
-async def search_figures(peer, questions: list[dict]) -> dict[str, float]:
-    await warm_up(lambda number: peer.search(questions[-1 - number % len(questions)]["question"], 10))
-    times, found = zip(*[await timed(peer.search(row["question"], 10)) for row in questions], strict=True)
-    figures = {"search_ms": median(times), "search_p95_ms": float(np.percentile(times, 95))}
+async def search_figures(peer, questions: list[dict], arguments: argparse.Namespace) -> dict[str, float]:
+    figures = {}
+    for name, limits in (("search", arguments.warm_up), ("settled_search", arguments.settling)):
+        await warm_up(lambda number: peer.search(questions[-1 - number % len(questions)]["question"], 10), limits)
+        times, found = zip(*[await timed(peer.search(row["question"], 10)) for row in questions], strict=True)
+        figures |= {f"{name}_ms": median(times), f"{name}_p95_ms": float(np.percentile(times, 95))}
     judged = [
         (set(map(str, row["evidence"])), ids) for row, ids in zip(questions, found, strict=True) if row.get("evidence")
     ]
@@ -53,11 +52,11 @@ async def search_figures(peer, questions: list[dict]) -> dict[str, float]:
     return figures
 
 
-async def write_ms(peer) -> float:
+async def write_ms(peer, limits: list[int]) -> float:
     def write(number: int):
         return peer.write(f"Visitor {number}", f"Visitor {number} works at Acme")
 
-    await warm_up(lambda number: write(WRITES + number))
+    await warm_up(lambda number: write(WRITES + number), limits)
     return median([(await timed(write(number)))[0] for number in range(WRITES)])
 
 
@@ -74,8 +73,8 @@ async def measure(arguments: argparse.Namespace, driver: Driver, uri: str, auth:
         # Plans that were made while the database was empty would be unfair to the peer.
         driver.execute_query("CALL db.prepareForReplanning(600)")
         figures = {"bulk_rows_per_second": len(memories) / load_ms * 1000}
-        figures |= await search_figures(peer, questions)
-        figures["write_ms"] = await write_ms(peer)
+        figures |= await search_figures(peer, questions, arguments)
+        figures["write_ms"] = await write_ms(peer, arguments.warm_up)
         # A small first load is mostly the planning of its queries.
         if len(memories) <= LOADED_TWICE:
             await peer.prepare(memories, vectors)
@@ -93,6 +92,8 @@ def main() -> None:
     parser.add_argument("--vectors", type=Path, required=True, help=".npy: a unit vector for each memory")
     parser.add_argument("--model", type=Path, required=True, help="a snapshot of Xenova/all-MiniLM-L6-v2")
     parser.add_argument("--queries", type=int, help="ask only the first N questions")
+    for option, when in (("--warm-up", "each timing"), ("--settling", "timing searches again")):
+        parser.add_argument(option, type=int, nargs=2, required=True, help=f"most calls and seconds before {when}")
     arguments = parser.parse_args()
     if not {"NEO4J_URI", "NEO4J_PASSWORD"} <= os.environ.keys():
         parser.error("set NEO4J_URI and NEO4J_PASSWORD to those of an empty database")

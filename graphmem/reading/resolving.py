@@ -1,6 +1,5 @@
 """Finding the entity that an `entity` argument means."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +13,6 @@ from graphmem.search.directory import by_name, is_provisional
 
 EntityArgument = str | tuple[str, str] | Sequence[str] | models.Entity | Mapping[str, Any]
 
-_ID = re.compile(r"[0-9a-f]{24}")
 _MOST_LISTED = 10
 _NEAR = 65
 
@@ -35,7 +33,7 @@ class _Wanted(NamedTuple):
 def _wanted(space: Space, argument: object) -> _Wanted:
     if isinstance(argument, str):
         name = names.checked_name(argument, "entity")
-        return _Wanted(id=name if _ID.fullmatch(name) else None, name=name)
+        return _Wanted(id=name if names.ID.fullmatch(name) else None, name=name)
     if isinstance(argument, models.Entity | Mapping) and "id" in argument:
         return _Wanted(id=names.checked_name(argument["id"], "entity id"))
     if isinstance(argument, Mapping) and {"type", "name"} <= argument.keys():

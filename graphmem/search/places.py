@@ -1,15 +1,17 @@
 """Numbering a space's entities, so that arrays can refer to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem.names import ID_BYTES
+from graphmem.names import ID, ID_BYTES
 from graphmem.search.arrays import Column, Postings
 
-_ID = np.dtype((np.void, ID_BYTES))
+_PACKED = np.dtype((np.void, ID_BYTES))
 _MOST_RECENT = 2048
+_FEW = 8
 
 
 class Places:
@@ -19,7 +21,7 @@ class Places:
     """
 
     def __init__(self) -> None:
-        self._ids = Column(_ID)
+        self._ids = Column(_PACKED)
         self._by_start = Postings()
         self._recent: dict[str, int] = {}
         """Nearly every id that is looked up has just been given out."""
@@ -37,29 +39,41 @@ class Places:
     def get(self, id: str) -> int | None:
         if (place := self._recent.get(id)) is not None:
             return place
-        return next(
-            (place for place in self._by_start.rows([int(id[:8], 16)]).get(0, ()) if self.id(place) == id), None
-        )
+        # A caller's id may be any text.
+        candidates = self._by_start.rows([int(id[:8], 16)]).get(0, ()) if ID.fullmatch(id) else ()
+        return next((place for place in candidates if self.id(place) == id), None)
 
     def number(self, ids: Sequence[str]) -> NDArray[np.intp]:
         """The places of these ids. Those that are new get the next ones."""
-        wanted = np.frombuffer(bytes.fromhex("".join(ids)), _ID)
+        places = self._found(ids)
+        if unknown := [i for i, place in enumerate(places) if place is None]:
+            new = dict(zip(dict.fromkeys(ids[i] for i in unknown), count(len(self))))
+            for i in unknown:
+                places[i] = new[ids[i]]
+            self._ids.extend(packed := _packed(new))
+            self._by_start.add(_starts(packed), list(new.values()))
+        return np.array(places, np.intp)
+
+    def _found(self, ids: Sequence[str]) -> list[int | None]:
+        if len(ids) <= _FEW:
+            return list(map(self.get, ids))
+        wanted = _packed(ids)
+        # Searches in order stay within the processor's cache.
         order = (starts := _starts(wanted)).argsort()
         asked, candidates, _ = self._by_start.gather(starts[order])
-        asked = order[asked]
-        same = self._ids.values[candidates] == wanted[asked]
-        places = np.full(len(wanted), -1, np.intp)
-        places[asked[same]] = candidates[same]
-        if (unknown := places < 0).any():
-            new, numbers = np.unique(wanted[unknown], return_inverse=True)
-            places[unknown] = len(self) + numbers
-            self._ids.extend(new)
-            self._by_start.add(_starts(new), np.arange(len(self) - len(new), len(self)))
-        return places
+        same = self._ids.values[candidates] == wanted[order[asked]]
+        places = np.full(len(ids), None)
+        places[order[asked[same]]] = candidates[same]
+        found: list[int | None] = places.tolist()
+        return found
 
     @property
     def nbytes(self) -> int:
         return self._ids.values.nbytes + self._by_start.nbytes
+
+
+def _packed(ids: Iterable[str]) -> NDArray[np.void]:
+    return np.frombuffer(bytes.fromhex("".join(ids)), _PACKED)
 
 
 def _starts(ids: NDArray[np.void]) -> NDArray[np.uint32]:
