@@ -102,7 +102,20 @@ def test_a_missing_file_is_named():
         read("nowhere.csv")
 
 
-@pytest.mark.parametrize("text", ["Café", "Zoë Müller", "It’s £5 – “ok”", "Søren Åberg", "Größe €5", "São Paulo"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Café",
+        "Zoë Müller",
+        "It’s £5 – “ok”",
+        "Søren Åberg",
+        "Größe €5",
+        "São Paulo",
+        "Perché è così?",
+        "25°C",
+        "«Été» ———— “É…” à Noël, déjà",
+    ],
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_short_western_european_files_are_decoded(write, text, encoding):
     assert read(write("a.txt", text.encode(encoding)))[0].text == text
@@ -115,12 +128,12 @@ def test_short_western_european_files_are_decoded(write, text, encoding):
         ("王小明在北京的一家公司工作，他很喜欢那里。", "gbk"),
         ("김민수는 서울에 있는 회사에서 일합니다.", "euc_kr"),
         ("Иван Петров работает в Москве.", "cp1251"),
-        ("Η Μαρία εργάζεται σε μια εταιρεία στην Αθήνα. " * 8, "cp1253"),
-        ("Małgorzata Wiśniewska pracuje w Łodzi i często jeździ do Gdańska. " * 6, "cp1250"),
+        ("Η Μαρία εργάζεται σε μια εταιρεία στην Αθήνα.", "cp1253"),
     ],
 )
-def test_files_in_other_code_pages_are_decoded(write, text, encoding):
-    assert read(write("a.txt", text.encode(encoding)))[0].text == text.strip()
+def test_files_in_the_code_pages_of_other_scripts_are_refused(write, text, encoding):
+    with pytest.raises(InvalidInputError, match="save it as UTF-8"):
+        read(write("a.txt", text.encode(encoding)))
 
 
 def test_a_row_is_known_by_its_content_its_scope_and_its_repeat(write):

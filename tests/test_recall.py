@@ -211,3 +211,13 @@ def test_the_second_hop_is_taken_by_neo4j(user, cypher):
     cypher("MATCH (:Memory {id: $id})-[r:MENTIONS]->({name: 'Gamma'}) SET r.scope = 'closed'", id=bridge.id)
     assert far.id not in [note.id for note in memory.recall("Alpha").memories]
     cypher("MATCH (:Memory {id: $id})-[r:MENTIONS]->() SET r.scope = 'public'", id=bridge.id)
+
+
+def test_an_entitys_own_relations_do_not_crowd_out_those_of_what_its_memories_mention(user):
+    memory, ana = Memory(user_id=user, extractor=None), ("PERSON", "Ana Ruiz")
+    for number in range(8):
+        memory.relate(ana, "knows", ("PERSON", f"Friend {number}"))
+    memory.store("Ana Ruiz signed the contract with Zenith.", entities=[ana, ("ORG", "Zenith")])
+    memory.relate("Zenith", "part_of", ("ORG", "Globex"))
+    far = memory.store("Globex went bankrupt.", entities=["Globex"])
+    assert (far.id, 2) in [(note.id, note.hops) for note in memory.recall("Ana Ruiz contract").memories]

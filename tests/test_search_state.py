@@ -51,3 +51,11 @@ def test_a_state_that_the_cap_drops_at_any_moment_is_loaded_again(filled, user, 
     assert answers(filled) == expected
     assert filled._handle.copy() is not held
     assert filled._handle.copy().state.seq == 0
+
+
+def test_a_view_that_is_in_use_is_not_changed_by_a_forget(filled):
+    view = filled._handle.lens(filled._handle.reads())
+    dates = view.known_at.tolist()
+    filled.forget(memory="5")
+    assert filled.stats().memories == view.count - 1
+    assert view.known_at.tolist() == dates

@@ -137,7 +137,9 @@ def test_a_town_is_not_the_person_who_has_its_name(memory, first, town):
     assert len(memory.get_entity_memories(("LOCATION", town))) == 1
 
 
-@pytest.mark.parametrize("text", ["The ticket moved to Austin.", "I believe in Austin.", "We stayed in Austin's flat."])
+@pytest.mark.parametrize(
+    "text", ["The ticket just moved to Austin.", "I believe in Austin.", "We stayed in Austin's flat."]
+)
 def test_a_person_stays_one_after_a_preposition(memory, text):
     memory.store("Austin called.")
     memory.store(text)

@@ -317,12 +317,14 @@ def _is_somewhere(mention: Mention, sentence: Sequence[Word], label: str | None)
     verb, preposition = lower_at(sentence, mention.at - 2), lower_at(sentence, mention.at - 1)
     if len(mention.span) > 1 or lower_at(sentence, mention.end) == "'s":
         return False
-    if verb in words.ONLY_OF_PLACES.get(preposition, ()):
+    if preposition == "to" and verb in words.GOING:
+        # Work and parcels go to people as well.
+        mover = next(
+            (word for word in reversed(sentence[: mention.at - 2]) if word.lower not in words.BEFORE_GOING), None
+        )
+        return mover is not None and (mover.lower in words.MOVERS or lexicon.is_given_name(mover.lower))
+    if preposition == "in" and verb in words.DWELLING:
         return True
-    if preposition == "to" and verb in words.MOVING and mention.at > 2:
-        # Work moves to people as well.
-        mover = sentence[mention.at - 3]
-        return mover.lower in words.MOVERS or mover.label == "PERSON" or lexicon.is_given_name(mover.lower)
     return label == "LOCATION" and preposition == "in" and verb not in words.TAKES_IN
 
 

@@ -247,12 +247,10 @@ WITH_SOMEBODY = table("lunch dinner breakfast coffee drinks chat chatted spoke t
 USING = table("use uses using installed install deployed deploy demoed")
 ABODES = table("poverty luxury squalor suburbia denial harmony isolation dorms halls downtown uptown chaos")
 TAKES_IN = table("believe believes trust faith confidence interest interested confide confided bring brought loop")
-ONLY_OF_PLACES = {
-    "in": table("live lives lived living based born raised settled reside resides staying stayed landed arrived"),
-    "to": table("relocated relocating emigrated flew flying flight travelled traveled travelling traveling trip"),
-}
-MOVING = table("move moved moving")
-MOVERS = table("i we he she they just recently finally 'm 're 've")
+DWELLING = table("live lives lived living based born raised settled reside resides staying stayed landed arrived")
+GOING = table("move moved moving relocated relocating emigrated flew flying travelled traveled travelling traveling")
+BEFORE_GOING = table("just recently finally am is are has have had 'm 's 're 've")
+MOVERS = table("i we he she they")
 # What a preposition makes of a guess.
 AFTER_PREPOSITION = {
     ("at", "LOCATION"): "ORG",

@@ -1,5 +1,6 @@
 """A file as text, and errors that point into it."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,17 +12,20 @@ import chardet
 
 from graphmem.errors import InvalidInputError
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_DISTINCT = (*_UNICODE, "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs")
-# A few words in a Western European language are too easily taken for one of the others.
-_ALL = (*_DISTINCT, "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
-_FEW_BYTES = 300
+# With more to choose from, a short Western European file is often taken for something else.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SAMPLE_BYTES = 8 << 20
 
 
 def plain(text: str) -> str:
     """Typed text without the invisible differences that depend on the program that saved it."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+def _is_another_script(sample: bytes) -> bool:
+    """Western text has a byte past ASCII here and there. In Russian or Japanese, say, most come in runs."""
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    return 2 * sum(len(run) for run in runs if len(set(run)) > 2) > sum(map(len, runs)) > 3
 
 
 class TextFile:
@@ -53,10 +57,11 @@ class TextFile:
     def _encoding(self) -> str:
         with self.path.open("rb") as file:
             sample = file.read(_SAMPLE_BYTES)
-        choices = _ALL if len(sample) > _FEW_BYTES else _DISTINCT
-        encoding = chardet.detect(sample, include_encodings=choices, max_bytes=_SAMPLE_BYTES)["encoding"]
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)["encoding"]
         if encoding is None:
             raise InvalidInputError(f"{self.name} is not a text file; save it as text, JSON or CSV")
+        if not encoding.lower().startswith("utf") and _is_another_script(sample):
+            raise InvalidInputError(f"{self.name} is in an older encoding other than Windows-1252; save it as UTF-8")
         return encoding
 
     def _damaged_line(self) -> int:

@@ -75,6 +75,7 @@ def _recall(
     question = Question(request.query, lens, handle.embedder, request.speaker)
     matches = Matches(lens, question)
     fetched, tagged, ids = Fetched(reads, head, confirm), lens.tagged(request.tags), lens.state.ids
+    # Once it has been misled it takes nothing more on trust, so the second walk stands.
     for _ in range(2):
         walk = Walk(matches, fetched, tagged, request.limit, request.depth)
         matches.finish(meaning.result())

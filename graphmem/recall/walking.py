@@ -79,10 +79,9 @@ class Walk:
         if self._fetched.head.structured:
             # A relation that was read from text joins what its memory mentions together, so further out,
             # where no facts are wanted, only those that were given outright lead anywhere new.
-            starts = self.lens.directory.visible(
-                id for id in passable[: self._width] if self._explored.get(id, 0) < left
-            )
-            self._relate([Start(known.ref.id, left, read=False) for known in starts if known.given], hops)
+            unexplored = self.lens.directory.visible(id for id in passable if self._explored.get(id, 0) < left)
+            starts = (Start(known.ref.id, left, read=False) for known in unexplored if known.given)
+            self._relate(list(islice(starts, self._width)), hops)
         leads = {
             row: id for row, id in islice(gained.items(), self._width) if id in passable and row not in self._followed
         }

@@ -16,6 +16,7 @@ _KEY_SHIFT = np.uint64(_ROW_BITS + _TAG_BITS)
 _LOW_BITS = 2**32 - 1
 _BOUNDS = np.array([0, _LOW_BITS], np.uint64)
 _FEW, _MANY = 3, 16
+_ENTRY_BYTES = 140
 _NOTHING = np.empty(0, np.uint64)
 LARGEST_TAG = 2**_TAG_BITS - 1
 
@@ -45,6 +46,7 @@ class Texts:
         self._packed = bytearray()
         self._bounds = array("q", [0])
         self._replaced: dict[int, str] = {}
+        self._replaced_bytes = 0
 
     def extend(self, texts: Iterable[str]) -> None:
         encoded = [text.encode() for text in texts]
@@ -60,11 +62,12 @@ class Texts:
         return self._packed[self._bounds[i] : self._bounds[i + 1]].decode()
 
     def __setitem__(self, i: int, text: str) -> None:
+        self._replaced_bytes += len(text) - (len(self._replaced[i]) if i in self._replaced else -_ENTRY_BYTES)
         self._replaced[i] = text
 
     @property
     def nbytes(self) -> int:
-        return len(self._packed) + 8 * len(self._bounds) + 300 * len(self._replaced)
+        return len(self._packed) + 8 * len(self._bounds) + self._replaced_bytes
 
 
 class Postings:

@@ -136,7 +136,7 @@ class Directory:
 
     def anchored(self, tokens: Sequence[str]) -> list[int]:
         """The places of those folded words that may be one word of a name. Hidden names are among them."""
-        return sorted(self._index.filed([words.key(ANCHOR + token) for token in tokens]))
+        return sorted(self._index.filed(list(words.keys(ANCHOR + token for token in tokens))))
 
     def _under(self, keys: Iterable[str]) -> Iterator[Known]:
         filed = self._index.filed(list(words.keys(keys)))

@@ -11,7 +11,7 @@ from graphmem.search.arrays import Column, Postings
 
 _PACKED = np.dtype((np.void, ID_BYTES))
 _MOST_RECENT = 2048
-_FEW = 8
+_MOST_ONE_BY_ONE = 8
 
 
 class Places:
@@ -55,7 +55,7 @@ class Places:
         return np.array(places, np.intp)
 
     def _found(self, ids: Sequence[str]) -> list[int | None]:
-        if len(ids) <= _FEW:
+        if len(ids) <= _MOST_ONE_BY_ONE:
             return list(map(self.get, ids))
         wanted = _packed(ids)
         # Searches in order stay within the processor's cache.

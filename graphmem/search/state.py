@@ -60,7 +60,9 @@ class State:
     def apply(self, found: Changes) -> None:
         if found.dropped:
             gone = np.isin(self.seqs.values, found.dropped) & (self.known_at.values <= NEVER)
-            self.known_at.values[gone] = NEVER + 1
+            # A new column, because readers who began earlier are still using this one.
+            known_at, self.known_at = np.where(gone, NEVER + 1, self.known_at.values), Column(np.int64)
+            self.known_at.extend(known_at)
             self.dropped += int(gone.sum())
             self.names.drop(found.dropped)
         if found.entities:
