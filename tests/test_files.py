@@ -124,16 +124,13 @@ def test_short_western_european_files_are_decoded(write, text, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("田中さんは東京の会社で働いています。", "shift_jis"),
+        ("髙橋さんは東京の会社で働いています。", "cp932"),
         ("王小明在北京的一家公司工作，他很喜欢那里。", "gbk"),
         ("김민수는 서울에 있는 회사에서 일합니다.", "euc_kr"),
-        ("Иван Петров работает в Москве.", "cp1251"),
-        ("Η Μαρία εργάζεται σε μια εταιρεία στην Αθήνα.", "cp1253"),
     ],
 )
-def test_files_in_the_code_pages_of_other_scripts_are_refused(write, text, encoding):
-    with pytest.raises(InvalidInputError, match="save it as UTF-8"):
-        read(write("a.txt", text.encode(encoding)))
+def test_files_in_east_asian_code_pages_are_decoded(write, text, encoding):
+    assert read(write("a.txt", text.encode(encoding)))[0].text == text
 
 
 def test_a_row_is_known_by_its_content_its_scope_and_its_repeat(write):

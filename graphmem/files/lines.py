@@ -1,6 +1,5 @@
 """A file as text, and errors that point into it."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,20 +11,14 @@ import chardet
 
 from graphmem.errors import InvalidInputError
 
-# With more to choose from, a short Western European file is often taken for something else.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# With more to choose from, a Western European file with few accents is often taken for something else.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "euc_kr", "gb18030")
 _SAMPLE_BYTES = 8 << 20
 
 
 def plain(text: str) -> str:
     """Typed text without the invisible differences that depend on the program that saved it."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
-
-
-def _is_another_script(sample: bytes) -> bool:
-    """Western text has a byte past ASCII here and there. In Russian or Japanese, say, most come in runs."""
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    return 2 * sum(len(run) for run in runs if len(set(run)) > 2) > sum(map(len, runs)) > 3
 
 
 class TextFile:
@@ -60,8 +53,6 @@ class TextFile:
         encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)["encoding"]
         if encoding is None:
             raise InvalidInputError(f"{self.name} is not a text file; save it as text, JSON or CSV")
-        if not encoding.lower().startswith("utf") and _is_another_script(sample):
-            raise InvalidInputError(f"{self.name} is in an older encoding other than Windows-1252; save it as UTF-8")
         return encoding
 
     def _damaged_line(self) -> int:
