@@ -216,10 +216,8 @@ def known_names(text: str, directory: Directory) -> list[KnownName]:
         for span in directory.spans(tokens, _LONGEST_KNOWN_NAME)
         for entity in span.entities
     ]
-    for i in directory.anchored(tokens):
-        for type in ("PERSON", "ORG") if tokens[i] not in words.STOP_WORDS else ():
-            fitting = directory.fitting(written[i], type, 1)
-            if fitting != []:
-                name = fitting[0][0].name if fitting else written[i]
-                found.append(KnownName(*places[i], type, name, False))
+    for type in ("PERSON", "ORG"):
+        for i, _ in directory.possible_parts(tokens, 1, type):
+            if tokens[i] not in words.STOP_WORDS and (fitting := directory.fitting(written[i], type, 1)) != []:
+                found.append(KnownName(*places[i], type, fitting[0][0].name if fitting else written[i], False))
     return found

@@ -221,3 +221,24 @@ def test_an_entitys_own_relations_do_not_crowd_out_those_of_what_its_memories_me
     memory.relate("Zenith", "part_of", ("ORG", "Globex"))
     far = memory.store("Globex went bankrupt.", entities=["Globex"])
     assert (far.id, 2) in [(note.id, note.hops) for note in memory.recall("Ana Ruiz contract").memories]
+
+
+@pytest.mark.parametrize(
+    ("entity", "words", "hidden"),
+    [
+        (("PERSON", "José Muñoz"), "José", ("PERSON", "Jose Kim")),
+        (("PERSON", "José Muñoz"), "Mr. Muñoz", ("PERSON", "Al Munoz")),
+        (("PERSON", "Sean O'Brien"), "O'Brien", ("PERSON", "Al Brien")),
+        (("PERSON", "Ana Ruiz-Lopez"), "Dr Ruiz-Lopez", ("PERSON", "Al Lopez")),
+        (("PERSON", "David Kim"), "Mr Dave Kim", ("PERSON", "Ann Dave-Kim")),
+        (("ORG", "General Motors Company"), "General Motors", ("ORG", "Motors Inc")),
+        (("ORG", "Bank of America Corp"), "Bank of America", ("PERSON", "Al America")),
+    ],
+)
+def test_part_of_a_name_finds_it_whatever_hidden_names_resemble_it(user, entity, words, hidden):
+    memory, query = Memory(user_id=user, extractor=None), f"What did {words} do?"
+    memory.store("The quarter went well.", entities=[entity])
+    found = memory.recall(query)
+    assert [note.via for note in found.memories] == [f"mentions {entity[1]}"]
+    memory.add_entity(*hidden, scope="secret")
+    assert memory.recall(query) == found

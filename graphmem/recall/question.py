@@ -16,9 +16,12 @@ from graphmem.names import normalise
 from graphmem.namings import Known
 from graphmem.search.directory import by_name, is_provisional
 from graphmem.search.lens import Lens
+from graphmem.search.name_index import parts_of
 from graphmem.times import to_micros
 
 _LONGEST_NAME = 14
+_LONGEST_PART = {"PERSON": 2, "ORG": 4}
+"""In words, of which O'Brien has two."""
 _MOST_NAMED = 20
 _MOST_FITS = 5
 _MOST_RESPELLED = 3
@@ -60,7 +63,8 @@ class Question:
         self._lens = lens
         self._directory = lens.directory
         self._embedder = embedder
-        self._written: list[str] = words.split(text)
+        self._text, self._places = text, words.spans(text)
+        self._written = [text[start:end] for start, end in self._places]
         self._tokens = [words.fold(word) for word in self._written]
         self._normalised = normalise(text)
         self.terms = list(dict.fromkeys(words.terms(text)))
@@ -130,20 +134,29 @@ class Question:
 
     def _shortened(self, spelled: Sequence[range]) -> Iterator[Named]:
         """Parts of names, titles with surnames, and nicknames."""
-        within = {(i - size + 1, i) for span in spelled for i in span for size in (1, 2) if size < len(span)}
-        for last in self._directory.anchored(self._tokens):
-            for first in (last - 1, last) if last else (last,):
-                if (first, last) in within:
-                    continue
-                if self._tokens[first] in words.STOP_WORDS and (self._written[first].islower() or first == 0 == last):
-                    continue
-                name = " ".join(self._written[first : last + 1])
-                fitting = [
-                    pair for type in ("PERSON", "ORG") for pair in self._directory.fitting(name, type, _MOST_FITS) or ()
-                ]
-                for entity, _ in fitting:
-                    if certainty := self._namelike(first, last, entity):
-                        yield Named(entity, 0.9 * certainty / len(fitting), first, last)
+        fitting: dict[tuple[int, int], dict[str, Known]] = {}
+        covering = {i: span for span in sorted(spelled, key=len) for i in span}
+        for type, longest in _LONGEST_PART.items():
+            for start, last in self._directory.possible_parts(self._tokens, longest, type):
+                for first in (start - 1, start) if start else (start,):
+                    around = covering.get(first, range(0))
+                    if not ((last in around and last - first + 1 < len(around)) or self._is_filler(first, last)):
+                        fitting.setdefault((first, last), {}).update(self._fitting(first, start, last, type))
+        for (first, last), entities in sorted(fitting.items()):
+            for entity in entities.values():
+                if certainty := self._namelike(first, last, entity):
+                    yield Named(entity, 0.9 * certainty / len(entities), first, last)
+
+    def _fitting(self, first: int, start: int, last: int, type: str) -> Iterator[tuple[str, Known]]:
+        """The entities that have the words from `start` as a part of a name, and that those from `first` fit."""
+        name = " ".join([*self._written[first:start], self._text[self._places[start][0] : self._places[last][1]]])
+        part = " ".join(self._tokens[start : last + 1])
+        for entity, _ in self._directory.fitting(name, type, _MOST_FITS) or ():
+            if any(part in parts_of(declared, type) for declared in entity.declared):
+                yield entity.ref.id, entity
+
+    def _is_filler(self, first: int, last: int) -> bool:
+        return self._tokens[first] in words.STOP_WORDS and (self._written[first].islower() or first == 0 == last)
 
     def _short_forms(self, entity: Known) -> Iterator[Known]:
         """The provisional entities that fit this one and nothing else, and a company's name without its ending."""
@@ -190,7 +203,7 @@ class Question:
                 ]
                 found = [entity for entities in self._directory.spelled(phrases).values() for entity in entities]
                 if first == last and not found:
-                    parts = (others[n] for n in self._directory.anchored(others))
+                    parts = (others[n] for n, _ in self._directory.possible_parts(others, 1, "PERSON"))
                     found = [e for part in parts for e, _ in self._directory.fitting(part, "PERSON", _MOST_FITS) or ()]
                 if found:
                     yield from (Named(entity, 0.7 / len(found), first, last) for entity in found)

@@ -9,7 +9,7 @@ from zlib import crc32
 from graphmem import variants, words
 from graphmem.namings import Basis, EntityRecord, Known
 from graphmem.scopes import Reader
-from graphmem.search.name_index import ANCHOR, SHORT, NameIndex, keys_of
+from graphmem.search.name_index import SHORT, NameIndex, keys_of, part_prefix, parts_of
 from graphmem.statements import Statement
 
 
@@ -90,26 +90,39 @@ class Directory:
 
     def spans(self, tokens: Sequence[str], longest: int) -> list[Span]:
         """Every run of these folded words that is a name or a declared alias."""
-        encoded = [b" " + token.encode() for token in tokens]
-        keys, bounds = [], []
-        for first, token in enumerate(encoded):
-            key = crc32(token[1:])
-            for last in range(first, min(first + longest, len(tokens))):
-                if last > first:
-                    key = crc32(encoded[last], key)
-                keys.append(key)
-                bounds.append((first, last))
-        spans = []
-        for i, ids in sorted(self._index.filed(keys).items()):
-            first, last = bounds[i]
-            if entities := self._going_by(" ".join(tokens[first : last + 1]), ids):
-                spans.append(Span(first, last, entities))
-        return spans
+        runs = self._runs(tokens, longest).items()
+        found = (
+            Span(first, last, self._going_by(" ".join(tokens[first : last + 1]), ids)) for (first, last), ids in runs
+        )
+        return [span for span in found if span.entities]
+
+    def possible_parts(self, tokens: Sequence[str], longest: int, type: str) -> list[tuple[int, int]]:
+        """The first and last word of every run that may be part of a name of that type.
+
+        Hidden names add runs, so what is done with one must give nothing unless a visible name has that very part.
+        """
+        return list(self._runs(tokens, longest, part_prefix(type)))
+
+    def _runs(self, tokens: Sequence[str], longest: int, prefix: str = "") -> dict[tuple[int, int], Iterable[str]]:
+        """The ids that are filed under each run of words, by its first and last."""
+        spaced = [b" " + token.encode() for token in tokens]
+        keys = runs = list(words.keys(map(prefix.__add__, tokens)))
+        for extra in range(1, min(longest, len(tokens))):
+            # A key is a checksum, so that of a run follows from that of the run one word shorter.
+            runs = list(map(crc32, spaced[extra:], runs))
+            keys = keys + runs
+        found = {}
+        for first, ids in self._index.filed(keys).items():
+            extra = 0
+            while first >= len(tokens) - extra:
+                first, extra = first - len(tokens) + extra, extra + 1
+            found[first, first + extra] = ids
+        return dict(sorted(found.items()))
 
     def fitting(self, name: str, type: str, most: int) -> list[tuple[Known, variants.Fit]] | None:
         """The entities that `name` may be a shorter or informal form of, or None if there are over `most`."""
         found = []
-        for entity in self._under(ANCHOR + probe for probe in variants.probes(name, type)):
+        for entity in self._under(part_prefix(type) + words.phrase(probe) for probe in variants.probes(name, type)):
             if entity.ref.type == type and not is_provisional(entity) and (fit := fit_of(name, entity)):
                 found.append((entity, fit))
                 if len(found) > most:
@@ -118,7 +131,7 @@ class Directory:
 
     def short_forms(self, name: str) -> list[Known]:
         """The provisional entities that may be this person."""
-        found = self._under(SHORT + anchor for anchor in variants.anchors(name, "PERSON"))
+        found = self._under(SHORT + part for part in parts_of(name, "PERSON"))
         fitting = (e for e in found if is_provisional(e) and variants.fit(e.name, name, "PERSON"))
         return sorted(fitting, key=by_name)
 
@@ -133,10 +146,6 @@ class Directory:
             if other.ref != entity.ref
             and (other.ref.type == entity.ref.type or entity.guessed or other.guessed or " " in entity.name)
         ]
-
-    def anchored(self, tokens: Sequence[str]) -> list[int]:
-        """The places of those folded words that may be one word of a name. Hidden names are among them."""
-        return sorted(self._index.filed(list(words.keys(ANCHOR + token for token in tokens))))
 
     def _under(self, keys: Iterable[str]) -> Iterator[Known]:
         filed = self._index.filed(list(words.keys(keys)))

@@ -13,8 +13,18 @@ from graphmem.search.places import Places
 
 _SEPARATOR = "\x1e"
 _MENTIONED = Basis.MENTIONED.value
-ANCHOR, SHORT = "~", "?"
-"""Prefixes for the keys of a name's parts, and for the one word of a short name."""
+SHORT = "?"
+"""The start of the key for the one word of a short name."""
+
+
+def part_prefix(type: str) -> str:
+    """The start of the keys for parts of names. With the type in it, no firm is looked for among all the Johns."""
+    return f"~{type} "
+
+
+def parts_of(name: str, type: str) -> list[str]:
+    """The parts by which a name can be found, as they are looked for in running text."""
+    return [words.phrase(anchor) for anchor in variants.anchors(name, type)]
 
 
 def keys_of(type: str, entries: Iterable[str]) -> set[int]:
@@ -22,10 +32,10 @@ def keys_of(type: str, entries: Iterable[str]) -> set[int]:
     found = []
     for basis, text in texts(entries):
         found.append(words.phrase(text))
-        if basis != _MENTIONED and (anchors := variants.anchors(text, type)):
-            found += [ANCHOR + anchor for anchor in anchors]
-            if len(anchors) == 1 and type == "PERSON":
-                found.append(SHORT + anchors[0])
+        if basis != _MENTIONED and (parts := parts_of(text, type)):
+            found += map(part_prefix(type).__add__, parts)
+            if len(parts) == 1 and type == "PERSON":
+                found.append(SHORT + parts[0])
     return set(words.keys(found))
 
 
