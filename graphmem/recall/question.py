@@ -1,9 +1,6 @@
 """Reading a query: the entities that it names, and the period that it asks about."""
 
-import calendar
-import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
 from itertools import islice
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -14,10 +11,10 @@ from graphmem import variants, words
 from graphmem.embedding import Embedder, name_vectors
 from graphmem.names import normalise
 from graphmem.namings import Known
+from graphmem.recall import dating
 from graphmem.search.directory import by_name, is_provisional
 from graphmem.search.lens import Lens
 from graphmem.search.name_index import parts_of
-from graphmem.times import to_micros
 
 _LONGEST_NAME = 14
 _LONGEST_PART = {"PERSON": 2, "ORG": 4}
@@ -29,24 +26,6 @@ _MOST_EMBEDDED = 1000
 _FEW_MEMORIES = 100
 _SAME_MEANING = 0.7
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_DATE = re.compile(
-    rf"\b(?:(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)}),? (?:{_DAY},? ?)?)?(\d{{4}})(?:-(\d\d)(?:-(\d\d))?)?\b"
-)
 
 
 class Named(NamedTuple):
@@ -72,7 +51,7 @@ class Question:
         self.holding = np.bincount(self.entries.places, minlength=len(self.terms))
         """How many visible memories have each term."""
         self._holding: dict[int, int] = dict(zip(self.terms, self.holding.tolist(), strict=True))
-        self.period = _period(self._normalised)
+        self.period = dating.period(self._normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
         self.asked = [named.entity.ref.id for named in self.named] + ([self.speaker.ref.id] if self.speaker else [])
@@ -227,18 +206,3 @@ def _slips(word: str) -> list[str]:
     found = {a + b[1:] for a, b in cuts} | {a + b[1:2] + b[:1] + b[2:] for a, b in cuts}
     found |= {a + letter + b[skip:] for a, b in cuts for letter in ascii_lowercase for skip in (0, 1)}
     return sorted(found - {word}) if len(word) <= 20 else []
-
-
-def _period(text: str) -> tuple[int, int] | None:
-    """The day, month or year that a query gives."""
-    if not (match := _DATE.search(text)):
-        return None
-    day_before, month_name, day_after, year, month_number, day_number = match.groups()
-    month = _MONTHS.index(month_name) + 1 if month_name else int(month_number or 0)
-    day = int(day_before or day_after or day_number or 0)
-    try:
-        start = datetime(int(year), month or 1, day or 1, tzinfo=UTC)
-        days = 1 if day else calendar.monthrange(start.year, month)[1] if month else 365
-        return to_micros(start), to_micros(start + timedelta(days))
-    except (ValueError, OverflowError):
-        return None

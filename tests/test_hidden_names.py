@@ -1,0 +1,41 @@
+"""Names are looked up in an index of every scope, which must not let a hidden one bear on a query or a link."""
+
+import os
+import random
+
+import pytest
+
+from graphmem import Memory
+
+WORDS = (
+    "José Jose Muñoz Munoz O'Brien Brien Dave David Kim Dave-Kim D. The Acme General Motors Corp Inc of Jr Mr. (1)"
+)
+ROUNDS = 2 * int(os.environ.get("GRAPHMEM_TEST_EXAMPLES", "1"))
+
+
+def name(chance):
+    return " ".join(chance.choices(WORDS.split(), k=chance.choice([1, 2, 2, 2, 3, 3, 4])))
+
+
+def declarations(chance, count):
+    return [{"type": chance.choice(["PERSON", "ORG"]), "name": name(chance)} for _ in range(count)]
+
+
+def observed(memory, texts):
+    for text in texts:
+        found = memory.recall(f"What did {text} do?")
+        yield [(entity.type, entity.name) for entity in found.entities], [(m.score, m.via) for m in found.memories]
+        stored = memory.store(f"{text} called about the invoice.")
+        yield [(mention.words, mention.type, mention.name, mention.rule) for mention in stored.mentions]
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_hidden_names_change_no_query_and_no_link(user, seed):
+    chance = random.Random(seed)
+    visible, texts = declarations(chance, 25), [name(chance) for _ in range(40)]
+    hidden = declarations(chance, 80) + [row | {"aliases": [name(chance)]} for row in visible]
+    plain, crowded = Memory(user_id=user), Memory(user_id=user, project="crowded")
+    crowded.add_facts(hidden, scope="secret")
+    for memory in (plain, crowded):
+        memory.add_facts(visible)
+    assert list(observed(crowded, texts)) == list(observed(plain, texts))
