@@ -7,10 +7,8 @@ import pytest
 
 from graphmem import Memory
 
-WORDS = (
-    "José Jose Muñoz Munoz O'Brien Brien Dave David Kim Dave-Kim D. The Acme General Motors Corp Inc of Jr Mr. (1)"
-)
-ROUNDS = 2 * int(os.environ.get("GRAPHMEM_TEST_EXAMPLES", "1"))
+WORDS = "José Jose Muñoz Munoz O'Brien Brien Dave David Kim Dave-Kim D. The Acme General Motors Corp Inc of Jr Mr. (1)"
+ROUNDS = 6 * int(os.environ.get("GRAPHMEM_TEST_EXAMPLES", "1"))
 
 
 def name(chance):
@@ -32,8 +30,10 @@ def observed(memory, texts):
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_hidden_names_change_no_query_and_no_link(user, seed):
     chance = random.Random(seed)
-    visible, texts = declarations(chance, 25), [name(chance) for _ in range(40)]
-    hidden = declarations(chance, 80) + [row | {"aliases": [name(chance)]} for row in visible]
+    visible = declarations(chance, 6)
+    shortened = [row["name"].split()[part] for row in visible for part in (slice(1), slice(-1), slice(-1, None))]
+    texts = [chance.choice(["", "", "Mr. ", "The "]) + " ".join(words) for words in shortened if words]
+    hidden = declarations(chance, 150) + [row | {"aliases": [name(chance)]} for row in visible]
     plain, crowded = Memory(user_id=user), Memory(user_id=user, project="crowded")
     crowded.add_facts(hidden, scope="secret")
     for memory in (plain, crowded):
