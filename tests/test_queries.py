@@ -1,31 +1,14 @@
 """How Neo4j plans the queries, and how the graph looks from outside."""
 
-from functools import partial
-
 import pytest
-from neo4j import GraphDatabase
 from neo4j.time import DateTime
 
-from graphmem import Database, Memory
+from graphmem import Memory
 from graphmem.repository.queries import definitions, query
-from graphmem.server import LocalServer
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
-FRAGMENTS = {"steady", "now", "head", "reading", "answer", "seal", "take", "walk_mentions", "walk_relations"}
-STEADY = definitions()["steady"][1]
+FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take", "walk_mentions", "walk_relations"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
-
-
-def planned(driver, name):
-    def flattened(plan):
-        return [
-            plan["operatorType"].split("@")[0],
-            *(name for child in plan.get("children", ()) for name in flattened(child)),
-        ]
-
-    text = query(name, **LITERALS).replace(STEADY, "")
-    with driver.session(database="neo4j") as session:
-        return flattened(session.run(f"EXPLAIN CYPHER replan=force {text}", p={}).consume().plan)
 
 
 @pytest.fixture(scope="module")
@@ -33,34 +16,28 @@ def operators(raw_driver):
     # With next to no relationships in the database, scanning them all is rightly the cheapest plan.
     link = {"source_type": "PERSON", "type": "knows", "target_type": "PERSON"}
     Memory(user_id="planned").add_facts({"source": f"a{n}", "target": f"b{n}", "id": n, **link} for n in range(300))
-    return partial(planned, raw_driver)
+
+    def flattened(plan):
+        return [
+            plan["operatorType"].split("@")[0],
+            *(name for child in plan.get("children", ()) for name in flattened(child)),
+        ]
+
+    def planned(name):
+        with raw_driver.session(database="neo4j") as session:
+            return flattened(session.run(f"EXPLAIN CYPHER replan=force {query(name, **LITERALS)}", p={}).consume().plan)
+
+    return planned
 
 
 @pytest.mark.parametrize("name", ["recall_relations", "recall_memories", "neighborhood"])
 def test_a_walk_is_a_pruning_variable_length_expand(operators, name):
     assert sum(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name)) == 1
+    assert not [operator for operator in operators(name) if "Scan" in operator]
 
 
 def test_no_query_scans_all_nodes_or_relationships(operators):
     assert [name for name in QUERIES if any("All" in step and "Scan" in step for step in operators(name))] == []
-
-
-def test_a_plan_that_is_kept_is_the_same_in_an_empty_database(operators, tmp_path):
-    kept = [name for name in QUERIES if STEADY in query(name, **LITERALS)]
-    assert "append" in kept
-    server = LocalServer(tmp_path)
-    try:
-        address = server.up()
-        with GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as empty:
-            Database(driver=empty).migrate()
-            for name in kept:
-                assert reaching(planned(empty, name)) == reaching(operators(name)), name
-    finally:
-        server.down()
-
-
-def reaching(operators):
-    return sorted(step for step in operators if any(word in step for word in ("Seek", "Scan", "Expand", "Join")))
 
 
 def test_the_graph_reads_well_in_neo4j(memory, cypher):

@@ -1,10 +1,5 @@
 // Pieces that queries include as {{name argument…}}. Each <argument> is replaced by the text given for it.
 
-// name: steady
-// Starts a query whose plan is the same in an empty database as in a full one. Planning it again as the
-// database grows would stall a call for hundreds of times its length.
-CYPHER replan=skip
-
 // name: time micros
 // A DATETIME in UTC from microseconds since 1970, which the driver sends far faster. The shift keeps the
 // division positive back to the year 1.
@@ -58,11 +53,12 @@ END
 NOT type(<r>) IN ['MENTIONS', 'HAS_ATTRIBUTE', 'DECLARED_IN', 'ENDED']
 
 // name: entity e id
-MATCH (<e>:GraphmemEntity {id: <id>}) USING INDEX <e>:GraphmemEntity(id)
+// Without SEEK, a small database gets a plan that scans the index, and keeps it for a while as it grows.
+MATCH (<e>:GraphmemEntity {id: <id>}) USING INDEX SEEK <e>:GraphmemEntity(id)
 WHERE <e>.space = $space
 
 // name: memory m id
-MATCH (<m>:GraphmemMemory {space: $space, id: <id>}) USING INDEX <m>:GraphmemMemory(space, id)
+MATCH (<m>:GraphmemMemory {space: $space, id: <id>}) USING INDEX SEEK <m>:GraphmemMemory(space, id)
 
 // name: changed n label after
 // The space's nodes that have changed since the counter stood at <after>.

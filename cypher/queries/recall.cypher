@@ -1,13 +1,11 @@
 // What recall asks of the graph.
 
 // name: standing
-{{steady}}
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 RETURN {{head}}
 
 // name: changes
 // What a client's search state lacks: the nodes changed since $since, about $page steps of the counter.
-{{steady}}
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 WITH space, {{head}} AS head
 WITH space, head {.*, until: CASE WHEN $since + $page < head.previous THEN $since + $page ELSE head.seq END} AS head
@@ -89,7 +87,6 @@ CALL {
 
 // name: recall_relations
 // The walk along relations, with the attributes of $entities and of the first entities that it led to.
-{{steady}}
 {{reading}}
 WITH moment, as_of, {{head}} AS head, COLLECT { {{walk_relations}} } AS walked
 WITH *, $entities + [r IN walked[..$near] | startNode(r).id] + [r IN walked[..$near] | endNode(r).id] AS described
@@ -100,7 +97,6 @@ WITH *, [] AS nodes, [] AS notes, walked + settings AS edges
 // name: recall_memories
 // The walk through memories; some memories and the relations read from them; and the attributes of $entities
 // and of whoever those memories gave one.
-{{steady}}
 {{reading}}
 WITH moment, as_of, {{head}} AS head, COLLECT { {{walk_mentions}} } AS reached,
   COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes

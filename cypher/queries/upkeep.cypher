@@ -52,7 +52,6 @@ WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
 
 // name: raw_notes
 // Memories by their ids or their documents' ids, with all of their statements.
-{{steady}}
 WITH 0 AS moment, null AS as_of, COLLECT {
   UNWIND $ids AS id {{memory m id}} RETURN m
   UNION

@@ -6,7 +6,6 @@ SET space.locked = true
 REMOVE space.locked
 
 // name: lock
-{{steady}}
 MERGE (space:GraphmemSpace {id: $space})
 ON CREATE SET space.user_id = $user_id, space.project = $project, space.epoch = randomUUID(),
   space.seq = 0, space.types = [], space.dropped = [], space.dropped_at = []
@@ -16,7 +15,6 @@ RETURN {{head}}
 // name: append
 // Adds statements. Rows point at entities by their place in $entities. With $alone, the epoch that the write
 // was worked out for, it does nothing unless the space is as it was then and no ending needs mending.
-{{steady}}
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 {{take}}
 // The links whose ends have an ending between them, which may bear on them.
