@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from shutil import which
 
-LISTS = Path(__file__).resolve().parent.parent / "graphmem" / "server"
+LISTS = Path(__file__).resolve().parent.parent / "graphmem" / "local_neo4j"
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>graphmem</groupId><artifactId>pin</artifactId><version>0</version>

@@ -17,7 +17,7 @@ from timing import command_seconds, report, seconds, timed
 from workloads import Invented, person
 
 from graphmem import LocalEmbedder, Memory
-from graphmem.writing.batches import chunks
+from graphmem.write.batches import chunks
 
 
 class RandomVectors:

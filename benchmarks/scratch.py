@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from graphmem import Database
-from graphmem.server import Address, LocalServer
+from graphmem.local_neo4j import Address, LocalServer
 
 
 @contextmanager

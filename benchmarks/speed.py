@@ -27,28 +27,28 @@ from timing import SETTLING, WARM_UP, command_seconds, report, seconds, timed, w
 from workloads import Invented, Workload, real
 
 from graphmem import AsyncMemory, LocalEmbedder, LocalExtractor, Memory
+from graphmem.domain.times import parse
 from graphmem.extraction import Passage
-from graphmem.search.features import searched_text
-from graphmem.times import parse
+from graphmem.index.features import searched_text
 
 PEERS = Path(__file__).with_name("peers")
 QUERIES = 200
 NEW_PROCESS = """
 import psutil, graphmem
 graphmem.Memory(project="warm-up").recall("Who met Mr. Smith?")
-graphmem.variants.fit("Mr. Smith", "Jon Smith", "PERSON")
+graphmem.domain.name_variants.fit("Mr. Smith", "Jon Smith", "PERSON")
 before, memory = psutil.Process().memory_info().rss, graphmem.Memory()
 memory.recall("Who is John Smith?")
-print(psutil.Process().memory_info().rss - before, memory._handle.copy().state.nbytes)
+print(psutil.Process().memory_info().rss - before, memory._handle.cached_index().state.nbytes)
 """
 
 
 def report_client_bytes(memories: int) -> None:
-    """A small space partly fits in memory that loading the models freed, so its search state is also counted."""
+    """A small space partly fits in memory that loading the models freed, so its search index is also counted."""
     Memory(project="warm-up").store("Jon Smith met Ana Ruiz.", id="1")
     grown, held = map(int, subprocess.check_output([sys.executable, "-c", NEW_PROCESS]).split())
     report("  client bytes a memory: growth in resident size", grown // memories)
-    report("  client bytes a memory: the search state", held // memories)
+    report("  client bytes a memory: the search index", held // memories)
 
 
 def summed_words(texts: list[str]) -> list[np.ndarray]:

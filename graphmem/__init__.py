@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from graphmem.memory import Memory
     from graphmem.models import (
         Attribute,
+        BrowserLogin,
         Counts,
+        DatabaseStatus,
         Entity,
         EntityDetail,
         Graph,
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
         Neighbor,
         Origin,
         Overview,
+        Problem,
         Prominent,
         Recall,
         RecalledMemory,
@@ -43,7 +46,6 @@ if TYPE_CHECKING:
         Together,
         Written,
     )
-    from graphmem.operations.results import BrowserLogin, DatabaseStatus, Problem
 
 __all__ = [
     "AmbiguousNameError",
@@ -91,7 +93,7 @@ __all__ = [
 ]
 
 # Importing on first use keeps `graphmem --help` from loading the driver and numpy. Cheapest first.
-_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database", "operations.results")
+_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database")
 
 if not TYPE_CHECKING:
 

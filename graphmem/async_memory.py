@@ -7,8 +7,8 @@ from collections.abc import Callable, Coroutine, Sequence
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+from graphmem.domain.times import When
 from graphmem.memory import Memory
-from graphmem.times import When
 from graphmem.tools import tools
 
 _P = ParamSpec("_P")

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from graphmem import embedding, progress, repository, rows
+from graphmem import embedding, progress, repository
+from graphmem.admin import browser, check, erase, export, reembed, restore
+from graphmem.admin.export import File
+from graphmem.domain import inputs
+from graphmem.domain.identity import Space
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError, MigrationError, NotFoundError
-from graphmem.models import SpaceSummary
-from graphmem.names import Space
-from graphmem.operations import browser, checking, erasing, exporting, reembedding, restoring
-from graphmem.operations.exporting import File
-from graphmem.operations.results import BrowserLogin, DatabaseStatus, Problem
+from graphmem.local_neo4j import LocalServer
+from graphmem.models import BrowserLogin, DatabaseStatus, Problem, SpaceSummary
 from graphmem.repository import admin, migrations
-from graphmem.server import LocalServer
 
 
 class Database:
@@ -65,32 +65,32 @@ class Database:
         if user_id is None and project is not None:
             raise InvalidInputError("a project belongs to a user: name the user too")
         which = {"user_id": user_id, "project": project}
-        checked = (None if value is None else rows.checked_id(value, what) for what, value in which.items())
+        checked = (None if value is None else inputs.checked_id(value, what) for what, value in which.items())
         return admin.spaces(repository.ready(self._connection), *checked)
 
     def export(self, file: File, user_id: str | None = None, project: str | None = None) -> list[SpaceSummary]:
         """Write spaces as JSON Lines to a path or a binary stream. A space's writers wait while it is read."""
         found = self._existing(user_id, project)
-        exporting.export(self._connection, [_space(one) for one in found], file)
+        export.export(self._connection, [_space(one) for one in found], file)
         return found
 
     def restore(self, file: File) -> list[SpaceSummary]:
         """Bring back the spaces of an export exactly. A damaged file or an occupied space is refused first."""
-        restored = set(restoring.restore(repository.ready(self._connection), file))
+        restored = set(restore.restore(repository.ready(self._connection), file))
         return [one for one in self.spaces() if _space(one) in restored]
 
     def erase(self, user_id: str, project: str | None = None) -> list[SpaceSummary]:
         """Erase all of a user's projects, or one, in every scope and time. Returns what there was."""
-        found = self.spaces(rows.checked_id(user_id, "user_id"), project)
+        found = self.spaces(inputs.checked_id(user_id, "user_id"), project)
         for one in found:
-            erasing.erase(self._connection, _space(one))
+            erase.erase(self._connection, _space(one))
         return found
 
     def check(self, user_id: str | None = None, project: str | None = None, *, repair: bool = False) -> list[Problem]:
         """The invariants that do not hold. `repair` rebuilds what is derived from statements."""
         spaces = map(_space, self._existing(user_id, project))
-        found = [problem for one in spaces for problem in checking.check_space(self._connection, one, repair=repair)]
-        return found + (checking.check_outside(self._connection, repair=repair) if user_id is None else [])
+        found = [problem for one in spaces for problem in check.check_space(self._connection, one, repair=repair)]
+        return found + (check.check_outside(self._connection, repair=repair) if user_id is None else [])
 
     def reembed(
         self,
@@ -106,7 +106,7 @@ class Database:
         found = [one for one in found if force or one.embedder != model.name]
         with progress.bar("Embedding", sum(one.memories for one in found)) as advance:
             for one in found:
-                reembedding.reembed(self._connection, _space(one), model, advance)
+                reembed.reembed(self._connection, _space(one), model, advance)
         return [one.model_copy(update={"embedder": model.name}) for one in found]
 
     def _existing(self, user_id: str | None, project: str | None) -> list[SpaceSummary]:

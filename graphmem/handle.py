@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from graphmem import scopes, times
+from graphmem.domain import scopes, times
+from graphmem.domain.identity import Space
+from graphmem.domain.scopes import Grant, Reader
 from graphmem.embedding import Embedder
 from graphmem.errors import ScopeError
 from graphmem.extraction.protocol import Extractor
-from graphmem.names import Space
-from graphmem.repository.archive import Archive
+from graphmem.index.index_view import IndexView
+from graphmem.index.space_index import CachedIndex, cached_index
 from graphmem.repository.changes import Head
 from graphmem.repository.connection import Connection
-from graphmem.repository.ledger import Ledger, appending, locked
-from graphmem.repository.reads import Reads, Sight
-from graphmem.scopes import Grant, Reader
-from graphmem.search.lens import Lens
-from graphmem.search.state import Copy, copy_of
+from graphmem.repository.reads import Reads, Visibility
+from graphmem.repository.unfiltered_reads import UnfilteredReads
+from graphmem.repository.writes import Writer, appending, locked
 
 _T = TypeVar("_T")
 
@@ -38,29 +38,29 @@ class Handle:
     def reads(self, as_of: object = None, valid_at: object = None) -> Reads:
         """The reads of this handle at those times. A view's own `as_of` is the latest that it can see."""
         moments = [moment for moment in (times.instant(as_of, "as_of"), self.as_of) if moment is not None]
-        sight = Sight(self.grant, min(moments, default=None), times.instant(valid_at, "valid_at"))
-        return Reads(self.connection.read, self.space, sight)
+        visibility = Visibility(self.grant, min(moments, default=None), times.instant(valid_at, "valid_at"))
+        return Reads(self.connection.read, self.space, visibility)
 
     def reads_of_all_time(self) -> Reads:
-        return Reads(self.connection.read, self.space, Sight(self.grant, times.NEVER))
+        return Reads(self.connection.read, self.space, Visibility(self.grant, times.NEVER))
 
-    def lens(self, reads: Reads) -> Lens:
-        """The search state as those reads see it, with every write that has returned."""
-        copy = self.copy()
-        return self.lens_on(copy, copy.catch_up(), reads)
+    def view(self, reads: Reads) -> IndexView:
+        """The search index as those reads see it, with every write that has returned."""
+        cached = self.cached_index()
+        return self.view_on(cached, cached.catch_up(), reads)
 
-    def lens_on(self, copy: Copy, head: Head, reads: Reads) -> Lens:
+    def view_on(self, cached: CachedIndex, head: Head, reads: Reads) -> IndexView:
         """The same for a copy that stands at `head`. Asking for the copy again could give a new, empty one."""
-        return Lens(copy, self.reader(head.now if reads.sight.as_of is None else reads.sight.as_of))
+        return IndexView(cached, self.reader(head.now if reads.visibility.as_of is None else reads.visibility.as_of))
 
     def reader(self, as_of: int) -> Reader:
         return Reader((self.grant,), as_of)
 
-    def copy(self) -> Copy:
-        return copy_of(self.connection, self.space)
+    def cached_index(self) -> CachedIndex:
+        return cached_index(self.connection, self.space)
 
-    def archive(self) -> Archive:
-        return Archive(self.connection.read, self.space)
+    def unfiltered(self) -> UnfilteredReads:
+        return UnfilteredReads(self.connection.read, self.space)
 
     def write_scope(self, scope: object) -> str:
         """The stored scope of a write that was given this `scope` argument."""
@@ -79,16 +79,16 @@ class Handle:
         if self.as_of is not None:
             raise ScopeError("a view with as_of is read-only; write through the handle that it was made from")
 
-    def write(self, work: Callable[[Ledger], _T], head: Head | None = None) -> _T:
+    def write(self, work: Callable[[Writer], _T], head: Head | None = None) -> _T:
         """Work that only appends can give a `head` that was read just now, which usually saves round trips."""
         self.require_writable()
 
-        def recorded(ledger: Ledger) -> tuple[_T, Ledger]:
-            return work(ledger), ledger
+        def recorded(writer: Writer) -> tuple[_T, Writer]:
+            return work(writer), writer
 
         if head:
-            result, ledger = appending(self.connection, self.space, recorded, head)
+            result, writer = appending(self.connection, self.space, recorded, head)
         else:
-            result, ledger = locked(self.connection, self.space, recorded)
-        self.copy().wrote(ledger)
+            result, writer = locked(self.connection, self.space, recorded)
+        self.cached_index().wrote(writer)
         return result

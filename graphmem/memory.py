@@ -5,25 +5,26 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from graphmem import embedding, extraction, limits, models, names, repository, rows, settings, times
+from graphmem import embedding, extraction, models, repository, settings
+from graphmem.domain import identity, inputs, limits, times
+from graphmem.domain.scopes import Grant, Scope
+from graphmem.domain.times import When
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError
 from graphmem.extraction import Extractor
 from graphmem.handle import Handle
-from graphmem.reading import entities as entity_reads
-from graphmem.reading import graph, memories, overview, suggesting
-from graphmem.reading.presenter import text_fields
-from graphmem.reading.resolving import EntityArgument
-from graphmem.recall import answering
-from graphmem.scopes import Grant, Scope
-from graphmem.times import When
-from graphmem.writing import conversations, drafting, facts, forgetting, relinking, snapshots, storing, streaming
+from graphmem.read import entities as entity_reads
+from graphmem.read import graph, memories, overview, suggestions
+from graphmem.read.lookup import EntityArgument
+from graphmem.read.presenter import text_fields
+from graphmem.recall import pipeline
+from graphmem.write import bulk, conversations, draft_rows, facts, forget, relink, snapshots, store
 
 
 class Memory:
     """One user's project, as seen by a reader who holds `scopes`.
 
-    It is thread-safe, and cheap to make: connections, models and search state are shared in the process.
+    It is thread-safe, and cheap to make: connections, models and search index are shared in the process.
     With no `uri`, `driver` or NEO4J_URI, a local Neo4j is fetched and started.
 
         memory = Memory(user_id="ada")
@@ -64,7 +65,7 @@ class Memory:
             raise InvalidInputError(f"graph_retrieval must be True or False, not {graph_retrieval!r}")
         grant = Grant.of(scopes)
         self._handle = Handle(
-            space=names.Space(rows.checked_id(user_id, "user_id"), rows.checked_id(project, "project")),
+            space=identity.Space(inputs.checked_id(user_id, "user_id"), inputs.checked_id(project, "project")),
             grant=grant,
             origin=grant,
             as_of=None,
@@ -102,7 +103,7 @@ class Memory:
         """A handle that can see no more than this one. With `as_of` it is read-only."""
         view, handle = copy.copy(self), self._handle
         grant = handle.grant if scopes is None else Grant.of(scopes).within(handle.grant)
-        view._handle = replace(handle, grant=grant, as_of=handle.reads(as_of).sight.as_of)
+        view._handle = replace(handle, grant=grant, as_of=handle.reads(as_of).visibility.as_of)
         return view
 
     def tools(self, *, read_only: bool = False) -> list[Callable[..., str]]:
@@ -131,20 +132,22 @@ class Memory:
         same content does nothing; with other content it is an error, unless `replace` swaps the two.
         """
         given = {"text": text, "id": id, "title": title, "speaker": speaker, "thread": thread}
-        row = rows.checked(rows.MemoryRow, {**given, "entities": entities, "metadata": metadata, "replace": replace})
-        draft = drafting.draft(self._handle, row, *self._stamp(scope, known_at))
-        return storing.store(self._handle, [draft], echo=True).memory(draft.note)
+        row = inputs.checked(
+            inputs.MemoryRow, {**given, "entities": entities, "metadata": metadata, "replace": replace}
+        )
+        draft = draft_rows.draft(self._handle, row, *self._stamp(scope, known_at))
+        return store.store(self._handle, [draft], echo=True).memory(draft.memory)
 
     def store_many(
         self,
-        rows: Iterable[Mapping[str, Any] | rows.MemoryRow],
+        rows: Iterable[Mapping[str, Any] | inputs.MemoryRow],
         *,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> list[models.MemoryText]:
         """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
-        notes = streaming.stored(self._handle, rows, scope, times.instant(known_at, "known_at"))
-        return [models.MemoryText(**text_fields(note)) for note in notes]
+        memories = bulk.stored(self._handle, rows, scope, times.instant(known_at, "known_at"))
+        return [models.MemoryText(**text_fields(memory)) for memory in memories]
 
     def store_messages(
         self,
@@ -186,7 +189,7 @@ class Memory:
         scope: Scope | None = None,
     ) -> models.Entity:
         """Declare an entity and other names for it. Declaring it again gives the same entity."""
-        row = rows.checked(rows.EntityRow, {"type": type, "name": name, "aliases": aliases})
+        row = inputs.checked(inputs.EntityRow, {"type": type, "name": name, "aliases": aliases})
         return facts.declare(self._handle, row, *self._stamp(scope, known_at))
 
     def relate(
@@ -242,7 +245,7 @@ class Memory:
 
     def add_facts(
         self,
-        rows: Iterable[Mapping[str, Any] | rows.FactRow],
+        rows: Iterable[Mapping[str, Any] | inputs.FactRow],
         *,
         snapshot: str | None = None,
         known_at: When | None = None,
@@ -257,7 +260,7 @@ class Memory:
         drafts = facts.drafts(self._handle, rows, scope, moment, whole=snapshot is not None)
         if snapshot is None:
             return facts.write_many(self._handle, drafts)
-        return snapshots.sync(self._handle, names.checked_name(snapshot, "snapshot"), drafts, scope, moment)
+        return snapshots.sync(self._handle, identity.checked_name(snapshot, "snapshot"), drafts, scope, moment)
 
     def relink(
         self,
@@ -269,7 +272,7 @@ class Memory:
         scope: Scope | None = None,
     ) -> models.StoredMemory:
         """Correct which entity `name` meant in one memory. The facts that it stated move with the link."""
-        return relinking.relink(self._handle, memory_id, name, entity, scope, times.instant(known_at, "known_at"))
+        return relink.relink(self._handle, memory_id, name, entity, scope, times.instant(known_at, "known_at"))
 
     def forget(
         self,
@@ -287,7 +290,7 @@ class Memory:
         making it again.
         """
         targets = {"memory": memory, "fact": fact, "entity": entity, "scope": scope, "where": where}
-        return forgetting.forget(self._handle, targets, dry_run=dry_run)
+        return forget.forget(self._handle, targets, dry_run=dry_run)
 
     def recall(
         self,
@@ -308,15 +311,15 @@ class Memory:
         """
         handle = self._handle
         hops = handle.depth if depth is None else graph.checked_depth(depth)
-        request = answering.Request(
+        request = pipeline.Request(
             query=limits.checked_text(query, "query", limits.QUERY_CHARS),
             limit=min(limits.checked_count(limit, "limit"), 2**31),
             depth=hops if handle.graph_retrieval else 0,
-            speaker=None if speaker is None else names.checked_name(speaker, "speaker"),
+            speaker=None if speaker is None else identity.checked_name(speaker, "speaker"),
             tags=memories.tags(where),
             max_chars=None if max_chars is None else limits.checked_count(max_chars, "max_chars"),
         )
-        return answering.recall(handle, handle.reads(as_of, valid_at), request)
+        return pipeline.recall(handle, handle.reads(as_of, valid_at), request)
 
     def get_entities(
         self,
@@ -446,7 +449,7 @@ class Memory:
         valid_at: When | None = None,
     ) -> list[models.Suggestion]:
         """Pairs of entities that may be one thing, likeliest first, each with its reason. It writes nothing."""
-        return suggesting.suggestions(self._handle, self._handle.reads(as_of, valid_at), _page(limit, offset))
+        return suggestions.suggestions(self._handle, self._handle.reads(as_of, valid_at), _page(limit, offset))
 
     def stats(self, *, as_of: When | None = None, valid_at: When | None = None) -> models.Stats:
         """How many memories, entities, and current relations and attributes the reader can see."""

@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec
 
-from graphmem import models, names
+from graphmem import models
+from graphmem.domain import identity
+from graphmem.domain.statements import to_json
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError
 from graphmem.recall.context import validity
-from graphmem.statements import to_json
 
 if TYPE_CHECKING:
     from graphmem.memory import Memory
@@ -182,7 +183,7 @@ def _written(memory: "Memory", name: str, type: str | None) -> str | tuple[str, 
         _found(memory, name, None, " To add it as a new entity, give its type.")
         return name
     with suppress(AmbiguousNameError, NotFoundError):
-        if memory.get_entity(name).type == names.entity_type(type):
+        if memory.get_entity(name).type == identity.entity_type(type):
             return name
     return type, name
 

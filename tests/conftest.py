@@ -19,7 +19,7 @@ from neo4j import Driver, GraphDatabase
 
 import graphmem
 from graphmem import settings
-from graphmem.server import Address, LocalServer, versions
+from graphmem.local_neo4j import Address, LocalServer, versions
 
 hypothesis.settings.register_profile("graphmem", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("graphmem")
@@ -85,7 +85,7 @@ def raw_driver(neo4j: Address) -> Iterator[Driver]:
 
 @pytest.fixture
 def elsewhere(user: str, raw_driver: Driver) -> "graphmem.Memory":
-    """The same space through another connection, which shares no search state, as in another process."""
+    """The same space through another connection, which shares no search index, as in another process."""
     return graphmem.Memory(user_id=user, driver=raw_driver)
 
 
@@ -129,7 +129,7 @@ def _container() -> Iterator[Address]:
     from testcontainers.community.neo4j import Neo4jContainer
     from testcontainers.core.config import testcontainers_config
 
-    from graphmem.server.configuration import NO_REPORTING
+    from graphmem.local_neo4j.configuration import NO_REPORTING
 
     release = versions.release(settings.text("GRAPHMEM_NEO4J_VERSION") or versions.DEFAULT)
     password = secrets.token_hex(16)

@@ -1,10 +1,10 @@
-"""The packed structures of the search state, against the plain ones that they stand for."""
+"""The packed structures of the search index, against the plain ones that they stand for."""
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphmem.search.arrays import Postings, Texts
-from graphmem.search.places import Places
+from graphmem.index.arrays import Postings, Texts
+from graphmem.index.entity_numbers import EntityNumbers
 
 # Few starts, so that many ids share the 32 bits by which they are indexed.
 IDS = st.builds("{}{:016x}".format, st.sampled_from(["00000000", "7f000001", "ffffffff"]), st.integers(0, 20))
@@ -13,7 +13,7 @@ KEYS = st.sampled_from([0, 1, 7, 2**31, 2**32 - 1])
 
 @given(st.lists(st.lists(IDS, max_size=30), max_size=5), IDS)
 def test_each_id_keeps_a_place_of_its_own(batches, other):
-    places, expected = Places(), {}
+    places, expected = EntityNumbers(), {}
     for batch in batches:
         for id, place in zip(batch, places.number(batch).tolist(), strict=True):
             assert expected.setdefault(id, place) == place

@@ -8,7 +8,7 @@ import pytest
 
 from graphmem import Database, Memory
 from graphmem.cli import run
-from graphmem.names import ENTITY_TYPES
+from graphmem.domain.identity import ENTITY_TYPES
 
 PAGE = (Path(__file__).parent.parent / "docs" / "data-model.md").read_text("utf-8")
 QUERIES = dict(re.findall(r"^### ([^\n]+)\n.*?```cypher\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE))

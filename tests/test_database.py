@@ -3,8 +3,8 @@
 import pytest
 
 from graphmem import ConflictError, Database, InvalidInputError, Memory, ModelError, NotFoundError
-from graphmem.names import Space
-from graphmem.operations import erasing, reembedding
+from graphmem.admin import erase, reembed
+from graphmem.domain.identity import Space
 
 
 class Letters:
@@ -82,10 +82,10 @@ def test_a_reader_does_not_mistake_a_new_space_for_the_erased_one(user):
 def test_an_interrupted_erasure_keeps_writers_out_and_is_finished_by_another(user, cypher, monkeypatch):
     before = size(cypher)
     memory = fill(user)
-    erase_some, left = erasing._erase_some, iter(range(5))
-    monkeypatch.setattr(erasing, "BATCH", 2)
+    erase_some, left = erase._erase_some, iter(range(5))
+    monkeypatch.setattr(erase, "BATCH", 2)
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(erasing, "_erase_some", lambda held: next(left) >= 0 and erase_some(held))
+        patch.setattr(erase, "_erase_some", lambda held: next(left) >= 0 and erase_some(held))
         Database().erase(user)
     assert not memory.recall("Note").memories
     with pytest.raises(ConflictError):
@@ -117,7 +117,7 @@ def test_reembedding_moves_a_space_to_another_model(user):
 def test_an_interrupted_reembedding_is_refused_by_both_models_and_resumes(user, monkeypatch):
     handles = [Memory(user_id=user, extractor=None, embedder=Letters(name)) for name in ("old", "new")]
     handles[0].store_many({"text": f"note {n}"} for n in range(6))
-    monkeypatch.setattr(reembedding, "BATCH", 2)
+    monkeypatch.setattr(reembed, "BATCH", 2)
     with pytest.raises(ModelError):
         Database().reembed(user, embedder=Letters("new", fail_after=0))
     assert handles[0].recall("note").memories

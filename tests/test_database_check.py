@@ -3,7 +3,7 @@
 import pytest
 
 from graphmem import Database, Memory
-from graphmem.names import Space
+from graphmem.domain.identity import Space
 
 ANA = "MATCH (n:GraphmemEntity {space: $space, key: 'ana ruiz'})"
 NOTE = "MATCH (n:GraphmemMemory {space: $space, id: 'note'})"

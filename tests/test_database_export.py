@@ -11,8 +11,8 @@ from histories import day, every_read, examples, grants, histories, later_days, 
 from hypothesis import given
 
 from graphmem import ConflictError, Database, DatabaseError, InvalidInputError, Memory, NotFoundError
-from graphmem.operations import restoring
-from graphmem.operations.exporting import Tally
+from graphmem.admin import restore
+from graphmem.admin.export import Checksum
 
 KEPT = Path(__file__).parent / "data" / "export-v1.jsonl"
 
@@ -28,7 +28,7 @@ def statements(export):
 
 def resealed(export, old, new):
     """An export that was edited, and given a trailer to match."""
-    lines, tally = export.replace(old, new).splitlines(keepends=True)[:-1], Tally()
+    lines, tally = export.replace(old, new).splitlines(keepends=True)[:-1], Checksum()
     for line in lines:
         tally.add(line)
     return b"".join(lines) + json.dumps(tally.trailer()).encode()
@@ -63,7 +63,7 @@ def test_export_erase_and_restore_change_no_read(neo4j, history, scopes, as_of):
     assert Database().check(user) == []
     Database().erase(user)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(restoring, "BATCH", 7)
+        patch.setattr(restore, "BATCH", 7)
         Database().restore(io.BytesIO(export))
     assert answers() == before
     assert statements(exported(user)) == statements(export)
@@ -124,10 +124,10 @@ def test_one_occupied_space_stops_the_whole_restore(user, backup):
 
 
 def test_an_interrupted_restore_keeps_writers_out_and_is_finished_by_another(user, backup, monkeypatch):
-    replay, left = restoring._replay, iter(range(5))
+    replay, left = restore._replay, iter(range(5))
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(restoring, "BATCH", 2)
-        patch.setattr(restoring, "_replay", lambda *given: next(left) >= 0 and replay(*given))
+        patch.setattr(restore, "BATCH", 2)
+        patch.setattr(restore, "_replay", lambda *given: next(left) >= 0 and replay(*given))
         Database().restore(io.BytesIO(backup))
     with pytest.raises(ConflictError, match="half restored"):
         Memory(user_id=user, project="a").add_entity("ORG", "Globex")

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphmem import limits
+from graphmem.domain import limits
 from graphmem.extraction import Extraction, KnownName, LocalExtractor, Passage, model
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)

@@ -21,9 +21,9 @@ import pytest
 
 from graphmem import Database, Memory
 from graphmem.cli import run
-from graphmem.importing import import_files
+from graphmem.importers.run import import_files
+from graphmem.local_neo4j import LocalServer
 from graphmem.repository import migrations
-from graphmem.server import LocalServer
 
 GRAPHMEM = [sys.executable, "-m", "graphmem"]
 
@@ -124,8 +124,8 @@ def test_a_client_killed_in_the_middle_of_a_write_leaves_nothing(memory, user):
     client = """
 import sys
 from graphmem import Memory
-from graphmem.repository.ledger import Ledger
-Ledger.finish = lambda ledger: (print("written, not committed", flush=True), input())
+from graphmem.repository.writes import Writer
+Writer.finish = lambda writer: (print("written, not committed", flush=True), input())
 Memory(user_id=sys.argv[1]).relate(("PERSON", "Ana"), "works_at", ("ORG", "Acme"))
 """
     command = [sys.executable, "-c", client, user]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from graphmem.domain.inputs import MemoryRow
 from graphmem.errors import InvalidInputError
-from graphmem.files import Counts, Document, Source
-from graphmem.rows import MemoryRow
+from graphmem.importers import Document, ItemCounts, Source
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +40,7 @@ def test_a_folder_is_read_in_order_and_says_what_it_passed_over(write):
     write("in/.git/notes.txt", "hidden")
     write("in/blank.txt", "\n")
     with Source(["in", "in/a.MD"]) as source:
-        assert source.check() == Counts(1, 2, 1, (str(Path("in", "photo.png")),))
+        assert source.check() == ItemCounts(1, 2, 1, (str(Path("in", "photo.png")),))
         places = [item.place[3:] for item in source.items()]
     assert places == ["a.MD", "b.jsonl, line 1", "b.jsonl, line 3", "b.jsonl, line 3"]
     assert [type(row) for row in read("in", format="md")] == [Document]

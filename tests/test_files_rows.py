@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphmem.errors import InvalidInputError
-from graphmem.files import Source, objects
+from graphmem.importers import Source, objects
 
 
 @pytest.fixture(scope="module")

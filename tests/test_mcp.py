@@ -6,7 +6,8 @@ import threading
 
 import pytest
 
-from graphmem import GraphmemError, UnavailableError, mcp_server
+from graphmem import GraphmemError, UnavailableError
+from graphmem.service import mcp_server
 
 mcp = pytest.importorskip("mcp", reason="the MCP SDK is not installed; it comes with the `mcp` extra")
 

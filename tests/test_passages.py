@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphmem.passages import LONGEST, SHORTEST, split
+from graphmem.domain.passages import LONGEST, SHORTEST, split
 
 SENTENCE = "Mr. David Kim met Dr. J. Okafor at the Acme office in Lisbon, and they agreed on a plan."
 

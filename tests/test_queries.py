@@ -7,7 +7,7 @@ from graphmem import Memory
 from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
-FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take", "walk_mentions", "walk_relations"}
+FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 
 

@@ -1,10 +1,10 @@
-"""However a process comes by its search state, and however it scans it, the answers are the same."""
+"""However a process comes by its search index, and however it scans it, the answers are the same."""
 
 import pytest
 
 from graphmem import Memory, workers
+from graphmem.index import index_view, space_index
 from graphmem.repository import changes
-from graphmem.search import lens, state
 
 PEOPLE = ["Ana Ruiz", "David Kim", "Mr. Kim", "Priya Shah", "Tom Okafor", "Dave Kim"]
 
@@ -32,29 +32,29 @@ def test_a_state_that_is_loaded_in_many_pages_is_whole(filled, elsewhere, monkey
 
 def test_vectors_that_are_scanned_on_several_threads_score_the_same(filled, monkeypatch):
     expected = answers(filled)
-    monkeypatch.setattr(lens, "_LEAST_FOR_A_THREAD", 1)
+    monkeypatch.setattr(index_view, "_LEAST_FOR_A_THREAD", 1)
     monkeypatch.setattr(workers, "CORES", 5)
     assert answers(filled) == expected
 
 
 def test_a_state_that_the_cap_drops_at_any_moment_is_loaded_again(filled, user, monkeypatch):
-    expected, catch_up, held = answers(filled), state.Copy.catch_up, filled._handle.copy()
+    expected, catch_up, held = answers(filled), space_index.CachedIndex.catch_up, filled._handle.cached_index()
 
     def crowded_out(copy):
         head = catch_up(copy)
-        Memory(user_id=user, project="other")._handle.copy()
+        Memory(user_id=user, project="other")._handle.cached_index()
         return head
 
     monkeypatch.setenv("GRAPHMEM_SEARCH_MB", "0")
-    monkeypatch.setattr(state._copies, "_kept", type(state._copies._kept)())
-    monkeypatch.setattr(state.Copy, "catch_up", crowded_out)
+    monkeypatch.setattr(space_index._cache, "_kept", type(space_index._cache._kept)())
+    monkeypatch.setattr(space_index.CachedIndex, "catch_up", crowded_out)
     assert answers(filled) == expected
-    assert filled._handle.copy() is not held
-    assert filled._handle.copy().state.seq == 0
+    assert filled._handle.cached_index() is not held
+    assert filled._handle.cached_index().state.seq == 0
 
 
 def test_a_view_that_is_in_use_is_not_changed_by_a_forget(filled):
-    view = filled._handle.lens(filled._handle.reads())
+    view = filled._handle.view(filled._handle.reads())
     dates = view.known_at.tolist()
     filled.forget(memory="5")
     assert filled.stats().memories == view.count - 1

@@ -16,10 +16,10 @@ from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError
 
 from graphmem.errors import InvalidInputError, UnavailableError
-from graphmem.server import LocalServer, configuration, jars, java, launch, style, versions
-from graphmem.server.folder import Folder, State
+from graphmem.local_neo4j import LocalServer, configuration, jars, java, launch, style, versions
+from graphmem.local_neo4j.folder import Folder, ServerState
 
-UP = "import sys; from graphmem.server import LocalServer; print(LocalServer(sys.argv[1]).up().uri)"
+UP = "import sys; from graphmem.local_neo4j import LocalServer; print(LocalServer(sys.argv[1]).up().uri)"
 
 
 def connect(address, password=None):
@@ -165,7 +165,7 @@ def test_the_version_comes_from_the_setting_then_the_data_and_never_goes_back(tm
 
 
 def test_a_port_that_was_taken_meanwhile_is_replaced_and_the_other_kept():
-    previous = configuration.ports(State())
+    previous = configuration.ports(ServerState())
     with socket.create_server(("127.0.0.1", previous.bolt)):
         chosen = configuration.ports(previous)
     assert chosen.bolt not in previous and chosen.http == previous.http
@@ -175,7 +175,7 @@ def test_memory_sizes_can_be_set(monkeypatch):
     monkeypatch.setenv("GRAPHMEM_NEO4J_HEAP", "700m")
     monkeypatch.setenv("GRAPHMEM_NEO4J_PAGECACHE", "3g")
     assert "-Xmx700m" in configuration.java_options([])
-    assert "pagecache.size=3g\n" in configuration.neo4j_conf(versions.RELEASES[0], State())
+    assert "pagecache.size=3g\n" in configuration.neo4j_conf(versions.RELEASES[0], ServerState())
     monkeypatch.setenv("GRAPHMEM_NEO4J_HEAP", "lots")
     with pytest.raises(InvalidInputError, match="GRAPHMEM_NEO4J_HEAP"):
         configuration.java_options([])

@@ -2,9 +2,10 @@
 
 import pytest
 
-from graphmem import ConflictError, InvalidInputError, Memory, ModelError, limits
+from graphmem import ConflictError, InvalidInputError, Memory, ModelError
+from graphmem.domain import limits
 from graphmem.extraction import Extraction, Name, StatedRelation
-from graphmem.writing import batches, drafting
+from graphmem.write import batches, draft_rows
 
 CHAPTER = "\n\n".join(
     f"Paragraph {n} tells of Robin Hood,\nwho walked far. " + "The road was long. " * 30 for n in range(4)
@@ -189,7 +190,7 @@ def story(memory):
 @pytest.mark.parametrize("size", [1, 2, 3])
 @pytest.mark.parametrize("dated", [(), range(10), (2, 3, 7)])
 def test_batches_are_linked_as_single_writes_would_be(user, monkeypatch, size, dated):
-    monkeypatch.setattr(drafting, "BATCH", size)
+    monkeypatch.setattr(draft_rows, "BATCH", size)
     rows = [{"id": n, "text": text, "speaker": "Noor", "thread": "chat"} for n, text in enumerate(CHAT)]
     rows = [row | {"known_at": f"2020-01-1{n}"} if n in dated else row for n, row in enumerate(rows)]
     singly, together = Memory(user_id=user, project="singly"), Memory(user_id=user, project="together")
@@ -205,34 +206,34 @@ def test_a_batch_follows_a_write_that_came_between_it_and_the_one_before(memory,
         Memory(user_id=user, driver=raw_driver).add_entity("PERSON", "David Kim")
         yield from [{"text": "Mr. Kim approved it."}] * 6
 
-    monkeypatch.setattr(drafting, "BATCH", 2)
+    monkeypatch.setattr(draft_rows, "BATCH", 2)
     memory.store_many(rows())
     assert len(memory.get_entity_memories(("PERSON", "David Kim"))) == 6
 
 
 def test_a_bad_row_in_a_stream_leaves_the_batches_before_it_stored(memory, monkeypatch):
-    monkeypatch.setattr(drafting, "BATCH", 2)
+    monkeypatch.setattr(draft_rows, "BATCH", 2)
     with pytest.raises(InvalidInputError, match="only the first 4 rows were stored"):
         memory.store_many(iter([{"text": "fine"}] * 5 + [{}]))
     assert memory.stats().memories == 4
 
 
 def test_a_short_name_follows_the_latest_turn_across_batches(memory, monkeypatch):
-    monkeypatch.setattr(drafting, "BATCH", 1)
+    monkeypatch.setattr(draft_rows, "BATCH", 1)
     texts = ["Hello.", "I met David Kim.", "I met David Lee.", "David called me."]
     stored = memory.store_many({"text": text, "thread": "chat"} for text in texts)
     assert [mention.name for mention in memory.get_memory(stored[-1].id).mentions] == ["David Lee"]
 
 
 def test_a_streamed_row_can_name_an_entity_from_the_batch_before(memory, monkeypatch):
-    monkeypatch.setattr(drafting, "BATCH", 1)
+    monkeypatch.setattr(draft_rows, "BATCH", 1)
     names = [f"Firm {letter}" for letter in "ABCDEF"]
     memory.store_many({"text": "Noted.", "entities": [given]} for name in names for given in (("ORG", name), name))
     assert [len(memory.get_entity_memories(name)) for name in names] == [2] * 6
 
 
 def test_the_names_in_a_long_list_are_looked_up_before_any_of_it_is_stored(memory, monkeypatch):
-    monkeypatch.setattr(drafting, "BATCH", 1)
+    monkeypatch.setattr(draft_rows, "BATCH", 1)
     monkeypatch.setattr(batches, "_MOST_KEPT", 1)
     memory.add_entity("PERSON", "Jordan")
     country, person = ({"text": "Noted.", "entities": [given]} for given in (("LOCATION", "Jordan"), "Jordan"))

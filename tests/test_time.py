@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
-from graphmem import InvalidInputError, NotFoundError, ScopeError, times
+from graphmem import InvalidInputError, NotFoundError, ScopeError
+from graphmem.domain import times
 
 WILLIAM, ANA, GLOBEX, SHERIFF = ("PERSON", "William"), ("PERSON", "Ana"), ("ORG", "Globex"), ("ROLE", "Sheriff")
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphmem import variants
+from graphmem.domain import name_variants
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,8 @@ from graphmem import variants
     ],
 )
 def test_shorter_and_informal_forms_fit(words, name, type, rule):
-    assert variants.fit(words, name, type).rule == rule
-    assert set(variants.probes(words, type)) & set(variants.anchors(name, type))
+    assert name_variants.fit(words, name, type).rule == rule
+    assert set(name_variants.probes(words, type)) & set(name_variants.anchors(name, type))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_shorter_and_informal_forms_fit(words, name, type, rule):
     ],
 )
 def test_other_names_do_not_fit(words, name, type):
-    assert variants.fit(words, name, type) is None
+    assert name_variants.fit(words, name, type) is None
 
 
 WORDS = ["Mr.", "Sir", "King", "The", "David", "Dave", "D.", "Bill", "William", "van", "Kim", "of", "II"]
@@ -70,31 +70,31 @@ NAMES = st.lists(st.sampled_from([*WORDS, "Corp", ",", "(1924)"]), min_size=1, m
 @given(NAMES, NAMES, st.sampled_from(["PERSON", "ORG", "EVENT"]))
 def test_whatever_fits_is_found_under_its_probes(extra, words, type):
     for name in (" ".join(extra + words), " ".join(words + extra), " ".join(extra + words[-1:])):
-        if variants.fit(" ".join(words), name, type):
-            assert set(variants.probes(" ".join(words), type)) & set(variants.anchors(name, type))
+        if name_variants.fit(" ".join(words), name, type):
+            assert set(name_variants.probes(" ".join(words), type)) & set(name_variants.anchors(name, type))
 
 
 def test_a_full_name_is_not_looked_up_by_its_given_name():
-    assert not set(variants.probes("David Kim", "PERSON")) & set(variants.anchors("David Lee", "PERSON"))
+    assert not set(name_variants.probes("David Kim", "PERSON")) & set(name_variants.anchors("David Lee", "PERSON"))
 
 
 def test_a_name_that_nothing_fits_has_no_anchors():
-    assert variants.anchors("New York", "LOCATION") == ()
+    assert name_variants.anchors("New York", "LOCATION") == ()
 
 
 def test_only_one_word_names_of_people_are_short():
-    assert all(variants.is_short(words, "PERSON") for words in ("David", "Mr. Kim"))
-    assert not any(variants.is_short(words, "PERSON") for words in ("David Kim", "Henry II", "Kim (HR)"))
-    assert not variants.is_short("Acme", "ORG")
+    assert all(name_variants.is_short(words, "PERSON") for words in ("David", "Mr. Kim"))
+    assert not any(name_variants.is_short(words, "PERSON") for words in ("David Kim", "Henry II", "Kim (HR)"))
+    assert not name_variants.is_short("Acme", "ORG")
 
 
 def test_nicknames_go_both_ways():
-    assert "david" in variants.nicknames_of("Dave")
-    assert "dave" in variants.nicknames_of("David")
+    assert "david" in name_variants.nicknames_of("Dave")
+    assert "dave" in name_variants.nicknames_of("David")
 
 
 def test_titles_and_gender_can_clash():
-    assert variants.clashes("Mr. Kim", "Mrs. Kim")
-    assert variants.clashes("Sarah Kim", "Mr. Kim")
-    assert not variants.clashes("Dr. Kim", "Mrs. Kim")
-    assert not variants.clashes("James", "Mrs. James")
+    assert name_variants.clashes("Mr. Kim", "Mrs. Kim")
+    assert name_variants.clashes("Sarah Kim", "Mr. Kim")
+    assert not name_variants.clashes("Dr. Kim", "Mrs. Kim")
+    assert not name_variants.clashes("James", "Mrs. James")

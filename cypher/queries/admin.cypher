@@ -141,7 +141,8 @@ CALL () {
 RETURN kind, what, element LIMIT $most
 
 // name: admin_stamped x
-({{admin_is <x>.seq INTEGER}} AND {{admin_is <x>.scope STRING}} AND <x>.known_at IS :: ZONED DATETIME NOT NULL)
+(coalesce(<x>.seq IS :: INTEGER NOT NULL, false)
+  AND coalesce(<x>.scope IS :: STRING NOT NULL, false) AND <x>.known_at IS :: ZONED DATETIME NOT NULL)
 
 // name: admin_sound r other
 // Whether an edge of an entity has the properties and the other end that its type calls for.

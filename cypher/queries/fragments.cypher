@@ -1,4 +1,5 @@
 // Pieces that queries include as {{name argument…}}. Each <argument> is replaced by the text given for it.
+// Includes stay shallow: a fragment includes only those that include nothing but `micros`.
 
 // name: time micros
 // A DATETIME in UTC from microseconds since 1970, which the driver sends far faster. The shift keeps the
@@ -40,7 +41,7 @@ END
 // name: holds r
 // A visible assertion that has started by valid_at, and has neither expired nor visibly ended.
 CASE
-  WHEN NOT coalesce({{visible <r>}}, false) THEN false
+  WHEN NOT coalesce({{sees <r>.known_at <r>.scope <r>.retracted_at}}, false) THEN false
   WHEN <r>.valid_until <= valid_at THEN false
   WHEN coalesce(<r>.valid_from, CASE WHEN <r>.valid_until IS NULL THEN <r>.known_at END) > valid_at THEN false
   WHEN <r>.ends_at IS NULL THEN true
@@ -66,7 +67,7 @@ MATCH (<n>:<label> {space: $space}) USING INDEX <n>:<label>(space, changed)
 WHERE <n>.changed > <after>
 
 // name: entity_change e
-// What a client's search state is told of an entity, and below of a memory.
+// What a client's search index is told of an entity, and below of a memory.
 [<e>.changed, <e>.serial, <e>.id, <e>.type, <e>.key, <e>.names]
 
 // name: memory_change m
@@ -84,12 +85,12 @@ WHERE <n>.changed > <after>
   ends_at: [t IN <r>.ends_at | {{micros t}}], ends_known: [t IN <r>.ends_known | {{micros t}}],
   ends_retracted: [t IN <r>.ends_retracted | {{micros t}}]}]
 
-// name: note m
+// name: memory_properties m
 <m> {.id, .text, .scope, .seq, .title, .speaker, .thread, .document, .metadata,
   known_at: {{micros <m>.known_at}}, vector: CASE WHEN $whole THEN <m>.vector END}
 
 // name: answer
-// The end of every read: `nodes`, `edges` and `notes`, with the entities at the ends of the edges.
+// The end of every read: `nodes`, `edges` and `memories`, with the entities at the ends of the edges.
 // Lists enter subqueries through WITH: as scope variables they would be hashed again for every row.
 CALL {
   WITH nodes, edges
@@ -97,27 +98,7 @@ CALL {
   WITH DISTINCT e WHERE e:GraphmemEntity
   RETURN collect([e.id, e.type, e.key, e.names]) AS entities
 }
-RETURN moment, entities, [r IN edges | {{statement r}}], [m IN notes | {{note m}}]
-
-// name: whole test
-// Ends a read of `notes` with their mentions and the facts that were read from them.
-CALL {
-  WITH notes, as_of
-  UNWIND notes AS m
-  MATCH (m)-[r:MENTIONS WHERE {{<test> r}}]->()
-  RETURN collect(r) AS mentions
-}
-CALL {
-  WITH notes, as_of
-  UNWIND notes AS m
-  UNWIND m.subjects AS subject
-  WITH as_of, subject, collect(m.id) AS ids
-  {{entity a subject}}
-  MATCH (a)-[r WHERE r.memory IN ids AND {{<test> r}}]->()
-  RETURN collect(r) AS facts
-}
-WITH moment, notes, [] AS nodes, mentions + facts AS edges
-{{answer}}
+RETURN moment, entities, [r IN edges | {{statement r}}], [m IN memories | {{memory_properties m}}]
 
 // name: any r
 // Stands in for `visible` where a read must be unfiltered.

@@ -1,12 +1,5 @@
 // The overview. {{types}} names the space's relation types, so that a hub's mentions are skipped unread.
 
-// name: current_relations e
-// How many current relations the reader sees at an entity. Several statements of one relation count once.
-COUNT {
-  MATCH (<e>)-[r{{types}} WHERE {{relation r}} AND {{holds r}}]-(other)
-  RETURN DISTINCT other, type(r), type(r) IN $symmetric OR startNode(r) = <e>
-}
-
 // name: busiest
 // The $most entities with the most edges, given at least $fewest. Hidden edges count, so the number is only
 // a cheap upper bound on what the reader sees.
@@ -14,14 +7,21 @@ COUNT {
 {{changed e GraphmemEntity 0}}
 WITH e, as_of, valid_at, COUNT { (e)--() } AS edges WHERE edges >= $fewest
 WITH e, as_of, valid_at, edges ORDER BY edges DESC LIMIT $most
-WITH e, edges, {{current_relations e}} AS relations
+WITH e, edges, COUNT {
+  MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{holds r}}]-(other)
+  RETURN DISTINCT other, type(r), type(r) IN $symmetric OR startNode(r) = e
+} AS relations
 RETURN collect([e.id, relations]), min(edges)
 
 // name: relation_counts
+// How many current relations the reader sees at each entity. Several statements of one relation count once.
 {{reading}}
 UNWIND $ids AS id
 {{entity e id}}
-WITH id, {{current_relations e}} AS relations
+WITH id, COUNT {
+  MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{holds r}}]-(other)
+  RETURN DISTINCT other, type(r), type(r) IN $symmetric OR startNode(r) = e
+} AS relations
 RETURN collect([id, relations])
 
 // name: related_ids
@@ -34,7 +34,7 @@ RETURN collect(DISTINCT other.id)
 // name: among
 // The assertions that have both ends among some entities.
 {{reading}}
-WITH moment, [] AS nodes, [] AS notes, COLLECT {
+WITH moment, [] AS nodes, [] AS memories, COLLECT {
   UNWIND $ids AS id
   {{entity a id}}
   MATCH (a)-[r{{types}}]->(b) WHERE b.id IN $ids AND {{relation r}} AND {{visible r}}
@@ -42,21 +42,20 @@ WITH moment, [] AS nodes, [] AS notes, COLLECT {
 } AS edges
 {{answer}}
 
-// name: extremes r
-// Ends a read with when the first and the last of the visible edges became known.
-WITH <r>, as_of WHERE {{visible <r>}}
-WITH min(<r>.known_at) AS earliest, max(<r>.known_at) AS latest
-RETURN {{micros earliest}}, {{micros latest}}
-
 // name: span
-// Every statement but a mention leaves an entity.
+// When the first and the last visible facts became known. Every statement but a mention leaves an entity.
 {{reading}}
 {{changed e GraphmemEntity 0}}
 MATCH (e)-[r]->()
-{{extremes r}}
+WITH r, as_of WHERE {{visible r}}
+WITH min(r.known_at) AS earliest, max(r.known_at) AS latest
+RETURN {{micros earliest}}, {{micros latest}}
 
 // name: span_of
+// The same for the statements about one entity.
 {{reading}}
 {{entity e $id}}
 MATCH (e)-[r]-()
-{{extremes r}}
+WITH r, as_of WHERE {{visible r}}
+WITH min(r.known_at) AS earliest, max(r.known_at) AS latest
+RETURN {{micros earliest}}, {{micros latest}}

@@ -1,10 +1,10 @@
 // Reads. Each starts with the reader's times, tests every edge with `visible` or `holds`, and ends with
-// `answer`. Entities come back with all of their namings, which the same rule filters in the client.
+// `answer`. Entities come back with all of their name uses, which the same rule filters in the client.
 
 // name: entities
 // Entities by id, and those with a name or alias among the normalised $keys.
 {{reading}}
-WITH moment, [] AS edges, [] AS notes, COLLECT {
+WITH moment, [] AS edges, [] AS memories, COLLECT {
   UNWIND $ids AS id {{entity e id}} RETURN e
   UNION
   UNWIND $keys AS key
@@ -21,14 +21,14 @@ WITH moment, [] AS edges, [] AS notes, COLLECT {
 // name: attributes
 {{reading}}
 {{entity e $id}}
-WITH moment, [e] AS nodes, [] AS notes, [(e)-[r:HAS_ATTRIBUTE]->() WHERE {{visible r}} | r] AS edges
+WITH moment, [e] AS nodes, [] AS memories, [(e)-[r:HAS_ATTRIBUTE]->() WHERE {{visible r}} | r] AS edges
 {{answer}}
 
 // name: facts
 // An entity's relations and, if asked for, its attributes.
 {{reading}}
 {{entity e $id}}
-WITH moment, [e] AS nodes, [] AS notes, [(e)-[r]-() WHERE
+WITH moment, [e] AS nodes, [] AS memories, [(e)-[r]-() WHERE
   CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN $attributes ELSE {{relation r}} END AND {{visible r}} | r] AS edges
 {{answer}}
 
@@ -47,7 +47,7 @@ CALL (e, as_of) {
   ORDER BY earliest, start, known_at, seq LIMIT $most
   RETURN collect(DISTINCT other) AS others, collect([earliest, start, {{micros known_at}}, seq]) AS places
 }
-WITH moment, places, [e] AS nodes, [] AS notes, COLLECT {
+WITH moment, places, [e] AS nodes, [] AS memories, COLLECT {
   UNWIND others AS other
   UNWIND [(other)-[r]-(e) WHERE {{relation r}} AND {{visible r}} | r] AS r
   RETURN r
@@ -59,7 +59,7 @@ WITH moment, places, [e] AS nodes, [] AS notes, COLLECT {
 // distinct ends is what lets Neo4j prune the search.
 {{reading}}
 {{entity start $id}}
-WITH moment, [start] AS nodes, [] AS notes, COLLECT {
+WITH moment, [start] AS nodes, [] AS memories, COLLECT {
   MATCH p = (start)-[{{types}}*0..{{inner}}]-(e)
   WHERE all(r IN relationships(p) WHERE {{relation r}} AND {{holds r}})
   WITH DISTINCT e
@@ -93,7 +93,7 @@ RETURN e.id ORDER BY e.key, e.type LIMIT 1
 // name: between
 // The assertions and endings between each pair of entities.
 {{reading}}
-WITH moment, [] AS nodes, [] AS notes, COLLECT {
+WITH moment, [] AS nodes, [] AS memories, COLLECT {
   UNWIND $pairs AS pair
   {{entity a pair[0]}}
   {{entity b pair[1]}}
@@ -104,8 +104,24 @@ WITH moment, [] AS nodes, [] AS notes, COLLECT {
 
 // name: memories
 {{reading}}
-WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS notes
-{{whole visible}}
+WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS memories
+CALL {
+  WITH memories, as_of
+  UNWIND memories AS m
+  MATCH (m)-[r:MENTIONS WHERE {{visible r}}]->()
+  RETURN collect(r) AS mentions
+}
+CALL {
+  WITH memories, as_of
+  UNWIND memories AS m
+  UNWIND m.subjects AS subject
+  WITH as_of, subject, collect(m.id) AS ids
+  {{entity a subject}}
+  MATCH (a)-[r WHERE r.memory IN ids AND {{visible r}}]->()
+  RETURN collect(r) AS facts
+}
+WITH moment, memories, [] AS nodes, mentions + facts AS edges
+{{answer}}
 
 // name: memory_ids_of
 // The visible memories that mention an entity, oldest first.
@@ -136,7 +152,7 @@ RETURN COLLECT {
 
 // name: all_attributes
 {{reading}}
-WITH moment, [] AS nodes, [] AS notes, COLLECT {
+WITH moment, [] AS nodes, [] AS memories, COLLECT {
   {{changed e GraphmemEntity 0}}
   MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
   RETURN r
@@ -146,7 +162,7 @@ WITH moment, [] AS nodes, [] AS notes, COLLECT {
 // name: resembling
 // Entities that a name which fits none may have been meant for.
 {{reading}}
-WITH moment, [] AS edges, [] AS notes, COLLECT {
+WITH moment, [] AS edges, [] AS memories, COLLECT {
   MATCH (e:GraphmemEntity {space: $space}) USING INDEX e:GraphmemEntity(space, key, type)
   WHERE e.key IS NOT NULL AND e.type IS NOT NULL AND (e.key STARTS WITH left($key, 3) OR e.key CONTAINS $word)
   RETURN e

@@ -16,7 +16,7 @@ RETURN collect([r.id, r.scope])
 
 // name: related
 // Every statement between each pair, about each role, and between each role and its holders.
-WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
+WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
   UNWIND $pairs AS pair
   {{entity a pair[0]}}
   {{entity b pair[1]}}
@@ -29,12 +29,12 @@ WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
 {{answer}}
 
 // name: raw_entities
-WITH 0 AS moment, [] AS edges, [] AS notes, COLLECT { UNWIND $ids AS id {{entity e id}} RETURN e } AS nodes
+WITH 0 AS moment, [] AS edges, [] AS memories, COLLECT { UNWIND $ids AS id {{entity e id}} RETURN e } AS nodes
 {{answer}}
 
 // name: touching
 // Every statement that touches these entities, each mention with its memory's id.
-WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
+WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
   UNWIND $ids AS id
   {{entity e id}}
   MATCH (e)-[r WHERE {{any r}}]-() RETURN DISTINCT r
@@ -43,14 +43,14 @@ WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
 
 // name: resting_on
 // The mentions of these entities that one of these memories decided.
-WITH 0 AS moment, [] AS nodes, [] AS notes, COLLECT {
+WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
   UNWIND $ids AS id
   {{entity e id}}
   MATCH ()-[r:MENTIONS WHERE r.evidence IN $memories]->(e) RETURN r
 } AS edges
 {{answer}}
 
-// name: raw_notes
+// name: raw_memories
 // Memories by their ids or their documents' ids, with all of their statements.
 WITH 0 AS moment, null AS as_of, COLLECT {
   UNWIND $ids AS id {{memory m id}} RETURN m
@@ -58,8 +58,24 @@ WITH 0 AS moment, null AS as_of, COLLECT {
   UNWIND $documents AS id
   MATCH (m:GraphmemMemory {space: $space, document: id}) USING INDEX m:GraphmemMemory(space, document)
   RETURN m
-} AS notes
-{{whole any}}
+} AS memories
+CALL {
+  WITH memories, as_of
+  UNWIND memories AS m
+  MATCH (m)-[r:MENTIONS WHERE {{any r}}]->()
+  RETURN collect(r) AS mentions
+}
+CALL {
+  WITH memories, as_of
+  UNWIND memories AS m
+  UNWIND m.subjects AS subject
+  WITH as_of, subject, collect(m.id) AS ids
+  {{entity a subject}}
+  MATCH (a)-[r WHERE r.memory IN ids AND {{any r}}]->()
+  RETURN collect(r) AS facts
+}
+WITH moment, memories, [] AS nodes, mentions + facts AS edges
+{{answer}}
 
 // name: structured
 // The facts that came from no memory and are in the snapshot, or whose scope holds the text.
@@ -67,7 +83,7 @@ WITH 0 AS moment, null AS as_of, COLLECT {
 MATCH (e)-[r WHERE r.memory IS NULL AND (r.snapshot = $snapshot OR r.scope CONTAINS $scope)]->(other)
 RETURN {{statement r}}, [e.id, e.type, e.key], [other.id, other.type, other.key]
 
-// name: notes_in_scope
+// name: memories_in_scope
 {{changed m GraphmemMemory 0}} AND m.scope CONTAINS $scope
 RETURN m.id, m.scope ORDER BY m.seq
 

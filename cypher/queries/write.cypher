@@ -32,7 +32,7 @@ CALL () {
   MERGE (e:GraphmemEntity {id: row.id})
   ON CREATE SET e += {space: $space, type: row.type, key: row.key, name: row.name, names: row.names,
     changed: $seq, serial: -1 - toInteger(rand() * 2 ^ 52)}, e:Entity, e:$(row.type)
-  // Of each sort of naming the earliest is kept. The last 25 characters of one are its time.
+  // Of each sort of name use the earliest is kept. The last 25 characters of one are its time.
   WITH e, [new IN row.names WHERE
     none(old IN e.names WHERE old <= new AND old STARTS WITH left(new, size(new) - 25))] AS earlier
   FOREACH (_ IN earlier[..1] |
@@ -47,7 +47,7 @@ CALL (nodes) {
   MERGE (a)-[:ALIAS_OF]->(e)
 }
 CALL (nodes) {
-  UNWIND $notes AS row
+  UNWIND $memories AS row
   CREATE (m:GraphmemMemory:Memory)
   SET m = row {.*, space: $space, changed: $seq, known_at: {{time row.known_at}}, mentions: null}
   WITH m, row
@@ -57,7 +57,7 @@ CALL (nodes) {
   SET r = {{stored edge}}
 }
 CALL (nodes) {
-  UNWIND $settings AS row
+  UNWIND $attributes AS row
   WITH row.edge AS edge, nodes[row.source] AS e
   CREATE (e)-[r:HAS_ATTRIBUTE]->(:GraphmemAttribute {name: left(edge.key + ': ' + edge.value, 80)})
   SET r = {{stored edge}}
@@ -76,7 +76,7 @@ CALL (nodes) {
 }
 {{seal}}
 RETURN ended, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END,
-  COLLECT { UNWIND CASE WHEN $echo THEN $notes END AS row {{memory m row.id}} RETURN {{memory_change m}} }
+  COLLECT { UNWIND CASE WHEN $echo THEN $memories END AS row {{memory m row.id}} RETURN {{memory_change m}} }
 
 // name: advance
 // Ends a write that did more than append.
@@ -111,13 +111,13 @@ UNWIND row.links AS link
 UNWIND [(a)-[r]->(b) WHERE r.id IN link.ids | r] AS r
 DELETE r
 
-// name: delete_notes
+// name: delete_memories
 UNWIND $ids AS id
 {{memory m id}}
 DETACH DELETE m
 
 // name: rename
-// Replaces the namings of entities and their alias nodes. An entity with none left goes; returns those.
+// Replaces the name uses of entities and their alias nodes. An entity with none left goes; returns those.
 UNWIND $rows AS row
 {{entity e row.id}}
 CALL (e, row) {

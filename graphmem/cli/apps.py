@@ -26,7 +26,7 @@ def dashboard(opener: Opener, port: int, no_open: bool) -> None:
 @options.space
 def mcp(opener: Opener, read_only: bool) -> None:
     """Serve a memory to an MCP client on standard input and output."""
-    from graphmem.mcp_server import serve
+    from graphmem.service.mcp_server import serve
 
     serve(opener.open, read_only=read_only or opener.as_of is not None)
 
@@ -41,8 +41,8 @@ def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) ->
     import sys
     import webbrowser
 
+    from graphmem.admin.browser import style_command
     from graphmem.database import Database
-    from graphmem.operations.browser import style_command
 
     if style:
         output.line(style_command())
@@ -63,7 +63,7 @@ def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) ->
 def fetch(no_server: bool) -> None:
     """Download the server and the models, for use offline."""
     from graphmem import embedding, extraction, settings
-    from graphmem.server import LocalServer
+    from graphmem.local_neo4j import LocalServer
 
     if not no_server:
         LocalServer().fetch()

@@ -10,8 +10,7 @@ from graphmem.errors import UnavailableError
 
 if TYPE_CHECKING:
     from graphmem.database import Database
-    from graphmem.models import SpaceSummary
-    from graphmem.operations.results import DatabaseStatus, Problem
+    from graphmem.models import DatabaseStatus, Problem, SpaceSummary
 
 _MOST_PROBLEMS = 100
 _project = click.option("--project", metavar="NAME", help="Only this project of that user.")
@@ -35,7 +34,7 @@ def db() -> None:
 def up(as_json: bool) -> None:
     """Start the local server, fetching it first if need be."""
     from graphmem import settings
-    from graphmem.server import LocalServer
+    from graphmem.local_neo4j import LocalServer
 
     if not settings.flag("GRAPHMEM_LOCAL", True):
         raise UnavailableError("GRAPHMEM_LOCAL is false, which forbids the local server")
@@ -52,7 +51,7 @@ def up(as_json: bool) -> None:
 @db.command()
 def down() -> None:
     """Stop the local server. Its data stays."""
-    from graphmem.server import LocalServer
+    from graphmem.local_neo4j import LocalServer
 
     output.line("Stopped the local Neo4j." if LocalServer().down() else "The local Neo4j is not running.")
 

@@ -14,7 +14,7 @@ from graphmem.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
     from graphmem import models
-    from graphmem.importing import Imported
+    from graphmem.importers.run import Imported
     from graphmem.memory import Memory
 
 _MOST_LISTED = 10
@@ -63,7 +63,7 @@ def import_(opener: Opener, paths: list[str], linking: str | None, as_json: bool
     FILE is a file, a folder, or - for standard input. Everything is checked before anything is written, and an
     interrupted import is finished by running it again.
     """
-    from graphmem.importing import import_files
+    from graphmem.importers.run import import_files
 
     output.result(import_files(opener.open(linking=linking), paths, **given), as_json, _imported)
 
@@ -177,7 +177,7 @@ def forget(opener: Opener, dry_run: bool, yes: bool, as_json: bool, **targets: A
 
 def _first_to_go(memory: "Memory", target: dict[str, Any]) -> list[tuple[str, str]]:
     """The id and text of some of what would be forgotten. A scope, or what is dated ahead, is only counted."""
-    from graphmem.statements import source_of
+    from graphmem.domain.statements import source_of
 
     found: Sequence[models.MemoryText | models.Relation | models.Attribute] = []
     with suppress(NotFoundError):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from graphmem.domain.identity import normalise
 from graphmem.extraction.clauses import Period
 from graphmem.extraction.mentions import Evidence, Mention
 from graphmem.extraction.protocol import Extraction, Name, StatedAttribute, StatedRelation
 from graphmem.extraction.wordings import Wording
-from graphmem.names import normalise
 
 Value = str | bool | None
 

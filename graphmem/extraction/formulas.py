@@ -7,7 +7,7 @@ replaced by its position, as in "‹0›, also known as ‹5›".
 import re
 from collections.abc import Iterator, Sequence
 
-from graphmem import variants
+from graphmem.domain import name_variants
 from graphmem.extraction import dates, lexicon, wordings, words
 from graphmem.extraction.clauses import Period
 from graphmem.extraction.findings import Findings
@@ -161,17 +161,17 @@ def _identify(a: Mention, b: Mention, findings: Findings) -> None:
 
 def _is_informal(name: Mention, other: Mention, *, familiar: bool) -> bool:
     """Whether the other name is a form of the first, rather than a full name in its own right."""
-    if _abbreviates(other.words, name.words) or variants.fit(other.words, name.words, name.type):
+    if _abbreviates(other.words, name.words) or name_variants.fit(other.words, name.words, name.type):
         return True
     if name.type == "PERSON":
-        given = lexicon.is_given_name(other.words) or bool(variants.nicknames_of(other.words))
+        given = lexicon.is_given_name(other.words) or bool(name_variants.nicknames_of(other.words))
         given = given or other.words.lower() in name.words.lower()
-        return (given or familiar) and variants.is_short(other.words, "PERSON")
+        return (given or familiar) and name_variants.is_short(other.words, "PERSON")
     return set(other.words.split()) < set(name.words.split())
 
 
 def _is_nickname(short: str, name: str) -> bool:
-    return name.partition(" ")[0].lower() in variants.nicknames_of(short)
+    return name.partition(" ")[0].lower() in name_variants.nicknames_of(short)
 
 
 def _abbreviates(short: str, name: str) -> bool:

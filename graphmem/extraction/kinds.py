@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from graphmem import variants
+from graphmem.domain import name_variants
+from graphmem.domain.identity import unqualified
 from graphmem.extraction import lexicon, words
 from graphmem.extraction.mentions import Evidence, Mention
 from graphmem.extraction.runs import lower_at
 from graphmem.extraction.sentences import CODE, Word
-from graphmem.names import unqualified
 
 _DESCRIPTION_WORDS = 12
 _LIFE = re.compile(r"\( (?:born |[^()]*?[a-z][^()]*?(?P<born>\d{4})[^()\d]*[–-][^()]*?[a-z][^()]*?(?P<died>\d{4}))")
@@ -149,7 +149,7 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         return "ROLE", Evidence.TEXT
     if head in words.JOBS and not (given and several and head != first):
         return "ROLE", Evidence.MODEL if label == "PERSON" and several else Evidence.TEXT
-    if head in words.ROLES and (not several or (len(span) == 2 and first in variants.TITLES)) and not given:
+    if head in words.ROLES and (not several or (len(span) == 2 and first in name_variants.TITLES)) and not given:
         return "ROLE", Evidence.MODEL
     if several and mention.words.lower() in words.BRANDS:
         return words.BRANDS[mention.words.lower()], Evidence.MODEL
@@ -169,7 +169,7 @@ def _by_form(mention: Mention, label: str | None) -> tuple[str, Evidence]:
         firm = words.HEADS[head] in ("ORG", label) or (label is None and words.HEADS[head] != "CONCEPT")
         firm = firm and not (given and len(span) == 2 and lexicon.is_surname(head))
         return words.HEADS[head], Evidence.TEXT if firm and label != "PRODUCT" else Evidence.MODEL
-    if several and first.rstrip(".") in variants.TITLES and (label == "PERSON" or first != "general"):
+    if several and first.rstrip(".") in name_variants.TITLES and (label == "PERSON" or first != "general"):
         return "PERSON", Evidence.MODEL if label in ("LOCATION", "PRODUCT") else Evidence.TEXT
     if "&" in lowers and label != "PRODUCT":
         return "ORG", Evidence.MODEL
@@ -284,7 +284,7 @@ def _by_small_words(mention: Mention, sentence: Sequence[Word], type: str, evide
     if len(mention.span) == 1 and not evidence and before == "," and after in (".", "!", "?"):
         listed = sentence[max(0, mention.at - 2)].capital and earlier not in words.CHATTER
         return None if listed else "PERSON"
-    if lexicon.is_given_name(first) or first.rstrip(".") in variants.TITLES:
+    if lexicon.is_given_name(first) or first.rstrip(".") in name_variants.TITLES:
         acts = mention.end == 1 and after not in ("is", "was", "has", ",", "(")
         return "PERSON" if acts and not evidence else None
     if evidence == Evidence.MODEL and type != "PERSON":

@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, cast
 
-from graphmem import variants
+from graphmem.domain import name_variants
 from graphmem.extraction import model, words
 
 _ENDINGS = (
@@ -18,7 +18,7 @@ _ENDINGS = (
     ("ing", "e"),
     ("ing", ""),
 )
-# The locales whose names are written in Latin letters, beyond those whose genders `variants` knows.
+# The locales whose names are written in Latin letters, beyond those whose genders `name_variants` knows.
 _LOCALES = ("en_KE", "en_NG", "en_PK", "yo_NG", "ig_NG", "ha_NG", "zu_ZA", "sw", "tr_TR", "pl_PL", "cs_CZ", "ro_RO",
             "hr_HR", "hu_HU", "sv_SE", "no_NO", "da_DK", "fi_FI", "nl_NL", "ga_IE", "id_ID", "ja_JP")  # fmt: skip
 
@@ -57,7 +57,7 @@ def is_english(word: str) -> bool:
 def is_given_name(word: str) -> bool:
     """Whether it is a given name somewhere. Those from far afield count only if they mean nothing else."""
     word = word.lower()
-    return variants.is_given_name(word) or (word in _far_names() and not (is_english(word) or is_place(word)))
+    return name_variants.is_given_name(word) or (word in _far_names() and not (is_english(word) or is_place(word)))
 
 
 def is_plural(word: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from graphmem import limits, names, times
+from graphmem.domain import identity, limits, times
 from graphmem.errors import InvalidInputError, ModelError
 from graphmem.extraction.protocol import Extraction, Name, Passage, StatedAttribute, StatedRelation
 
@@ -27,9 +27,9 @@ Answer with one JSON object and nothing else:
  "attributes": [{{"entity": "", "key": "", "value": "", "valid_from": null, "valid_until": null}}]}}
 
 - names: each named thing once, exactly as written, with no article or possessive. No pronouns, dates or
-  numbers. Types: {", ".join(names.ENTITY_TYPES)}. Aliases are only those that the text states.
+  numbers. Types: {", ".join(identity.ENTITY_TYPES)}. Aliases are only those that the text states.
 - source, target and entity are the words of one of the names, or the speaker for "I".
-- Relation types: {", ".join(names.RELATION_TYPES)}. WORKS_AT may have a role. HOLDS is only for a particular
+- Relation types: {", ".join(identity.RELATION_TYPES)}. WORKS_AT may have a role. HOLDS is only for a particular
   office, a ROLE such as "CEO of Acme". SAME_AS joins two full names of one thing. Set ended when the text
   says that the relation is over.
 - Attribute keys: title, email, phone, home, birthday, diet, and "likes:<thing>" with true or false. A null
@@ -156,16 +156,16 @@ class LLMExtractor:
 
 def _checked(answer: _Answer, passage: Passage) -> Extraction:
     """The part of an answer that is well formed and names only what the passage names."""
-    text = names.normalise(passage.text)
-    given = {names.normalise(words) for words in (passage.title, passage.speaker) if words}
+    text = identity.normalise(passage.text)
+    given = {identity.normalise(words) for words in (passage.title, passage.speaker) if words}
     found: dict[str, Name] = {}
     for name in answer.names:
-        key, type = names.normalise(name.words), _entity_type(name.type)
+        key, type = identity.normalise(name.words), _entity_type(name.type)
         if type and (key in given or _occurs(key, text) or (type == "ROLE" and _is_office(key, text))):
-            aliases = tuple(alias for alias in name.aliases or () if _occurs(names.normalise(alias), text))
-            found.setdefault(key, Name(names.tidy(name.words), type, aliases=aliases))
+            aliases = tuple(alias for alias in name.aliases or () if _occurs(identity.normalise(alias), text))
+            found.setdefault(key, Name(identity.tidy(name.words), type, aliases=aliases))
     if passage.speaker:
-        found[names.normalise(passage.speaker)] = Name(passage.speaker, "PERSON")
+        found[identity.normalise(passage.speaker)] = Name(passage.speaker, "PERSON")
     relations = (_relation(relation, found) for relation in answer.relations)
     attributes = (_attribute(attribute, found) for attribute in answer.attributes)
     return Extraction(tuple(found.values()), tuple(filter(None, relations)), tuple(filter(None, attributes)))
@@ -186,10 +186,10 @@ def _is_office(name: str, text: str) -> bool:
 
 def _entity_type(text: str) -> str | None:
     try:
-        type = names.entity_type(text)
+        type = identity.entity_type(text)
     except InvalidInputError:
         return None
-    return type if type in names.ENTITY_TYPES else None
+    return type if type in identity.ENTITY_TYPES else None
 
 
 def _period(fact: _Dated) -> tuple[datetime | None, datetime | None]:
@@ -200,21 +200,21 @@ def _period(fact: _Dated) -> tuple[datetime | None, datetime | None]:
 
 
 def _relation(relation: _Relation, found: dict[str, Name]) -> StatedRelation | None:
-    source, target = (found.get(names.normalise(words)) for words in (relation.source, relation.target))
+    source, target = (found.get(identity.normalise(words)) for words in (relation.source, relation.target))
     try:
-        type, period = names.relation_type(relation.type), _period(relation)
+        type, period = identity.relation_type(relation.type), _period(relation)
     except InvalidInputError:
         return None
-    if not source or not target or source == target or type not in names.RELATION_TYPES:
+    if not source or not target or source == target or type not in identity.RELATION_TYPES:
         return None
     properties = {"role": relation.role} if relation.role else None
     return StatedRelation(source, type, target, properties, *period, ended=bool(relation.ended))
 
 
 def _attribute(attribute: _Attribute, found: dict[str, Name]) -> StatedAttribute | None:
-    entity = found.get(names.normalise(attribute.entity))
+    entity = found.get(identity.normalise(attribute.entity))
     try:
-        key, period = names.checked_name(attribute.key, "key"), _period(attribute)
+        key, period = identity.checked_name(attribute.key, "key"), _period(attribute)
     except InvalidInputError:
         return None
     # A value of `name` is an alias, and would bring in a name that the text does not have.

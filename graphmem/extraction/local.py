@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from graphmem import variants
+from graphmem.domain import name_variants
+from graphmem.domain.identity import normalise, unqualified
 from graphmem.extraction import (
     addresses,
     attributes,
@@ -28,7 +29,6 @@ from graphmem.extraction.protocol import Extraction, KnownName, Passage
 from graphmem.extraction.references import References
 from graphmem.extraction.runs import Clues
 from graphmem.extraction.sentences import Sentence
-from graphmem.names import normalise, unqualified
 
 _BATCH = 32
 # A sentence is parsed only if it has one of these words, and enough entities for it to say something of.
@@ -156,7 +156,7 @@ def _is_form_of(opening: Mention, title: str) -> bool:
 
 def _shares_given_name(title: str, others: set[str]) -> bool:
     first = title.partition(" ")[0]
-    return not variants.nicknames_of(first).isdisjoint(others) or any(word[:2] == first[:2] for word in others)
+    return not name_variants.nicknames_of(first).isdisjoint(others) or any(word[:2] == first[:2] for word in others)
 
 
 def _may_state(nodes: list[tree.Node], speaker: Mention | None) -> bool:

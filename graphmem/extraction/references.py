@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphmem import variants
+from graphmem.domain import name_variants
 from graphmem.extraction import words
 from graphmem.extraction.mentions import Evidence, Mention
 from graphmem.extraction.sentences import Sentence, Word
@@ -94,7 +94,7 @@ class References:
         def fits(mention: Mention | None) -> bool:
             if mention is None:
                 return True
-            return mention.type == "PERSON" and variants.gender(mention.words) in (gender, None)
+            return mention.type == "PERSON" and name_variants.gender(mention.words) in (gender, None)
 
         if self._on_topic and fits(self._topic) and not any(map(fits, seen)):
             return self._topic
@@ -132,7 +132,7 @@ def _is_kin_of(found: list[Word], i: int, person: Mention, gender: str) -> bool:
     if between[:1] == ["("] and ")" in between:
         del between[: between.index(")") + 1]
     beside = between == ["and"] and bool(person.span) and person.span[0] in found and _is_kin(found[i:])
-    return beside and person.type == "PERSON" and variants.gender(person.words) in (gender, None)
+    return beside and person.type == "PERSON" and name_variants.gender(person.words) in (gender, None)
 
 
 def _is_new(found: list[Word], i: int) -> bool:
@@ -149,7 +149,7 @@ def _is_addressed(found: list[Word], mention: Mention) -> bool:
 
 
 def _are_one(a: Mention, b: Mention) -> bool:
-    return a.words == b.words or (a.type == b.type and bool(variants.fit(a.words, b.words, a.type)))
+    return a.words == b.words or (a.type == b.type and bool(name_variants.fit(a.words, b.words, a.type)))
 
 
 def _only(candidates: Sequence[Mention | None]) -> Mention | None:

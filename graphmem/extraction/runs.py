@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from graphmem import variants
+from graphmem.domain import name_variants
 from graphmem.extraction import lexicon, words
 from graphmem.extraction.mentions import spell
 from graphmem.extraction.protocol import KnownName
@@ -96,10 +96,10 @@ def _opens_name(found: list[Word], i: int, clues: Clues) -> bool:
     lower, proper = word.lower, word.tag.startswith("NNP")
     continues = i + 1 < len(found) and _is_capital(found[i + 1])
 
-    if not (word.text.istitle() or word.text[1:].islower()) or lower.rstrip(".") in variants.TITLES:
+    if not (word.text.istitle() or word.text[1:].islower()) or lower.rstrip(".") in name_variants.TITLES:
         return lower not in words.CHATTER and (not lexicon.is_common(lower) or continues or lower == "us")
     if lower in words.FUNCTION or lower in words.CHATTER:
-        return continues and lower in variants.PARTICLES
+        return continues and lower in name_variants.PARTICLES
     if after in words.CALENDAR or (lower.endswith("in") and after == "'" and lexicon.is_ordinary(f"{lower}g")):
         return False
     if after == "-" and not word.space and _step(found, i, i + 1) == 2:
@@ -230,7 +230,7 @@ def _joins(found: list[Word], start: int, i: int, j: int) -> bool:
         return together or not lexicon.is_given_name(following.lower)
     if len(link) == 3 and link[0] == link[2] == "-":
         return not last.space and link[1] not in ("to", "and", "based")
-    if all(word in variants.PARTICLES or word in words.JOINERS for word in link):
+    if all(word in name_variants.PARTICLES or word in words.JOINERS for word in link):
         return link[0] not in ("-", "do") or together
     if link == [","]:
         return following.lower.rstrip(".") in ("jr", "sr", "inc", "ltd", "llc")
@@ -275,7 +275,7 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
         start = end - 1
     for i in range(end - 1, start - 1, -1):
         lower, rest = found[i].lower.rstrip(".").rpartition("-")[2], found[i + 1 : end]
-        if lower not in words.JOBS and lower not in variants.TITLES:
+        if lower not in words.JOBS and lower not in name_variants.TITLES:
             continue
         personal = lexicon.is_given_name(lower) or lexicon.is_surname(lower)
         if i > start and personal and lexicon.is_given_name(found[i - 1].lower):
@@ -297,7 +297,7 @@ def split_run(found: list[Word], start: int, end: int) -> Iterator[Span]:
                 first -= 1
             if first > start and found[first - 1].capital:
                 yield start, first
-            if named and len(rest) == 1 and first == i == start and lower in variants.TITLES:
+            if named and len(rest) == 1 and first == i == start and lower in name_variants.TITLES:
                 break
             if lower in words.JOBS:
                 yield first, i + 1

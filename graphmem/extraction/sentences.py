@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from graphmem import variants
+from graphmem.domain import name_variants
 from graphmem.extraction import lexicon, model, words
 
 EMAIL = re.compile(r"(?<![\w.+-])\w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+")
@@ -94,7 +94,7 @@ def _label_addressed(found: list[Word]) -> None:
         aside = before.text == "," and (earlier.opens or not earlier.capital) and earlier.lower not in words.KINDS
         called = aside or before.lower in words.GREETINGS
         ends = i + 1 == len(found) or found[i + 1].text[0] in ".,!?-"
-        familiar = called and ends and (lexicon.is_given_name(word.lower) or variants.nicknames_of(word.lower))
+        familiar = called and ends and (lexicon.is_given_name(word.lower) or name_variants.nicknames_of(word.lower))
         if familiar and word.lower not in words.CALENDAR:
             word.label = "PERSON"
 
@@ -179,7 +179,7 @@ def _ends_sentence(sentence: list[Word], word: Word, quoted: bool) -> bool:
         return sentence[-2].text[0] in _STOPS and word.capital
     if _STOPS.issuperset(last.text):
         return True
-    abbreviation = last.text[-1] == "." and last.lower[:-1] not in variants.TITLES
+    abbreviation = last.text[-1] == "." and last.lower[:-1] not in name_variants.TITLES
     return abbreviation and word.text.istitle() and word.lower in words.FUNCTION
 
 
@@ -219,6 +219,6 @@ def _is_foreign(sentence: list[Word]) -> bool:
     english = sum(
         word.isascii() and (word in words.SLANG or (lexicon.is_english if len(word) > 3 else lexicon.is_common)(word))
         for word in plain
-        if word not in variants.PARTICLES and word not in ("und", "et", "des")
+        if word not in name_variants.PARTICLES and word not in ("und", "et", "des")
     )
     return english * 2 < len(plain) and len(plain) - english > 1 + (english > 0)

@@ -2,7 +2,7 @@
 
 import re
 
-from graphmem import variants
+from graphmem.domain import name_variants
 from graphmem.extraction import lexicon, strays, wordings, words
 from graphmem.extraction.mentions import Mention, spell
 from graphmem.extraction.runs import (
@@ -126,7 +126,7 @@ def _quotation(found: list[Word], i: int) -> int:
     end = close - (lower_at(found, close - 1) in (",", ".", ";"))
     inside = [word for word in found[i:end] if word.text[0].isalpha()]
     capitals = sum(word.capital for word in inside)
-    minor = words.FUNCTION | variants.PARTICLES
+    minor = words.FUNCTION | name_variants.PARTICLES
     if not capitals or any(not word.capital and word.lower not in minor for word in inside):
         return 0
     introduced = i > 1 and found[i - 2].text != "," and lower_at(found, i - 2) not in words.SPEECH
@@ -277,7 +277,7 @@ def _is_name(found: list[Word], start: int, end: int, clues: Clues) -> bool:
         return not all(word.lower in words.FUNCTION or _PERIOD.fullmatch(word.text) for word in span)
     if first.lower in words.JOBS:
         return True
-    if _PERIOD.fullmatch(first.text) or first.lower in words.JARGON or first.lower.rstrip(".") in variants.TITLES:
+    if _PERIOD.fullmatch(first.text) or first.lower in words.JARGON or first.lower.rstrip(".") in name_variants.TITLES:
         return False
     if first.lower not in words.NAMES_ALONE and any(first.lower in nouns for nouns in _GENERIC):
         return False

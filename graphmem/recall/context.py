@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from graphmem import models
-from graphmem.statements import GENERATED, to_json
+from graphmem.domain.statements import GENERATED, to_json
 
 _FACTS, _MEMORIES = "Current facts:", "Memories, most relevant first:"
 _SHORTEST_CUT = 80

@@ -3,11 +3,12 @@
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
-from graphmem import models, words
-from graphmem.reading.entities import Found
-from graphmem.recall.walking import Walk
-from graphmem.statements import Assertion, Setting
-from graphmem.timeline import Period
+from graphmem import models
+from graphmem.domain import words
+from graphmem.domain.statements import Assertion, AttributeStatement
+from graphmem.domain.timeline import Period
+from graphmem.read.entities import ReadResult
+from graphmem.recall.walk import Walk
 
 _MOST_OF_THE_NAMED = 50
 _FEWEST_OTHERS = 10
@@ -23,7 +24,7 @@ class _Candidate(NamedTuple):
 
 
 def chosen(
-    walk: Walk, details: Found, memories: Container[str], allowed: Container[str] | None, limit: int
+    walk: Walk, details: ReadResult, memories: Container[str], allowed: Container[str] | None, limit: int
 ) -> list[models.Relation | models.Attribute]:
     """All of the speaker's facts, and the others that are nearest to the query's entities and words.
 
@@ -41,7 +42,7 @@ def chosen(
     return facts
 
 
-def _candidates(walk: Walk, details: Found) -> Iterator[_Candidate]:
+def _candidates(walk: Walk, details: ReadResult) -> Iterator[_Candidate]:
     question = walk.question
     distances, terms = walk.related | dict.fromkeys(question.asked, 0), set(question.terms)
     periods: list[Period[Any]] = [*details.current_relations(), *details.current_attributes()]
@@ -54,7 +55,7 @@ def _candidates(walk: Walk, details: Found) -> Iterator[_Candidate]:
         yield _Candidate((distance - overlap, -fact.known_at, -fact.seq), distance, speakers, period)
 
 
-def _wording(fact: Assertion | Setting) -> str:
-    if isinstance(fact, Setting):
+def _wording(fact: Assertion | AttributeStatement) -> str:
+    if isinstance(fact, AttributeStatement):
         return f"{fact.key} {fact.value[:200]}"
     return f"{fact.type} {fact.source.key} {fact.target.key}"

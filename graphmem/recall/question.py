@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmem import variants, words
+from graphmem.domain import name_variants, words
+from graphmem.domain.identity import normalise
+from graphmem.domain.name_uses import KnownEntity
 from graphmem.embedding import Embedder, name_vectors
-from graphmem.names import normalise
-from graphmem.namings import Known
-from graphmem.recall import dating
-from graphmem.search.directory import by_name, is_provisional
-from graphmem.search.lens import Lens
-from graphmem.search.name_index import parts_of
+from graphmem.index.directory import by_name, is_provisional
+from graphmem.index.index_view import IndexView
+from graphmem.index.name_index import parts_of
+from graphmem.recall import period
 
 _LONGEST_NAME = 14
 _LONGEST_PART = {"PERSON": 2, "ORG": 4}
@@ -31,35 +31,35 @@ _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
 class Named(NamedTuple):
     """An entity that a query names, how surely from 0 to 1, and by which of its words."""
 
-    entity: Known
+    entity: KnownEntity
     certainty: float
     first: int
     last: int
 
 
 class Question:
-    def __init__(self, text: str, lens: Lens, embedder: Embedder, speaker: str | None) -> None:
-        self._lens = lens
-        self._directory = lens.directory
+    def __init__(self, text: str, view: IndexView, embedder: Embedder, speaker: str | None) -> None:
+        self._view = view
+        self._directory = view.directory
         self._embedder = embedder
         self._text, self._places = text, words.spans(text)
         self._written = [text[start:end] for start, end in self._places]
         self._tokens = [words.fold(word) for word in self._written]
         self._normalised = normalise(text)
         self.terms = list(dict.fromkeys(words.terms(text)))
-        self.entries = lens.with_terms(self.terms)
+        self.entries = view.with_terms(self.terms)
         self.holding = np.bincount(self.entries.places, minlength=len(self.terms))
         """How many visible memories have each term."""
         self._holding: dict[int, int] = dict(zip(self.terms, self.holding.tolist(), strict=True))
-        self.period = dating.period(self._normalised)
+        self.period = period.period(self._normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
         self.asked = [named.entity.ref.id for named in self.named] + ([self.speaker.ref.id] if self.speaker else [])
         """The ids of the entities whose facts are wanted."""
-        naming = (token for named in self.named for token in self._tokens[named.first : named.last + 1])
-        self.name_terms = set(map(words.term, naming))
+        name_use = (token for named in self.named for token in self._tokens[named.first : named.last + 1])
+        self.name_terms = set(map(words.term, name_use))
 
-    def _person(self, name: str) -> Known | None:
+    def _person(self, name: str) -> KnownEntity | None:
         people = [e for e in self._directory.spelled([words.phrase(name)]).get(0, ()) if e.ref.type == "PERSON"]
         people = [entity for entity in people if entity.ref.key == normalise(name)] or people
         people = people or [entity for entity, _ in self._directory.fitting(name, "PERSON", 1) or ()]
@@ -95,7 +95,7 @@ class Question:
                 if certainty := self._namelike(first, last, entity):
                     yield Named(entity, certainty, first, last)
 
-    def _namelike(self, first: int, last: int, entity: Known) -> float:
+    def _namelike(self, first: int, last: int, entity: KnownEntity) -> float:
         """Whether words that spell a name are being used as one: "will" and "the film" seldom are."""
         written, tokens = self._written[first : last + 1], self._tokens[first : last + 1]
         capital = any(not word.islower() for word in (written if first else written[1:]))
@@ -105,7 +105,7 @@ class Question:
         if not content:
             return 1.0 if len(tokens) == len(self._tokens) else 0.0
         # In lower case, go by how many of the memories with its rarest word really mention it.
-        share = (len(self._lens.mentioning([entity.ref.id]).rows) + 1) / (min(map(self._memories_with, content)) + 1)
+        share = (len(self._view.mentioning([entity.ref.id]).rows) + 1) / (min(map(self._memories_with, content)) + 1)
         return min(share, 1.0) if share >= 0.3 else 0.0
 
     def _memories_with(self, token: str) -> int:
@@ -113,7 +113,7 @@ class Question:
 
     def _shortened(self, spelled: Sequence[range]) -> Iterator[Named]:
         """Parts of names, titles with surnames, and nicknames."""
-        fitting: dict[tuple[int, int], dict[str, Known]] = {}
+        fitting: dict[tuple[int, int], dict[str, KnownEntity]] = {}
         covering = {i: span for span in sorted(spelled, key=len) for i in span}
         for type, longest in _LONGEST_PART.items():
             for start, last in self._directory.possible_parts(self._tokens, longest, type):
@@ -126,7 +126,7 @@ class Question:
                 if certainty := self._namelike(first, last, entity):
                     yield Named(entity, 0.9 * certainty / len(entities), first, last)
 
-    def _fitting(self, first: int, start: int, last: int, type: str) -> Iterator[tuple[str, Known]]:
+    def _fitting(self, first: int, start: int, last: int, type: str) -> Iterator[tuple[str, KnownEntity]]:
         """The entities that have the words from `start` as a part of a name, and that those from `first` fit."""
         name = " ".join([*self._written[first:start], self._text[self._places[start][0] : self._places[last][1]]])
         part = " ".join(self._tokens[start : last + 1])
@@ -137,17 +137,17 @@ class Question:
     def _is_filler(self, first: int, last: int) -> bool:
         return self._tokens[first] in words.STOP_WORDS and (self._written[first].islower() or first == 0 == last)
 
-    def _short_forms(self, entity: Known) -> Iterator[Known]:
+    def _short_forms(self, entity: KnownEntity) -> Iterator[KnownEntity]:
         """The provisional entities that fit this one and nothing else, and a company's name without its ending."""
         if entity.ref.type == "PERSON" and not is_provisional(entity):
             for short in self._directory.short_forms(entity.name):
                 if self._directory.fitting(short.name, "PERSON", 1):
                     yield short
         elif entity.ref.type != "PERSON":
-            stems = [words.phrase(stem) for stem in variants.anchors(entity.name, entity.ref.type)]
+            stems = [words.phrase(stem) for stem in name_variants.anchors(entity.name, entity.ref.type)]
             for short in self._directory.spelled(stems).get(0, ()) if stems else ():
                 if short.ref != entity.ref and (short.guessed or short.ref.type == entity.ref.type):
-                    fits = variants.fit(short.name, entity.name, entity.ref.type)
+                    fits = name_variants.fit(short.name, entity.name, entity.ref.type)
                     if fits and self._directory.fitting(short.name, entity.ref.type, 1):
                         yield short
 
@@ -162,12 +162,12 @@ class Question:
             if not found and not self._written[i].islower() and (i or len(self._tokens) < 4):
                 unmatched.append(i)
         # Where there are more memories, their own vectors find what is meant.
-        if unmatched and not taken and self._lens.count <= _FEW_MEMORIES:
+        if unmatched and not taken and self._view.count <= _FEW_MEMORIES:
             yield from self._similar(min(unmatched), max(unmatched))
 
     def _respelled(self, i: int) -> Iterator[Named]:
         token = self._tokens[i]
-        nicknames = sorted(variants.nicknames_of(token)) if not self._written[i].islower() else []
+        nicknames = sorted(name_variants.nicknames_of(token)) if not self._written[i].islower() else []
         others = [*nicknames, *(_slips(token) if len(token) > 3 and token.isascii() else ())]
         for first, last in ((i - 1, i + 1), (i - 1, i), (i, i + 1), (i, i)):
             beside = [word for n, word in enumerate(self._written) if first <= n <= last and n != i]
@@ -190,7 +190,7 @@ class Question:
 
     def _similar(self, first: int, last: int) -> Iterator[Named]:
         # Names are embedded only when this is needed, which is affordable in a small space alone.
-        entities = list(islice(self._lens.entities(), _MOST_EMBEDDED + 1))
+        entities = list(islice(self._view.entities(), _MOST_EMBEDDED + 1))
         if 0 < len(entities) <= _MOST_EMBEDDED:
             entities.sort(key=by_name)
             name = " ".join(self._written[first : last + 1])

@@ -6,22 +6,22 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
+from graphmem.domain.identity import EntityRef, Space
+from graphmem.domain.statements import Fact, MemoryRecord
 from graphmem.errors import NotFoundError
 from graphmem.models import SpaceSummary
-from graphmem.names import Ref, Space
 from graphmem.repository import edges
-from graphmem.repository.archive import Archive
 from graphmem.repository.connection import Connection, Rows, Run
-from graphmem.repository.ledger import Ledger
 from graphmem.repository.queries import query
-from graphmem.statements import Fact, Note
+from graphmem.repository.unfiltered_reads import UnfilteredReads
+from graphmem.repository.writes import Writer
 
 _T = TypeVar("_T")
 _READ_AT_A_TIME = 1000
 _MOST_LISTED = 1000
 
 
-class Standing(NamedTuple):
+class SpaceProperties(NamedTuple):
     """What is kept on a space's node."""
 
     seq: int = 0
@@ -35,27 +35,27 @@ class Standing(NamedTuple):
     """The id of the last memory that has its new vector, while some do not."""
 
 
-class Held:
+class LockedSpace:
     """One transaction that holds a space's lock, even if the space is half restored."""
 
     def __init__(self, run: Run, space: Space, *, create: bool = False) -> None:
         self._run, self._space = run, space
         if create:
-            Ledger(run, space, restoring=True)
+            Writer(run, space, restoring=True)
         if not (found := self._rows("admin_hold")):
             raise NotFoundError(f"the space {named(space)} has been erased meanwhile")
-        self.standing = Standing(**found[0][0])
-        self.ledger = Ledger(run, space, restoring=True)
+        self.standing = SpaceProperties(**found[0][0])
+        self.writer = Writer(run, space, restoring=True)
 
     def _rows(self, name: str, **parameters: Any) -> Rows:
         return self._run(query(name), {"space": self._space.id, **parameters})
 
     def record(self, **properties: object) -> None:
-        """Set properties of the space, and make every process load its search state afresh."""
-        self.ledger.changes.update(properties, epoch=str(uuid.uuid4()))
-        # Deleting nothing is enough for the ledger to write its changes as it finishes.
-        self.ledger.delete([], [])
-        self.ledger.finish()
+        """Set properties of the space, and make every process load its search index afresh."""
+        self.writer.changes.update(properties, epoch=str(uuid.uuid4()))
+        # Deleting nothing is enough for the writer to write its changes as it finishes.
+        self.writer.delete([], [])
+        self.writer.finish()
 
     def is_occupied(self) -> bool:
         return bool(self._rows("admin_occupied")[0][0])
@@ -105,9 +105,9 @@ def named(space: Space) -> str:
     return f"{space.user_id}/{space.project}"
 
 
-def held(connection: Connection, space: Space, work: Callable[[Held], _T]) -> _T:
+def held(connection: Connection, space: Space, work: Callable[[LockedSpace], _T]) -> _T:
     """Run `work` under the lock of a space that exists, and commit. It may be run again, even after that."""
-    return connection.transact(lambda run: work(Held(run, space)))
+    return connection.transact(lambda run: work(LockedSpace(run, space)))
 
 
 def spaces(connection: Connection, user_id: str | None, project: str | None) -> list[SpaceSummary]:
@@ -117,30 +117,30 @@ def spaces(connection: Connection, user_id: str | None, project: str | None) -> 
 
 
 @contextmanager
-def frozen(connection: Connection, space: Space) -> Iterator[tuple[Standing, Iterator[Note | Fact]]]:
+def frozen(connection: Connection, space: Space) -> Iterator[tuple[SpaceProperties, Iterator[MemoryRecord | Fact]]]:
     """Keep writers out of a space, and give its memories and structured facts as a stream in write order."""
     given = {"space": space.id}
     with connection.holding(query("admin_hold"), given) as transaction:
 
-        def standing() -> Standing:
+        def standing() -> SpaceProperties:
             found = transaction.run(query("admin_hold"), p=given).single()
-            return Standing(**found[0]) if found else Standing()
+            return SpaceProperties(**found[0]) if found else SpaceProperties()
 
         # Sent as writes, so that in a cluster the leader answers and not a member that is behind.
-        archive = Archive(connection.write, space)
-        yield standing(), _items(archive, iter(transaction.run(query("admin_contents"), p=given)))
+        unfiltered = UnfilteredReads(connection.write, space)
+        yield standing(), _items(unfiltered, iter(transaction.run(query("admin_contents"), p=given)))
         # This fails if the lock was lost on the way, as when the server restarts.
         standing()
 
 
-def _items(archive: Archive, rows: Iterator[Sequence[Any]]) -> Iterator[Note | Fact]:
+def _items(unfiltered: UnfilteredReads, rows: Iterator[Sequence[Any]]) -> Iterator[MemoryRecord | Fact]:
     while chunk := list(islice(rows, _READ_AT_A_TIME)):
         ids = [id for id, _ in chunk if id is not None]
-        notes = {note.id: note for note in archive.notes(ids, vectors=True).notes} if ids else {}
+        memories = {memory.id: memory for memory in unfiltered.memories(ids, vectors=True).memories} if ids else {}
         for id, row in chunk:
             if id is not None:
-                yield notes[id]
-            elif isinstance(fact := edges.statement(row[0], {end[0]: Ref(*end) for end in row[1:]}), Fact):
+                yield memories[id]
+            elif isinstance(fact := edges.statement(row[0], {end[0]: EntityRef(*end) for end in row[1:]}), Fact):
                 yield fact
 
 

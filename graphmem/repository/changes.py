@@ -1,8 +1,8 @@
-"""The feed by which a process keeps its copy of a space's search state current."""
+"""The feed by which a process keeps its copy of a space's search index current."""
 
 from typing import Any, NamedTuple
 
-from graphmem.names import Space
+from graphmem.domain.identity import Space
 from graphmem.repository.connection import Run
 from graphmem.repository.queries import query
 

@@ -15,7 +15,7 @@ from neo4j import exceptions
 
 from graphmem import settings
 from graphmem.errors import DatabaseError, InvalidInputError, UnavailableError
-from graphmem.server import LocalServer
+from graphmem.local_neo4j import LocalServer
 
 _T = TypeVar("_T")
 Rows = list[neo4j.Record]

@@ -4,26 +4,26 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from graphmem.names import RELATION_TYPES, Ref
-from graphmem.namings import EntityRecord
-from graphmem.statements import (
+from graphmem.domain.identity import RELATION_TYPES, EntityRef
+from graphmem.domain.name_uses import EntityRecord
+from graphmem.domain.statements import (
     Assertion,
+    AttributeStatement,
     Declaration,
     End,
     Ending,
     Fact,
-    Link,
-    Mention,
-    Note,
-    Setting,
+    MemoryRecord,
+    MentionStatement,
+    RelationStatement,
     Statement,
 )
-from graphmem.times import NEVER
+from graphmem.domain.times import NEVER
 
 ENDED = "ENDED"
 _OWN: dict[str, type[Statement]] = {
-    "MENTIONS": Mention,
-    "HAS_ATTRIBUTE": Setting,
+    "MENTIONS": MentionStatement,
+    "HAS_ATTRIBUTE": AttributeStatement,
     "DECLARED_IN": Declaration,
     ENDED: Ending,
 }
@@ -66,14 +66,14 @@ def properties(statement: Statement) -> dict[str, Any]:
     return found
 
 
-def statement(row: Sequence[Any], refs: Mapping[str, Ref]) -> Statement:
+def statement(row: Sequence[Any], refs: Mapping[str, EntityRef]) -> Statement:
     """The statement that the `statement` fragment returned."""
     type, start, end, found = row
     kind = _OWN.get(type, Assertion)
     given = {key: found[key] for key in _FIELDS[kind].intersection(found)}
-    if kind is Mention:
+    if kind is MentionStatement:
         return kind(source=refs[end], **given)
-    if issubclass(kind, Link):
+    if issubclass(kind, RelationStatement):
         given["target"] = refs[end]
     if kind is Assertion:
         given["type"] = relation_type(type)
@@ -94,7 +94,7 @@ def ending_columns(endings: Sequence[End]) -> dict[str, list[Any]]:
 
 def record(row: Sequence[Any]) -> EntityRecord:
     id, type, key, entries = row
-    return EntityRecord(Ref(id, type, key), entries or [])
+    return EntityRecord(EntityRef(id, type, key), entries or [])
 
 
 @dataclass
@@ -104,8 +104,8 @@ class Answer:
     as_of: int
     entities: dict[str, EntityRecord]
     statements: list[Statement]
-    notes: list[Note]
-    mentioned_in: list[tuple[str, Mention]]
+    memories: list[MemoryRecord]
+    mentioned_in: list[tuple[str, MentionStatement]]
     """Each mention among the statements, with its memory's id."""
 
 
@@ -113,19 +113,19 @@ def answer(rows: Sequence[Sequence[Any]]) -> Answer:
     """What the `answer` fragment returned. There is no row when the space or the entity does not exist."""
     if not rows:
         return Answer(0, {}, [], [], [])
-    as_of, entity_rows, edge_rows, note_rows = rows[0][:4]
+    as_of, entity_rows, edge_rows, memory_rows = rows[0][:4]
     entities = {row[0]: record(row) for row in entity_rows}
     refs = {id: found.ref for id, found in entities.items()}
-    notes = {row["id"]: Note(**row | {"vector": row["vector"] or b""}) for row in note_rows if row["id"]}
-    result = Answer(as_of, entities, [], list(notes.values()), [])
+    memories = {row["id"]: MemoryRecord(**row | {"vector": row["vector"] or b""}) for row in memory_rows if row["id"]}
+    result = Answer(as_of, entities, [], list(memories.values()), [])
     # An edge that is deleted while it is being read comes back empty.
     for row in sorted((row for row in edge_rows if "seq" in row[3]), key=lambda row: row[3]["seq"]):
         found = statement(row, refs)
         result.statements.append(found)
-        if isinstance(found, Mention):
+        if isinstance(found, MentionStatement):
             result.mentioned_in.append((row[1], found))
-            if row[1] in notes:
-                notes[row[1]].mentions.append(found)
-        elif isinstance(found, Fact) and found.memory in notes:
-            notes[found.memory].facts.append(found)
+            if row[1] in memories:
+                memories[row[1]].mentions.append(found)
+        elif isinstance(found, Fact) and found.memory in memories:
+            memories[found.memory].facts.append(found)
     return result

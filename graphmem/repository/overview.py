@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from graphmem.names import SYMMETRIC
+from graphmem.domain.identity import SYMMETRIC
 from graphmem.repository import edges
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
@@ -11,11 +11,11 @@ from graphmem.repository.reads import Reads
 _ALL = 2**31 - 1
 
 
-class Survey(Reads):
+class OverviewReads(Reads):
     """One reader's reads of the shape of a space that has `used` these edge types."""
 
     def __init__(self, reads: Reads, used: Iterable[str]) -> None:
-        super().__init__(reads._run, reads.space, reads.sight)
+        super().__init__(reads._run, reads.space, reads.visibility)
         self._types = edges.relation_pattern(used)
 
     def busiest(self, *, most: int = _ALL, fewest: int = 0) -> tuple[dict[str, int], int]:

@@ -23,13 +23,8 @@ def definitions() -> dict[str, tuple[list[str], str]]:
     return found
 
 
-@lru_cache(maxsize=1024)
-def query(name: str, **literals: int | str) -> str:
-    """The text of a query. Literals are hop counts and validated types, which Cypher cannot take as values.
-
-    All parameters travel as one map, `$p`: Neo4j plans a query afresh for each mix of parameter types and
-    list sizes, which takes far longer than running it.
-    """
+def expanded(name: str, **literals: int | str) -> str:
+    """A query with its fragments. Literals are hop counts and validated types, which Cypher cannot take as values."""
 
     def include(match: re.Match[str]) -> str:
         if match[1] in literals:
@@ -42,4 +37,14 @@ def query(name: str, **literals: int | str) -> str:
     text, replaced = definitions()[name][1], 1
     while replaced:
         text, replaced = _INCLUDE.subn(include, text)
-    return f"CYPHER 5 /* {name} */\n" + _PARAMETER.sub(r"$p.\1", text)
+    return f"CYPHER 5 /* {name} */\n{text}"
+
+
+@lru_cache(maxsize=1024)
+def query(name: str, **literals: int | str) -> str:
+    """A query as it is sent, with its parameters read from one map, `$p`.
+
+    Neo4j plans a query afresh for each mix of parameter types and list sizes, which takes far longer than running
+    it. A map has one type whatever it holds, so each query is planned once.
+    """
+    return _PARAMETER.sub(r"$p.\1", expanded(name, **literals))

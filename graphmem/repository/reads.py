@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from graphmem import limits
-from graphmem.names import SYMMETRIC, Space
+from graphmem.domain import limits
+from graphmem.domain.identity import SYMMETRIC, Space
+from graphmem.domain.scopes import Grant
+from graphmem.domain.times import DAWN
 from graphmem.repository import edges
 from graphmem.repository.changes import Head
 from graphmem.repository.connection import Rows, Run, Sent
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
-from graphmem.scopes import Grant
-from graphmem.times import DAWN
 
 _ALL = 2**31 - 1
 _RELATIONS_OF_A_HUB = 200
 _NEAR = 10
 
 
-class Sight(NamedTuple):
+class Visibility(NamedTuple):
     """Who is reading, and when. With no `as_of` it is the database's present, and `valid_at` follows it."""
 
     grant: Grant
@@ -53,20 +53,20 @@ class Recalled(NamedTuple):
 
 
 class Reads:
-    """Each method returns only statements that the sight allows."""
+    """Each method returns only statements that the visibility allows."""
 
-    def __init__(self, run: Run, space: Space, sight: Sight) -> None:
+    def __init__(self, run: Run, space: Space, visibility: Visibility) -> None:
         self.space = space
-        self.sight = sight
+        self.visibility = visibility
         self._run = run
-        self._base = {"space": space.id, "as_of": sight.as_of, "valid_at": sight.valid_at}
+        self._base = {"space": space.id, "as_of": visibility.as_of, "valid_at": visibility.valid_at}
 
     def at(self, as_of: int) -> "Reads":
         """The same reader at a fixed time, so that several queries agree."""
-        return Reads(self._run, self.space, self.sight._replace(as_of=as_of))
+        return Reads(self._run, self.space, self.visibility._replace(as_of=as_of))
 
     def _rows(self, text: str, sent: Sent | None = None, **parameters: Any) -> Rows:
-        return self._run(text, self._base | self.sight.grant.parameters | parameters, sent)
+        return self._run(text, self._base | self.visibility.grant.parameters | parameters, sent)
 
     def _answer(self, text: str, **parameters: Any) -> Answer:
         return edges.answer(self._rows(text, **parameters))

@@ -1,0 +1,63 @@
+"""Giving a space's memories the vectors of another model."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from graphmem import embedding, workers
+from graphmem.domain.identity import Space
+from graphmem.embedding import Embedder
+from graphmem.errors import ConflictError
+from graphmem.index import features
+from graphmem.repository import admin
+from graphmem.repository.admin import LockedSpace
+from graphmem.repository.connection import Connection
+from graphmem.write import batches
+
+BATCH = 512
+_EMBEDDED_AT_A_TIME = 32
+
+
+def reembed(connection: Connection, space: Space, embedder: Embedder, advance: Callable[[int], None]) -> None:
+    """Until the last batch the space names no real model, so storing and recalling are refused, never misled.
+
+    As nothing can be stored meanwhile, the id of the last memory done says where an interrupted run stopped.
+    """
+    # A model that cannot run must fail while the space still works.
+    embedding.quantised(embedder, ["test"])
+    unfinished = f"{embedder.name} (unfinished)"
+    after = admin.held(connection, space, partial(_begin, unfinished))
+    while texts := admin.held(connection, space, partial(LockedSpace.texts, after=after, most=BATCH)):
+        chunks = batches.chunks((features.searched_text(*row[1:]) for row in texts), _EMBEDDED_AT_A_TIME)
+        vectors = (row for rows in workers.pool().map(partial(embedding.quantised, embedder), chunks) for row in rows)
+        new = {text[0]: {"vector": vector.tobytes()} for text, vector in zip(texts, vectors, strict=True)}
+        after = admin.held(connection, space, partial(_write, unfinished, after, new))
+        advance(len(texts))
+    admin.held(connection, space, partial(_finish, unfinished, after, embedder.name))
+
+
+def _begin(unfinished: str, held: LockedSpace) -> str:
+    standing = held.standing
+    if standing.restoring:
+        raise ConflictError(f"the space {admin.named(held.writer.space)} is half restored or erased: finish that first")
+    after = (standing.reembedded or "") if standing.embedder == unfinished else ""
+    held.record(embedder=unfinished, reembedded=after)
+    return after
+
+
+def _write(unfinished: str, after: str, new: Mapping[str, Mapping[str, bytes]], held: LockedSpace) -> str:
+    last = list(new)[-1]
+    _require(held, unfinished, after, last)
+    held.set_memories(new)
+    held.record(reembedded=last)
+    return last
+
+
+def _finish(unfinished: str, after: str, name: str, held: LockedSpace) -> None:
+    if held.standing.embedder != name:
+        _require(held, unfinished, after)
+        held.record(embedder=name, reembedded=None)
+
+
+def _require(held: LockedSpace, unfinished: str, *places: str) -> None:
+    if held.standing.embedder != unfinished or held.standing.reembedded not in places:
+        raise ConflictError(f"another process is embedding {admin.named(held.writer.space)} too: let it finish")

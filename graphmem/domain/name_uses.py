@@ -1,0 +1,141 @@
+"""What an entity is called, and from when and for whom.
+
+Each entity keeps the earliest name use of each sort, so that its name, aliases and very existence can be
+worked out for any reader without visiting the statements that touch it.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
+
+from graphmem.domain.identity import EntityRef, normalise
+from graphmem.domain.scopes import Reader
+from graphmem.domain.times import DAWN
+
+_SEPARATOR = "\x1f"
+_STAMP_CHARS = 25
+_ORDER = attrgetter("known_at", "seq", "basis", "text")
+
+
+class Basis(StrEnum):
+    """Why an entity goes by some words."""
+
+    GIVEN = "n"
+    """Its name, from a structured write."""
+    READ = "t"
+    """Its name, from text that made its type plain."""
+    GUESSED = "g"
+    """Its name, from text that did not."""
+    LINKED = "l"
+    """Its name, repeated by a mention that was linked on other evidence."""
+    ALIAS = "a"
+    """Another name that was declared or stated."""
+    MENTIONED = "m"
+    """Other words that a mention used."""
+
+
+GROUNDED = frozenset({Basis.GIVEN, Basis.READ, Basis.GUESSED})
+OWN = GROUNDED | {Basis.LINKED}
+_GIVEN, _ALIAS, _PLAIN = Basis.GIVEN, Basis.ALIAS, (Basis.GIVEN, Basis.READ)
+
+
+class NameUse(NamedTuple):
+    known_at: int
+    seq: int
+    basis: str
+    text: str
+    scope: str
+    retracted_at: int | None = None
+
+    def encode(self) -> str:
+        """Text whose last 25 characters sort by time, and whose start says which sort of name use it is."""
+        retracted = "" if self.retracted_at is None else str(self.retracted_at)
+        stamp = f"{self.known_at - DAWN:015x}{self.seq:010x}"
+        return _SEPARATOR.join((self.basis, self.text, self.scope, retracted, stamp))
+
+    @staticmethod
+    @lru_cache(maxsize=1 << 13)
+    def decode(entry: str) -> "NameUse":
+        basis, text, scope, retracted, stamp = entry.split(_SEPARATOR)
+        known_at, seq = int(stamp[:15], 16) + DAWN, int(stamp[15:], 16)
+        return NameUse(known_at, seq, basis, text, scope, int(retracted) if retracted else None)
+
+
+def earliest(name_uses: Iterable[NameUse]) -> list[NameUse]:
+    """The first name use of each sort, which is all that any reader can tell apart."""
+    first: dict[object, NameUse] = {}
+    for name_use in sorted(name_uses, key=_ORDER):
+        first.setdefault(name_use[2:], name_use)
+    return list(first.values())
+
+
+class KnownEntity:
+    """An entity as one reader knows it."""
+
+    __slots__ = ("created_at", "declared", "given", "guessed", "name", "name_uses", "ref")
+
+    def __init__(self, ref: EntityRef, name: str, created_at: int, name_uses: list[NameUse]) -> None:
+        self.ref, self.name, self.created_at, self.name_uses = ref, name, created_at, name_uses
+        self.declared = [name]
+        """Its name, and the aliases that a link may follow."""
+        self.given = False
+        """Whether a structured write has named it."""
+        self.guessed = True
+        """Whether nothing has made its type plain."""
+        for _, _, basis, text, _, _ in name_uses:
+            if basis == _ALIAS:
+                self.declared.append(text)
+            elif basis in _PLAIN:
+                self.given, self.guessed = self.given or basis == _GIVEN, False
+
+    @property
+    def aliases(self) -> list[str]:
+        found = {self.ref.key: self.name}
+        for name_use in self.name_uses:
+            if name_use.basis not in OWN:
+                found.setdefault(normalise(name_use.text), name_use.text)
+        return list(found.values())[1:]
+
+    def called(self, basis: Basis) -> list[str]:
+        return [name_use.text for name_use in self.name_uses if name_use.basis == basis]
+
+
+class EntityRecord(NamedTuple):
+    """An entity with the name uses of every scope and time."""
+
+    ref: EntityRef
+    entries: list[str]
+
+    @property
+    def name_uses(self) -> list[NameUse]:
+        return [NameUse.decode(entry) for entry in self.entries]
+
+    def seen_by(self, reader: Reader) -> KnownEntity | None:
+        seen = [n for n in map(NameUse.decode, self.entries) if reader.sees(n.known_at, n.scope, n.retracted_at)]
+        if len(seen) > 1:
+            seen.sort(key=_ORDER)
+        for name_use in seen:
+            if name_use.basis in OWN:
+                return KnownEntity(self.ref, name_use.text, name_use.known_at, seen)
+        return None
+
+    def with_name_use(self, name_use: NameUse) -> "EntityRecord":
+        """The record with one more name use, or itself if it has an earlier one of that sort."""
+        new = name_use.encode()
+        sort = new[:-_STAMP_CHARS]
+        if any(old <= new and old.startswith(sort) for old in self.entries):
+            return self
+        return EntityRecord(self.ref, [new, *(old for old in self.entries if not old.startswith(sort))])
+
+
+def latest(entries: Iterable[str]) -> int:
+    """When the last of these encoded name uses became known."""
+    last = max(entries, key=lambda entry: entry[-_STAMP_CHARS:], default=None)
+    return NameUse.decode(last).known_at if last else DAWN
+
+
+def texts(entries: Iterable[str]) -> set[tuple[str, str]]:
+    """The basis and text of each encoded name use, which is quicker than decoding them."""
+    return {(entry[0], entry[2 : entry.index(_SEPARATOR, 2)]) for entry in entries}

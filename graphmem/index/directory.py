@@ -1,0 +1,167 @@
+"""The entities that one reader knows, looked up by name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+from zlib import crc32
+
+from graphmem.domain import name_variants, words
+from graphmem.domain.name_uses import Basis, EntityRecord, KnownEntity
+from graphmem.domain.scopes import Reader
+from graphmem.domain.statements import Statement
+from graphmem.index.name_index import SHORT, NameIndex, keys_of, part_prefix, parts_of
+
+
+class Pending:
+    """Changes to entities that a write has made, and that the shared index must not have until it commits."""
+
+    def __init__(self, index: "NameIndex | Pending") -> None:
+        self.index = index
+        self._records: dict[str, EntityRecord] = {}
+        self._keys: defaultdict[int, set[str]] = defaultdict(set)
+
+    def record(self, id: str) -> EntityRecord | None:
+        return self._records.get(id) or self.index.record(id)
+
+    def put(self, record: EntityRecord, new: int | None = None) -> None:
+        """Keep a record, filing it under its first `new` name uses or under all."""
+        self._records[record.ref.id] = record
+        for key in keys_of(record.ref.type, record.entries[:new]):
+            self._keys[key].add(record.ref.id)
+
+    def add(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            for ref, name_use in statement.name_uses():
+                before = self.record(ref.id) or EntityRecord(ref, [])
+                if (after := before.with_name_use(name_use)) is not before:
+                    self.put(after, new=1)
+
+    def filed(self, keys: Sequence[int]) -> dict[int, Iterable[str]]:
+        found = self.index.filed(keys)
+        for i, key in enumerate(keys):
+            if key in self._keys:
+                found[i] = chain(found.get(i, ()), self._keys[key])
+        return found
+
+
+class Span(NamedTuple):
+    """Words `first` to `last` of a text, and the entities that go by them."""
+
+    first: int
+    last: int
+    entities: list[KnownEntity]
+
+
+def is_provisional(entity: KnownEntity) -> bool:
+    """Whether this is a short name from text that fitted nobody. It matches last, and is nobody's rival."""
+    return not entity.given and name_variants.is_short(entity.name, entity.ref.type)
+
+
+def by_name(entity: KnownEntity) -> tuple[str, str]:
+    """An order of entities that hidden writes cannot move."""
+    return entity.ref.key, entity.ref.type
+
+
+class Directory:
+    def __init__(self, index: NameIndex | Pending, reader: Reader) -> None:
+        self._index = index
+        self._reader = reader
+        self._seen: dict[str, KnownEntity | None] = {}
+
+    def get(self, id: str) -> KnownEntity | None:
+        if id not in self._seen:
+            record = self._index.record(id)
+            self._seen[id] = record.seen_by(self._reader) if record else None
+        return self._seen[id]
+
+    def visible(self, ids: Iterable[str]) -> Iterator[KnownEntity]:
+        met = set()
+        for id in ids:
+            if id not in met and (entity := self.get(id)):
+                met.add(id)
+                yield entity
+
+    def spelled(self, phrases: Sequence[str]) -> dict[int, list[KnownEntity]]:
+        """For each place among the phrases, the entities with that name or declared alias."""
+        filed = self._index.filed(list(words.keys(phrases)))
+        found = {i: self._going_by(phrases[i], ids) for i, ids in sorted(filed.items())}
+        return {i: entities for i, entities in found.items() if entities}
+
+    def spans(self, tokens: Sequence[str], longest: int) -> list[Span]:
+        """Every run of these folded words that is a name or a declared alias."""
+        runs = self._runs(tokens, longest).items()
+        found = (
+            Span(first, last, self._going_by(" ".join(tokens[first : last + 1]), ids)) for (first, last), ids in runs
+        )
+        return [span for span in found if span.entities]
+
+    def possible_parts(self, tokens: Sequence[str], longest: int, type: str) -> list[tuple[int, int]]:
+        """The first and last word of every run that may be part of a name of that type.
+
+        Hidden names add runs, so what is done with one must give nothing unless a visible name has that very part.
+        """
+        return list(self._runs(tokens, longest, part_prefix(type)))
+
+    def _runs(self, tokens: Sequence[str], longest: int, prefix: str = "") -> dict[tuple[int, int], Iterable[str]]:
+        """The ids that are filed under each run of words, by its first and last."""
+        spaced = [b" " + token.encode() for token in tokens]
+        keys = runs = list(words.keys(map(prefix.__add__, tokens)))
+        for extra in range(1, min(longest, len(tokens))):
+            # A key is a checksum, so that of a run follows from that of the run one word shorter.
+            runs = list(map(crc32, spaced[extra:], runs))
+            keys = keys + runs
+        found = {}
+        for first, ids in self._index.filed(keys).items():
+            extra = 0
+            while first >= len(tokens) - extra:
+                first, extra = first - len(tokens) + extra, extra + 1
+            found[first, first + extra] = ids
+        return dict(sorted(found.items()))
+
+    def fitting(self, name: str, type: str, most: int) -> list[tuple[KnownEntity, name_variants.Fit]] | None:
+        """The entities that `name` may be a shorter or informal form of, or None if there are over `most`."""
+        found = []
+        for entity in self._under(
+            part_prefix(type) + words.phrase(probe) for probe in name_variants.probes(name, type)
+        ):
+            if entity.ref.type == type and not is_provisional(entity) and (fit := fit_of(name, entity)):
+                found.append((entity, fit))
+                if len(found) > most:
+                    return None
+        return sorted(found, key=lambda pair: by_name(pair[0]))
+
+    def short_forms(self, name: str) -> list[KnownEntity]:
+        """The provisional entities that may be this person."""
+        found = self._under(SHORT + part for part in parts_of(name, "PERSON"))
+        fitting = (e for e in found if is_provisional(e) and name_variants.fit(e.name, name, "PERSON"))
+        return sorted(fitting, key=by_name)
+
+    def namesakes(self, id: str, others: Iterable[str]) -> list[KnownEntity]:
+        """Those of the others that a name read from text could have meant, had they been known by then."""
+        entity = self.get(id)
+        if entity is None or entity.given:
+            return []
+        return [
+            other
+            for other in self._going_by(words.phrase(entity.name), others)
+            if other.ref != entity.ref
+            and (other.ref.type == entity.ref.type or entity.guessed or other.guessed or " " in entity.name)
+        ]
+
+    def _under(self, keys: Iterable[str]) -> Iterator[KnownEntity]:
+        filed = self._index.filed(list(words.keys(keys)))
+        return self.visible(id for ids in filed.values() for id in ids)
+
+    def _going_by(self, phrase: str, ids: Iterable[str]) -> list[KnownEntity]:
+        found = (e for e in self.visible(ids) if any(words.phrase(name) == phrase for name in e.declared))
+        return sorted(found, key=by_name)
+
+
+def fit_of(name: str, entity: KnownEntity) -> name_variants.Fit | None:
+    """How `name` can stand for the entity, unless something that it has been called contradicts that."""
+    for full in entity.declared:
+        if fit := name_variants.fit(name, full, entity.ref.type):
+            called = (entity.name, *entity.called(Basis.MENTIONED)) if entity.ref.type == "PERSON" else ()
+            return None if any(name_variants.clashes(name, other) for other in called) else fit
+    return None

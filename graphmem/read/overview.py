@@ -1,0 +1,119 @@
+"""The most connected entities, and what joins them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from graphmem import models
+from graphmem.domain.name_uses import KnownEntity
+from graphmem.domain.times import to_datetime
+from graphmem.handle import Handle
+from graphmem.index.directory import by_name
+from graphmem.index.index_view import IndexView
+from graphmem.read import lookup
+from graphmem.read.entities import ReadResult
+from graphmem.repository.overview import OverviewReads
+from graphmem.repository.reads import Reads
+
+_CANDIDATES_A_PLACE = 3
+_PAIRS_AN_ENTITY = 2
+
+
+class _Ranked(NamedTuple):
+    known: KnownEntity
+    memories: int
+    relations: int
+
+
+def overview(handle: Handle, reads: Reads, around: object, limit: int) -> models.Overview:
+    """With `around`, that entity comes first, and the dates are those of what is known about it."""
+    cached = handle.cached_index()
+    head = cached.catch_up()
+    view = handle.view_on(cached, head, reads)
+    shape = OverviewReads(reads.at(view.reader.as_of), head.types)
+    centre = None if around is None else lookup.entity_id(shape, around)
+    if centre is None:
+        ranked = _most_connected(view, shape, limit) if limit else []
+    elif view.directory.get(centre):
+        ranked = list(islice(_around(view, shape, centre), limit))
+    else:
+        raise lookup.missing(around)
+    ids = [one.known.ref.id for one in ranked]
+    found = ReadResult(shape, shape.among(ids))
+    moments = shape.span(centre)
+    if centre is None and view.count:
+        stored = view.known_at[view.visible]
+        moments += [int(stored.min()), int(stored.max())]
+    return models.Overview(
+        entities=[
+            found.entity(one.known, models.Prominent, memories=one.memories, relations=one.relations) for one in ranked
+        ],
+        relations=[found.relation(period) for period in found.current_relations()],
+        together=_together(view, ids, centred=centre is not None),
+        first_known_at=to_datetime(min(moments)) if moments else None,
+        last_known_at=to_datetime(max(moments)) if moments else None,
+    )
+
+
+def _most_connected(view: IndexView, shape: OverviewReads, limit: int) -> list[_Ranked]:
+    most = _CANDIDATES_A_PLACE * limit
+    counts, bound = shape.busiest(most=most)
+    ranked = list(islice(_ranked(view, counts), limit))
+    needed = ranked[-1].memories + ranked[-1].relations if len(ranked) == limit else 0
+    if len(counts) < most or bound < needed:
+        return ranked
+    # Hidden edges or ties crowded the candidates, so count for every entity that could still take a place.
+    return list(islice(_ranked(view, shape.busiest(fewest=needed)[0]), limit))
+
+
+def _around(view: IndexView, shape: OverviewReads, centre: str) -> Iterator[_Ranked]:
+    beside = {id for row in view.mentioning([centre]).rows.tolist() for id in view.mentioned_by(row)}
+    counts = shape.relation_counts(beside.union(shape.related(centre), [centre]))
+    yield from _ranked(view, {centre: counts.pop(centre, 0)})
+    yield from _ranked(view, counts)
+
+
+def _ranked(view: IndexView, relations: Mapping[str, int]) -> Iterator[_Ranked]:
+    """The visible ones among entities with these numbers of relations, most connected first, then by name."""
+    ids = list(relations)
+    memories = dict(zip(ids, np.bincount(view.mentioning(ids).places, minlength=len(ids)).tolist(), strict=True))
+
+    def degree(id: str) -> int:
+        return int(memories[id]) + relations[id]
+
+    for _, tied in groupby(sorted(ids, key=degree, reverse=True), degree):
+        for known in sorted(view.directory.visible(tied), key=by_name):
+            yield _Ranked(known, memories[known.ref.id], relations[known.ref.id])
+
+
+def _together(view: IndexView, ids: Sequence[str], *, centred: bool) -> list[models.Together]:
+    """Each entity's strongest pairs, and all of the centre's. Ties go to the entities that rank higher."""
+    kept = []
+    offered = [0] * len(ids)
+    for a, b, memories in _shared(view, ids):
+        if min(offered[a], offered[b]) < _PAIRS_AN_ENTITY or (centred and a == 0):
+            kept.append(models.Together(source_id=ids[a], target_id=ids[b], memories=memories))
+        offered[a] += 1
+        offered[b] += 1
+    return kept
+
+
+def _shared(view: IndexView, ids: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    """Each two places among the ids that memories mention together, and how many do, most first."""
+    places, rows, _ = view.mentioning(ids)
+    order = np.lexsort((places, rows))
+    places, rows = places[order], rows[order]
+    codes = []
+    firsts = np.arange(len(rows))
+    for gap in count(1):
+        firsts = firsts[firsts + gap < len(rows)]
+        firsts = firsts[rows[firsts] == rows[firsts + gap]]
+        codes.append(places[firsts] * len(ids) + places[firsts + gap])
+        if not len(firsts):
+            break
+    pairs, counts = np.unique(np.concatenate(codes), return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    for pair, memories in zip(pairs[order].tolist(), counts[order].tolist(), strict=True):
+        yield *divmod(pair, len(ids)), memories

@@ -1,0 +1,204 @@
+"""Statements, as the results that one reader gets."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from graphmem import models
+from graphmem.domain import scopes, timeline
+from graphmem.domain.identity import EntityRef, Space
+from graphmem.domain.name_uses import EntityRecord, KnownEntity
+from graphmem.domain.scopes import Reader
+from graphmem.domain.statements import (
+    Assertion,
+    AttributeStatement,
+    Dated,
+    Fact,
+    MemoryRecord,
+    RelationStatement,
+    Statement,
+)
+from graphmem.domain.timeline import Period
+from graphmem.domain.times import NEVER, bounded, to_datetime
+
+_E = TypeVar("_E", bound=models.Entity)
+_D = TypeVar("_D", bound=Dated)
+_VERBS = {
+    "SPOUSE_OF": "is the spouse of",
+    "LOCATED_IN": "is located in",
+    "PART_OF": "is part of",
+    "SAME_AS": "is the same as",
+}
+# How an attribute such as `likes:figs` reads when it is false, and when it is true.
+_PREDICATES = {
+    "likes": ("does not like", "likes"),
+    "eats": ("does not eat", "eats"),
+    "allergic": ("is not allergic to", "is allergic to"),
+}
+
+
+class Presenter:
+    def __init__(self, space: Space, reader: Reader, records: Mapping[str, EntityRecord]) -> None:
+        self.space = space
+        self.reader = reader
+        self.valid_at = NEVER
+        self._records = records
+        self._known: dict[str, KnownEntity | None] = {}
+
+    def known(self, id: str) -> KnownEntity | None:
+        if id not in self._known:
+            record = self._records.get(id)
+            self._known[id] = record.seen_by(self.reader) if record else None
+        return self._known[id]
+
+    def entity(self, known: KnownEntity, kind: type[_E], **more: Any) -> _E:
+        return kind(
+            id=known.ref.id,
+            name=known.name,
+            type=known.ref.type,
+            aliases=known.aliases,
+            created_at=to_datetime(known.created_at),
+            user_id=self.space.user_id,
+            project=self.space.project,
+            **more,
+        )
+
+    def name(self, ref: EntityRef, spelled: str) -> str:
+        known = self.known(ref.id)
+        return known.name if known else spelled
+
+    def fact(self, period: Period[Any]) -> models.Relation | models.Attribute:
+        return self.attribute(period) if isinstance(period.statements[0], AttributeStatement) else self.relation(period)
+
+    def relation(self, period: Period[Assertion] | Period[RelationStatement]) -> models.Relation:
+        origins: Sequence[RelationStatement] = learned(period.statements)
+        first = origins[0]
+        begun = [link for link in origins if link.start <= self.valid_at] or origins
+        given = [link.properties for link in begun if isinstance(link, Assertion) and link.properties]
+        source, target = (
+            self.name(first.source, first.source_name),
+            self.name(first.target, first.target_name),
+        )
+        return models.Relation(
+            text=f"{source} {verb(first.type)} {target}" + ("" if isinstance(first, Assertion) else ": ended"),
+            source=source,
+            source_id=first.source.id,
+            source_type=first.source.type,
+            type=first.type,
+            target=target,
+            target_id=first.target.id,
+            target_type=first.target.type,
+            properties=json.loads(given[-1]) if given else {},
+            valid_from=bounded(period.statements[0].valid_from if isinstance(first, Assertion) else None),
+            valid_until=bounded(period.end),
+            **_provenance(origins),
+        )
+
+    def attribute(self, period: Period[AttributeStatement]) -> models.Attribute:
+        origins = learned(period.statements)
+        first = origins[0]
+        entity, value = self.name(first.source, first.source_name), json.loads(first.value)
+        predicate, _, thing = first.key.partition(":")
+        if thing and predicate in _PREDICATES and isinstance(value, bool):
+            text = f"{entity} {_PREDICATES[predicate][value]} {thing}"
+        elif value is None:
+            text = f"{entity}'s {first.key}: cleared"
+        else:
+            text = f"{entity}'s {first.key}: {value if isinstance(value, str) else first.value}"
+        return models.Attribute(
+            text=text,
+            entity=entity,
+            entity_id=first.source.id,
+            entity_type=first.source.type,
+            key=first.key,
+            value=value,
+            valid_from=bounded(period.start),
+            valid_until=bounded(period.end),
+            **_provenance(origins),
+        )
+
+    def stated_relation(self, link: RelationStatement) -> models.Relation:
+        """One statement by itself. An ending is a relation with only a `valid_until`."""
+        if isinstance(link, Assertion):
+            return self.relation(next(timeline.relations([link], self.reader)))
+        return self.relation(Period(link.start, link.start, [link]))
+
+    def stated_attribute(self, attribute: AttributeStatement) -> models.Attribute:
+        return self.attribute(Period(attribute.start, attribute.expiry, [attribute]))
+
+    def memory(self, memory: MemoryRecord) -> models.StoredMemory:
+        mentions = [
+            models.Mention(
+                words=mention.words,
+                name=self.name(mention.source, mention.source_name),
+                type=mention.source.type,
+                entity_id=mention.source.id,
+                rule=mention.rule if mention.role is None or mention.rule != "exact" else mention.role,
+                confidence=mention.confidence,
+            )
+            for mention in memory.mentions
+            if self._sees(mention)
+        ]
+        facts: list[models.Relation | models.Attribute] = [
+            self.stated_relation(fact) if isinstance(fact, RelationStatement) else self.stated_attribute(fact)
+            for fact in memory.facts
+            if isinstance(fact, RelationStatement | AttributeStatement) and self._sees(fact)
+        ]
+        return models.StoredMemory(mentions=mentions, facts=facts, **text_fields(memory))
+
+    def _sees(self, statement: Statement) -> bool:
+        return self.reader.sees(statement.known_at, statement.scope, statement.retracted_at)
+
+
+def text_fields(memory: MemoryRecord) -> dict[str, Any]:
+    return {
+        "id": memory.id,
+        "text": memory.text,
+        "title": memory.title,
+        "speaker": memory.speaker,
+        "thread": memory.thread,
+        "document": memory.document,
+        "metadata": json.loads(memory.metadata) if memory.metadata else {},
+        "known_at": to_datetime(memory.known_at),
+        "scope": scopes.decode(memory.scope),
+    }
+
+
+def verb(relation_type: str) -> str:
+    return _VERBS.get(relation_type) or relation_type.lower().replace("_", " ")
+
+
+def learned(statements: Sequence[_D]) -> Sequence[_D]:
+    """The statements in the order that they became known."""
+    if len(statements) == 1:
+        return statements
+    return sorted({statement.id: statement for statement in statements}.values(), key=lambda s: (s.known_at, s.seq))
+
+
+def place(period: Period[Any]) -> tuple[int, ...]:
+    """Where a period comes in a history."""
+    return min(period.start, period.end), *period.statements[0].order
+
+
+def chronological(periods: Iterable[Period[Any]]) -> list[Period[Any]]:
+    return sorted(periods, key=place)
+
+
+def _provenance(facts: Sequence[Fact]) -> dict[str, Any]:
+    origins = [
+        {
+            "id": fact.id,
+            "known_at": to_datetime(fact.known_at),
+            "scope": scopes.decode(fact.scope),
+            "memory": fact.memory,
+            "snapshot": fact.snapshot,
+        }
+        for fact in facts
+    ]
+    return {
+        "id": facts[0].id,
+        "known_at": origins[0]["known_at"],
+        "scope": origins[0]["scope"],
+        "memories": list(dict.fromkeys(fact.memory for fact in facts if fact.memory)),
+        "origins": origins,
+    }

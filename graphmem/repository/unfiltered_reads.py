@@ -1,0 +1,82 @@
+"""The unfiltered reads that keeping a space consistent needs."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from graphmem.domain import timeline
+from graphmem.domain.identity import EntityRef, Space
+from graphmem.domain.name_uses import EntityRecord
+from graphmem.domain.statements import Fact, RelationStatement
+from graphmem.repository import edges
+from graphmem.repository.connection import Run, Sent
+from graphmem.repository.edges import Answer
+from graphmem.repository.queries import query
+
+
+class UnfilteredReads:
+    """Reads that ignore scope and time. Nothing that they return may reach a reader unfiltered."""
+
+    def __init__(self, run: Run, space: Space) -> None:
+        self.run = run
+        self.space = space
+
+    def _rows(self, name: str, sent: Sent | None = None, **parameters: Any) -> Sequence[Sequence[Any]]:
+        return self.run(query(name), {"space": self.space.id, **parameters}, sent)
+
+    def memories(self, ids: Iterable[str], documents: Iterable[str] = (), *, vectors: bool = False) -> Answer:
+        return edges.answer(self._rows("raw_memories", ids=list(ids), documents=list(documents), whole=vectors))
+
+    def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
+        return edges.answer(self._rows("raw_entities", ids=list(ids))).entities
+
+    def touching(self, ids: Iterable[str]) -> Answer:
+        return edges.answer(self._rows("touching", ids=list(ids)))
+
+    def resting_on(self, ids: Iterable[str], memories: Iterable[str]) -> Answer:
+        return edges.answer(self._rows("resting_on", ids=list(ids), memories=list(memories)))
+
+    def related(self, links: Iterable[RelationStatement]) -> list[RelationStatement]:
+        """Every statement that bears on when these relations end."""
+        pairs, roles = set(), set()
+        for link in links:
+            if link.is_tenure:
+                roles.add(link.target.id)
+            else:
+                pairs.add((link.source.id, link.target.id))
+        found = edges.answer(self._rows("related", pairs=list(map(list, pairs)), roles=list(roles)))
+        # The tenures between a pair say nothing of a role without its other holders.
+        links = (statement for statement in found.statements if isinstance(statement, RelationStatement))
+        return [link for link in links if not link.is_tenure or link.target.id in roles]
+
+    def structured(self, *, snapshot: str | None = None, scope: str | None = None) -> list[Fact]:
+        """In write order, the facts from no memory that are in a snapshot, or whose scope holds some text."""
+        found = (
+            edges.statement(row, {end[0]: EntityRef(*end) for end in ends})
+            for row, *ends in self._rows("structured", snapshot=snapshot, scope=scope)
+        )
+        return sorted((fact for fact in found if isinstance(fact, Fact)), key=lambda fact: fact.seq)
+
+    def memories_in_scope(self, scope: str) -> list[tuple[str, str]]:
+        """In write order, the id and scope of each memory whose scope holds some text."""
+        return [(row[0], row[1]) for row in self._rows("memories_in_scope", scope=scope)]
+
+    def stored(self, facts: Iterable[Fact]) -> dict[str, str]:
+        """The scope of each of these facts that is stored, by id."""
+        return dict(self._rows("stored_ids", rows=addresses(facts))[0][0])
+
+
+def addresses(facts: Iterable[Fact]) -> list[dict[str, Any]]:
+    """Where to find facts without an index, which relations of open types cannot have."""
+    rows = []
+    for group in timeline.grouped(facts, lambda fact: fact.source.id):
+        links = timeline.grouped(
+            (fact for fact in group if isinstance(fact, RelationStatement)), lambda link: link.target
+        )
+        rows.append(
+            {
+                "source": group[0].source.id,
+                "own": [fact.id for fact in group if not isinstance(fact, RelationStatement)],
+                "links": [{"target": same[0].target.id, "ids": [link.id for link in same]} for same in links],
+            }
+        )
+    return rows

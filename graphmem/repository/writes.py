@@ -1,0 +1,154 @@
+"""Writing to one space."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from graphmem.domain import timeline
+from graphmem.domain.identity import Space
+from graphmem.domain.name_uses import EntityRecord, NameUse
+from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement
+from graphmem.errors import ConflictError
+from graphmem.repository import edges
+from graphmem.repository.changes import Changes, Head
+from graphmem.repository.connection import Connection, Run, Sent
+from graphmem.repository.parameters import IndexedMemory, append_rows, name_use_columns
+from graphmem.repository.unfiltered_reads import UnfilteredReads, addresses
+
+_T = TypeVar("_T")
+
+
+class _LockNeededError(Exception):
+    """A write cannot be made by one query alone."""
+
+
+class Writer(UnfilteredReads):
+    """One write to a space, which holds its lock. Given a `head`, it holds none, and can only append once."""
+
+    def __init__(self, run: Run, space: Space, *, restoring: bool = False, head: Head | None = None) -> None:
+        super().__init__(run, space)
+        self.locked = head is None
+        self.head = head or self._lock(restoring)
+        self.seq = self.head.seq
+        self.changes: dict[str, Any] = {}
+        """Properties to set on the space."""
+        self._clock = self.head.now
+        self._dropped: list[int] | None = None
+        self._echo: Changes | None = None
+
+    def _lock(self, restoring: bool) -> Head:
+        found = self._rows("lock", user_id=self.space.user_id, project=self.space.project)[0][0]
+        if found["restoring"] and not restoring:
+            raise ConflictError(
+                f"the space {self.space.user_id}/{self.space.project} is half restored or erased: "
+                "run `graphmem db restore` or `graphmem db erase` again"
+            )
+        return Head.of(found)
+
+    def stamp(self, known_at: int | None) -> int:
+        """The time given, or else the next from the database's clock."""
+        if known_at is None:
+            self._clock += 1
+            self.changes["clock"] = known_at = self._clock
+        return known_at
+
+    def number(self, *items: Statement | MemoryRecord) -> None:
+        """Give these the next places in write order."""
+        for item in items:
+            self.seq += 1
+            item.seq = self.seq
+
+    def append(
+        self,
+        records: Sequence[IndexedMemory],
+        facts: Sequence[Fact],
+        *,
+        echo: bool = False,
+        sent: Sent | None = None,
+    ) -> dict[str, EntityRecord]:
+        """Store numbered memories and facts. With `echo`, return the entities that they touch."""
+        links = [fact for fact in facts if isinstance(fact, RelationStatement)]
+        ending = [link for link in links if link.is_tenure or isinstance(link, Ending)]
+        if ending and not self.locked:
+            raise _LockNeededError
+        rows = append_rows(records, facts)
+        if not (types := {row["type"] for row in rows["links"]}).issubset(self.head.types):
+            self.head = self.head._replace(types=tuple(sorted(types.union(self.head.types))))
+            self.changes["types"] = list(self.head.types)
+        if not self.head.structured and any(isinstance(fact, Assertion) and not fact.memory for fact in facts):
+            self.changes["structured"] = True
+        written = self._write("append", sent=sent, echo=echo, alone=None if self.locked else self.head.epoch, **rows)
+        if not written:
+            raise _LockNeededError
+        ended, touched, memories = written[0]
+        self.refresh_endings([links[i] for i in ended] + ending)
+        if echo:
+            embedder = self.changes.get("embedder", self.head.embedder)
+            structured = self.changes.get("structured", self.head.structured)
+            head = self.head._replace(seq=self.seq, now=self._clock, embedder=embedder, structured=structured)
+            changed = [row for row in touched if row[0] == self.seq]
+            self._echo = Changes(head, self.seq, changed, memories, [], whole=True)
+        return {row[2]: edges.record(row[2:]) for row in touched}
+
+    def echo(self) -> Changes | None:
+        """All that this write changed, if it did nothing but append with `echo`."""
+        return self._echo if self._dropped is None else None
+
+    def refresh_endings(self, links: Sequence[RelationStatement]) -> None:
+        """Work out again the endings that are kept on the assertions that these statements bear on."""
+        related = self.related(links) if links else []
+        endings = timeline.endings(related)
+        rows = [
+            {"id": link.id, "source": link.source.id, "target": link.target.id} | edges.ending_columns(endings[link.id])
+            for link in related
+            if isinstance(link, Assertion) and list(link.endings) != endings[link.id]
+        ]
+        if rows:
+            self._rows("set_endings", rows=rows)
+
+    def delete(self, memories: Sequence[MemoryRecord], facts: Sequence[Fact]) -> None:
+        """Remove memories, with their mentions, and facts. What is derived from them is left to mend."""
+        assert self.locked, "only an append can be made without the lock"
+        if facts:
+            self._rows("delete_facts", rows=addresses(facts))
+        if memories:
+            self._rows("delete_memories", ids=[memory.id for memory in memories])
+        self._drop(memory.seq for memory in memories)
+
+    def rename(self, name_uses: Mapping[str, Sequence[NameUse]]) -> None:
+        """Replace the name uses of these entities, deleting those that are left with none."""
+        rows = [{"id": id} | name_use_columns(found) for id, found in name_uses.items()]
+        self._drop(())
+        self._drop(self._write("rename", rows=rows)[0][0])
+
+    def finish(self) -> None:
+        if self._dropped is not None:
+            self._write("advance", dropped=self._dropped)
+
+    def _drop(self, serials: Iterable[int]) -> None:
+        self._dropped = [*(self._dropped or ()), *serials]
+
+    def _write(self, name: str, **parameters: Any) -> Sequence[Sequence[Any]]:
+        self.seq = max(self.seq, self.head.seq + 1)
+        head = self.changes | {"seq": self.seq, "previous": self.head.seq}
+        return self._rows(name, head=head, seq=self.seq, previous=self.head.seq, **parameters)
+
+
+def locked(connection: Connection, space: Space, work: Callable[[Writer], _T], *, restoring: bool = False) -> _T:
+    """Run `work` on the space's writer and commit. It may be run again, even after it has committed."""
+
+    def transaction(run: Run) -> _T:
+        writer = Writer(run, space, restoring=restoring)
+        result = work(writer)
+        writer.finish()
+        return result
+
+    return connection.transact(transaction)
+
+
+def appending(connection: Connection, space: Space, work: Callable[[Writer], _T], head: Head) -> _T:
+    """`locked`, for work that appends once. One query does it if the space still stands at the recent `head`."""
+    if head.epoch:
+        with suppress(_LockNeededError):
+            return work(Writer(connection.write, space, head=head))
+    return locked(connection, space, work)

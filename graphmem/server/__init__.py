@@ -1,5 +1,0 @@
-"""A private Neo4j server, fetched and run for those who have none."""
-
-from graphmem.server.local import Address, LocalServer, Status
-
-__all__ = ["Address", "LocalServer", "Status"]

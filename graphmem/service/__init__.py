@@ -1,0 +1,1 @@
+"""Serving a memory to other programs and to a browser."""

@@ -1,0 +1,192 @@
+"""Writing entities, relations and attributes that the caller gives exactly."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
+
+from graphmem import models, workers
+from graphmem.domain import identity, inputs, times
+from graphmem.domain.identity import Space
+from graphmem.domain.name_uses import EntityRecord
+from graphmem.domain.scopes import PUBLIC
+from graphmem.domain.statements import (
+    Assertion,
+    AttributeStatement,
+    Declaration,
+    Ending,
+    Fact,
+    RelationStatement,
+    fact_id,
+    to_json,
+)
+from graphmem.domain.timeline import CLEARED
+from graphmem.errors import InvalidInputError
+from graphmem.handle import Handle
+from graphmem.read import lookup
+from graphmem.read.presenter import Presenter
+from graphmem.repository.changes import standing
+from graphmem.repository.connection import Sent
+from graphmem.repository.writes import Writer
+from graphmem.write import batches
+from graphmem.write.background import BackgroundWriter
+
+BATCH = 2000
+
+
+@dataclass
+class FactDraft:
+    """A fact that is yet to be given its place in write order and, if `known_at` is None, its time."""
+
+    fact: Fact
+    known_at: int | None
+    repeatable: bool = False
+    """Whether its id may be stored already."""
+
+
+def draft(space: Space, row: inputs.FactRow, scope: str, known_at: int | None) -> FactDraft:
+    """The statement that a row makes, in that scope, with a default for its time."""
+    fact: Fact
+    if isinstance(row, inputs.RelationRow):
+        fact = Assertion(
+            id="",
+            source=identity.ref(space, row.source_type, row.source),
+            source_name=row.source,
+            type=row.type,
+            target=identity.ref(space, row.target_type, row.target),
+            target_name=row.target,
+            properties=None if row.properties is None else to_json(row.properties),
+            shared=row.shared,
+            scope=scope,
+            valid_from=times.instant(row.valid_from),
+            valid_until=times.instant(row.valid_until),
+        )
+    elif isinstance(row, inputs.AttributeRow):
+        fact = AttributeStatement(
+            id="",
+            source=identity.ref(space, row.entity_type, row.entity),
+            source_name=row.entity,
+            key=row.key,
+            value=to_json(row.value),
+            scope=scope,
+            valid_from=times.instant(row.valid_from),
+            valid_until=times.instant(row.valid_until),
+        )
+    else:
+        source = identity.ref(space, row.type, row.name)
+        fact = Declaration(id="", source=source, source_name=row.name, aliases=row.aliases, scope=scope)
+    # With its content in the seed, a row whose id is reused for something else is still written.
+    fact.id = fact_id(fact.source, None if row.id is None else f"{scope}\n{row!r}")
+    return FactDraft(fact, times.instant(row.known_at) if row.known_at else known_at, repeatable=row.id is not None)
+
+
+def drafts(
+    handle: Handle, given: Iterable[object], scope: object, known_at: int | None, *, whole: bool
+) -> Iterable[list[FactDraft]]:
+    """A caller's rows in batches, or as one if they must be taken whole."""
+    default = handle.default_scope(scope)
+
+    def check(row: object) -> tuple[inputs.FactRow, str]:
+        checked = inputs.recognised(row)
+        if isinstance(checked, inputs.MemoryRow):
+            raise InvalidInputError("it has `text`, so it is a memory: give it to store_many")
+        return checked, checked.scope or default()
+
+    @workers.uncollected()
+    def drafted(batch: list[tuple[inputs.FactRow, str]]) -> list[FactDraft]:
+        return [draft(handle.space, row, own, known_at) for row, own in batch]
+
+    return map(drafted, batches.checked(given, check, sys.maxsize if whole else BATCH))
+
+
+def declare(handle: Handle, row: inputs.EntityRow, scope: str, known_at: int | None) -> models.Entity:
+    one = draft(handle.space, row, scope, known_at)
+    presenter = _write_one(handle, one)
+    known = presenter.known(one.fact.source.id)
+    assert known is not None, "a writer is always shown its own words"
+    return presenter.entity(known, models.Entity)
+
+
+def relate(
+    handle: Handle,
+    source: object,
+    target: object,
+    details: Mapping[str, Any],
+    scope: str,
+    known_at: int | None,
+    *,
+    ended: bool = False,
+) -> models.Relation:
+    a, b = lookup.for_write(handle.reads(), [source, target], scope, known_at)
+    ends = {"source": a.name, "source_type": a.ref.type, "target": b.name, "target_type": b.ref.type}
+    one = draft(handle.space, inputs.checked(inputs.RelationRow, {**ends, **details}), scope, known_at)
+    link: RelationStatement = cast(Assertion, one.fact)
+    if ended:
+        one.fact = link = link.ending(link.valid_from)
+    return _write_one(handle, one).stated_relation(link)
+
+
+def set_attribute(
+    handle: Handle, entity: object, details: Mapping[str, Any], scope: str, known_at: int | None
+) -> models.Attribute:
+    ((ref, name),) = lookup.for_write(handle.reads(), [entity], scope, known_at)
+    row = inputs.checked(inputs.AttributeRow, {"entity": name, "entity_type": ref.type, **details})
+    one = draft(handle.space, row, scope, known_at)
+    return _write_one(handle, one).stated_attribute(cast(AttributeStatement, one.fact))
+
+
+def _write_one(handle: Handle, one: FactDraft) -> Presenter:
+    _, records, now = _write(handle, [one], echo=True)
+    reader = handle.reader(max(now, one.fact.known_at))
+    # A writer is shown its own words even in a scope that it cannot read, and nothing else from there.
+    for ref, name_use in one.fact.name_uses() if not reader.covers(one.fact.scope) else ():
+        records[ref.id] = records[ref.id].with_name_use(name_use._replace(scope=PUBLIC))
+    return Presenter(handle.space, reader, records)
+
+
+def write_many(handle: Handle, batches: Iterable[Sequence[FactDraft]], unchanged: int = 0) -> models.Written:
+    counts = {"entities": 0, "relations": 0, "attributes": 0, "ended": 0, "unchanged": unchanged}
+
+    def write(batch: Sequence[FactDraft], sent: Sent) -> None:
+        written, _, _ = _write(handle, batch, sent=sent)
+        counts["unchanged"] += len(batch) - len(written)
+        for fact in written:
+            cleared = isinstance(fact, AttributeStatement) and fact.value == CLEARED
+            counts["ended" if cleared else _COUNTED[type(fact)]] += 1
+
+    with BackgroundWriter() as background:
+        for batch in batches:
+            background.start(partial(write, batch))
+    return models.Written(**counts)
+
+
+_COUNTED = {Declaration: "entities", Assertion: "relations", AttributeStatement: "attributes", Ending: "ended"}
+
+
+def _write(
+    handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False, sent: Sent | None = None
+) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+    attempted: list[Fact] = []
+
+    def work(writer: Writer) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+        # The last attempt may have committed without saying so.
+        if attempted and len(writer.stored(attempted)) == len(attempted):
+            return attempted, writer.entities(end.id for end in attempted[0].ends()), writer.head.now
+        doubtful = [one.fact for one in drafts if one.repeatable]
+        # Asked of an empty database, this would be planned as a scan, and the plan kept while it fills.
+        stored = set(writer.stored(doubtful)) if doubtful and writer.head.seq else set()
+        attempted.clear()
+        for one in drafts:
+            if one.fact.id not in stored:
+                stored.add(one.fact.id)
+                one.fact.known_at = writer.stamp(one.known_at)
+                attempted.append(one.fact)
+        writer.number(*attempted)
+        records = writer.append([], attempted, echo=echo, sent=sent) if attempted else {}
+        return attempted, records, writer.head.now
+
+    # Nothing is saved on a batch, and more is lost if it has to be sent again.
+    # Whether an id is stored can be known for sure only under the lock.
+    alone = len(drafts) == 1 and not drafts[0].repeatable
+    return handle.write(work, standing(handle.connection.read, handle.space) if alone else None)

@@ -1,0 +1,83 @@
+"""Correcting which entity a name in a memory meant.
+
+The old link is retracted, not erased, so a read as of an earlier time is as it always was.
+"""
+
+from dataclasses import replace
+
+from graphmem import models
+from graphmem.domain import identity, inputs, scopes
+from graphmem.domain.name_uses import Basis
+from graphmem.domain.statements import Dated, MemoryRecord, MentionStatement, RelationStatement, fact_id
+from graphmem.domain.times import to_datetime
+from graphmem.errors import InvalidInputError, NotFoundError, ScopeError
+from graphmem.handle import Handle
+from graphmem.read import lookup, memories
+from graphmem.repository.writes import Writer
+from graphmem.write import revise
+
+
+def relink(
+    handle: Handle, id: object, name: object, entity: object, scope: object, known_at: int | None
+) -> models.StoredMemory:
+    id, words = inputs.checked_id(id, "memory_id"), identity.checked_name(name)
+    handle.require_writable()
+    own_scope = scopes.encode(memories.by_id(handle.reads_of_all_time(), id).scope)
+    # By default a privileged handle's writes stay privileged, and a correction reaches all of a memory's readers.
+    written = handle.write_scope(scope)
+    if written != own_scope and (scope is not None or not scopes.audience(own_scope, 0).covers(written)):
+        raise ScopeError(f"a correction reaches all who see its memory, so give it scope={scopes.decode(own_scope)!r}")
+    (target,) = lookup.for_write(handle.reads(), [entity], own_scope, known_at)
+
+    def work(writer: Writer) -> int:
+        records = [memory for memory in writer.memories([id], vectors=True).memories if memory.scope == own_scope]
+        standing = [mention for memory in records for mention in memory.mentions if mention.retracted_at is None]
+        key = identity.normalise(words)
+        wrong = [m for m in standing if identity.normalise(m.words) == key] or [
+            m for m in standing if m.source.key == key
+        ]
+        if not wrong:
+            listed = ", ".join(repr(mention.words) for mention in standing) or "none"
+            raise NotFoundError(f"memory {id!r} does not mention {words!r}; its mentions are: {listed}")
+        latest = max(mention.known_at for mention in wrong)
+        if known_at is not None and known_at < latest:
+            raise InvalidInputError(
+                f"known_at is before the link that it corrects, of {to_datetime(latest).isoformat()}"
+            )
+        moment = max(writer.stamp(known_at), latest)
+        memory = records[0]
+        for mention in wrong:
+            if mention.source != target.ref:
+                memory = _corrected(writer, memory, mention, target, moment)
+        if memory is not records[0]:
+            revise.revise(writer, records, [memory])
+        return moment
+
+    return memories.by_id(handle.reads().at(handle.write(work)), id)
+
+
+def _corrected(
+    writer: Writer, memory: MemoryRecord, wrong: MentionStatement, target: lookup.SpelledEntity, moment: int
+) -> MemoryRecord:
+    right = replace(
+        wrong,
+        source=target.ref,
+        source_name=target.name,
+        known_at=moment,
+        rule="relink",
+        confidence=1.0,
+        basis=Basis.GIVEN.value,
+        evidence=None,
+    )
+    writer.number(right)
+    facts, copies = [], []
+    for fact in memory.facts:
+        copy = revise.moved(fact, wrong, target.ref) if fact.retracted_at is None else None
+        facts.append(replace(fact, retracted_at=moment) if copy else fact)
+        if isinstance(copy, Dated) and not (isinstance(copy, RelationStatement) and copy.source == copy.target):
+            # It is learned now, but is true from when the memory said it.
+            start = copy.known_at if copy.start == copy.known_at else copy.valid_from
+            copies.append(replace(copy, id=fact_id(copy.source), known_at=moment, valid_from=start))
+    writer.number(*copies)
+    mentions = [replace(mention, retracted_at=moment) if mention is wrong else mention for mention in memory.mentions]
+    return replace(memory, mentions=[*mentions, right], facts=[*facts, *copies])

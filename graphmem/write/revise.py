@@ -1,0 +1,146 @@
+"""Taking statements out of the graph, and mending everything that was derived from them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from graphmem.domain import identity, name_variants, scopes
+from graphmem.domain.identity import EntityRef, normalise
+from graphmem.domain.name_uses import GROUNDED, Basis, EntityRecord, NameUse, earliest
+from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement, RelationStatement, Statement, fact_id
+from graphmem.index import features
+from graphmem.repository.writes import Writer
+
+Item = MemoryRecord | Fact
+
+
+def revise(
+    writer: Writer,
+    old: Sequence[Item],
+    new: Sequence[Item],
+    write_next: Callable[[list[EntityRecord]], Sequence[MemoryRecord]] | None = None,
+) -> None:
+    """Swap `old` for `new`, which keep their places in write order.
+
+    A mention that was linked on evidence that is now gone falls back to its own words, which may in turn
+    take away another's evidence. Before that is judged, `write_next` may store more memories; it is given
+    the entities that have changed.
+    """
+    while old:
+        writer.delete(_memories(old), _facts(old))
+        if new:
+            writer.append([features.indexed(memory) for memory in _memories(new)], _facts(new))
+        writer.refresh_endings([fact for fact in _facts(old) if isinstance(fact, RelationStatement)])
+        kept, mentions = _rename(writer, old, new)
+        if write_next:
+            new, write_next = write_next([_evidence(ref, name_uses) for ref, name_uses in kept.items()]), None
+            for ref, name_use in _name_uses(statements_of(new)):
+                kept.setdefault(ref, []).append(name_use)
+        unfounded = [(id, mention) for id, mention in mentions if not _founded(mention, kept[mention.source])]
+        unfounded += _without_their_thread(writer, _memories(old), _memories(new))
+        seqs = {mention.seq for _, mention in unfounded}
+        old = memories = writer.memories({id for id, _ in unfounded}, vectors=True).memories if unfounded else []
+        new = [_fallen_back(writer, memory, seqs) for memory in memories]
+
+
+def _evidence(ref: EntityRef, name_uses: Sequence[NameUse]) -> EntityRecord:
+    """The entity without the name uses that only links gave it, as those links may be about to fall."""
+    return EntityRecord(ref, [name_use.encode() for name_use in name_uses if name_use.basis != Basis.LINKED])
+
+
+def moved(fact: Fact, mention: MentionStatement, to: EntityRef) -> Fact | None:
+    """A copy of a memory's fact with the end that came from `mention` on another entity, if it has such an end."""
+    was = mention.source, normalise(mention.words)
+    copy = fact
+    if (fact.source, normalise(fact.source_name)) == was:
+        copy = replace(copy, source=to, id=fact_id(to, fact.id))
+    if isinstance(copy, RelationStatement) and (copy.target, normalise(copy.target_name)) == was:
+        copy = replace(copy, target=to)
+    return None if copy is fact else copy
+
+
+def _memories(items: Iterable[Item]) -> list[MemoryRecord]:
+    return [item for item in items if isinstance(item, MemoryRecord)]
+
+
+def _facts(items: Iterable[Item]) -> list[Fact]:
+    return [fact for item in items for fact in (item.facts if isinstance(item, MemoryRecord) else [item])]
+
+
+def statements_of(items: Iterable[Item]) -> list[Statement]:
+    return [
+        statement for item in items for statement in (item.statements() if isinstance(item, MemoryRecord) else [item])
+    ]
+
+
+def _name_uses(statements: Iterable[Statement]) -> set[tuple[EntityRef, NameUse]]:
+    return {pair for statement in statements for pair in statement.name_uses()}
+
+
+def _rename(
+    writer: Writer, old: Sequence[Item], new: Sequence[Item]
+) -> tuple[dict[EntityRef, list[NameUse]], list[tuple[str, MentionStatement]]]:
+    """Work out again the name uses that rested on lost statements, and return them with those entities' mentions."""
+    lost = _name_uses(statements_of(old)) - _name_uses(statements_of(new))
+    before = {id: set(record.entries) for id, record in writer.entities({ref.id for ref, _ in lost}).items()}
+    stale = {ref for ref, name_use in lost if name_use.encode() in before.get(ref.id, ())}
+    if not stale:
+        return {}, []
+    remaining = writer.touching(ref.id for ref in stale)
+    found: defaultdict[EntityRef, list[NameUse]] = defaultdict(list)
+    for ref, name_use in _name_uses(remaining.statements):
+        found[ref].append(name_use)
+    kept = {ref: earliest(found[ref]) for ref in stale}
+    writer.rename({ref.id: name_uses for ref, name_uses in kept.items()})
+    return kept, remaining.mentioned_in
+
+
+def _founded(mention: MentionStatement, name_uses: Sequence[NameUse]) -> bool:
+    if mention.basis != Basis.LINKED:
+        return True
+    readers = scopes.audience(mention.scope, mention.known_at)
+    seen = [
+        name_use for name_use in name_uses if readers.sees(name_use.known_at, name_use.scope, name_use.retracted_at)
+    ]
+    return any(name_use.basis in GROUNDED for name_use in seen) and any(
+        normalise(name_use.text) == normalise(mention.words)
+        or (mention.rule != "alias" and name_variants.fit(mention.words, name_use.text, mention.source.type))
+        for name_use in seen
+        if name_use.basis in GROUNDED or name_use.basis == Basis.ALIAS
+    )
+
+
+def _without_their_thread(
+    writer: Writer, old: Sequence[MemoryRecord], new: Sequence[MemoryRecord]
+) -> list[tuple[str, MentionStatement]]:
+    """The mentions that an earlier turn decided, where that turn no longer shows their readers the entity."""
+    threaded = [memory for memory in old if memory.thread]
+    if not threaded:
+        return []
+    still = {(memory.id, mention.source): memory for memory in new for mention in memory.mentions}
+    entities = {mention.source.id for memory in threaded for mention in memory.mentions}
+    return [
+        (id, mention)
+        for id, mention in writer.resting_on(entities, [memory.id for memory in threaded]).mentioned_in
+        if (turn := still.get((str(mention.evidence), mention.source))) is None
+        or not scopes.audience(mention.scope, mention.known_at).sees(turn.known_at, turn.scope)
+    ]
+
+
+def _fallen_back(writer: Writer, memory: MemoryRecord, seqs: set[int]) -> MemoryRecord:
+    mentions, facts = [], memory.facts
+    for mention in memory.mentions:
+        if mention.seq in seqs:
+            own = identity.ref(writer.space, mention.source.type, mention.words)
+            facts = [moved(fact, mention, own) or fact for fact in facts]
+            mention = replace(
+                mention,
+                source=own,
+                source_name=mention.words,
+                rule="exact",
+                confidence=1.0,
+                basis=Basis.GUESSED.value,
+                evidence=None,
+            )
+        mentions.append(mention)
+    return replace(memory, mentions=mentions, facts=facts)
