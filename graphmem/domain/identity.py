@@ -7,23 +7,12 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphmem.domain import limits
+from graphmem.domain import limits, vocabulary
 from graphmem.errors import InvalidInputError
 
-ENTITY_TYPES = ("PERSON", "ORG", "LOCATION", "PRODUCT", "EVENT", "CONCEPT", "ROLE")
-RELATION_TYPES = (
-    "WORKS_AT",
-    "MANAGES",
-    "REPORTS_TO",
-    "KNOWS",
-    "SPOUSE_OF",
-    "LOCATED_IN",
-    "PART_OF",
-    "OWNS",
-    "SAME_AS",
-    "HOLDS",
-)
-SYMMETRIC = frozenset({"SAME_AS", "SPOUSE_OF"})
+ENTITY_TYPES = tuple(vocabulary.ENTITIES)
+RELATION_TYPES = tuple(vocabulary.RELATIONS)
+SYMMETRIC = frozenset(name for name, type in vocabulary.RELATIONS.items() if type.mutual)
 ID_BYTES = 12
 """The size of the id of a space or an entity, which is written in hexadecimal."""
 ID = re.compile(f"[0-9a-f]{{{2 * ID_BYTES}}}")

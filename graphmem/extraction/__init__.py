@@ -15,6 +15,7 @@ from graphmem.extraction.protocol import (
     Passage,
     StatedAttribute,
     StatedRelation,
+    Turn,
 )
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Passage",
     "StatedAttribute",
     "StatedRelation",
+    "Turn",
     "configured",
     "fetch",
 ]

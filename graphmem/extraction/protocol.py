@@ -20,16 +20,26 @@ class KnownName:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """An earlier memory of the same thread."""
+
+    text: str
+    speaker: str | None = None
+
+
+@dataclass(frozen=True)
 class Passage:
-    """One memory's text, and what is known about it."""
+    """One memory's text, and what is known about it. It offers only what all of the memory's readers may see."""
 
     text: str
     known_at: datetime
     title: str | None = None
     speaker: str | None = None
     known: Callable[[], Sequence[KnownName]] = tuple
-    """Finds the known names that all of the memory's readers may see. Earlier passages add to them,
-    so call it only after yielding those passages' extractions."""
+    """Finds the known names in the text. Earlier passages add to them, so call it only after yielding those
+    passages' extractions."""
+    earlier: Callable[[], Sequence[Turn]] = tuple
+    """Fetches the thread's last few turns, oldest first. It may be called at any time, and may cost a query."""
 
 
 @dataclass(frozen=True)
@@ -42,21 +52,30 @@ class Name:
     words: str
     type: str
     sure: bool = True
-    """False when the type is a guess, which yields to a known entity of that name."""
+    """False when the type is a guess, which yields to a declared type and to a sure reading."""
     aliases: tuple[str, ...] = ()
     """Other names that the text states for it."""
+    pronoun: bool = False
+    """The words are a pronoun ("He", "her", "it") for something that only the thread's last turns name. If they
+    do not settle which, it is dropped with its facts."""
 
 
 @dataclass(frozen=True)
 class StatedRelation:
-    source: Name
+    """A relation that holds, is over or replaces others. One that is over may have None for one of its ends."""
+
+    source: Name | None
     type: str
-    target: Name
+    target: Name | None
     properties: Mapping[str, Any] | None = None
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     ended: bool = False
     """The text says that the relation is over: at `valid_until`, or else by the time it was written."""
+    replaces: bool = False
+    """It takes the place of those before it: "I work at Globex now", "my new boss is Kenji"."""
+    leans: bool = False
+    """The text says so only together with the turn before it, as a bare answer does. It goes when that turn does."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +87,9 @@ class StatedAttribute:
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     denies: str | None = None
-    """The value that is over, when clearing any other would be wrong."""
+    """With no value, the one that is over, when clearing any other would be wrong: "I'm not vegan any more"."""
+    leans: bool = False
+    """As for a relation."""
 
 
 @dataclass(frozen=True)

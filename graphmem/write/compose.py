@@ -204,13 +204,14 @@ def _checked(found: Extraction) -> Extraction:
     def name(given: Name) -> Name:
         if given not in canonical:
             aliases = tuple(identity.checked_name(alias, "alias") for alias in given.aliases)
-            canonical[given] = Name(
-                identity.checked_name(given.words), identity.entity_type(given.type), given.sure, aliases
+            canonical[given] = replace(
+                given, words=identity.checked_name(given.words), type=identity.entity_type(given.type), aliases=aliases
             )
         return canonical[given]
 
     for given in found.names:
-        name(given)
+        if not given.pronoun:
+            name(given)
     relations = [
         replace(
             fact,
@@ -220,6 +221,7 @@ def _checked(found: Extraction) -> Extraction:
             properties=fact.properties and inputs.checked_object(fact.properties, "properties"),
         )
         for fact in found.relations
+        if fact.source and fact.target and not (fact.source.pronoun or fact.target.pronoun)
     ]
     attributes = [
         replace(
@@ -229,5 +231,6 @@ def _checked(found: Extraction) -> Extraction:
             value=inputs.checked_json(fact.value),
         )
         for fact in found.attributes
+        if not fact.entity.pronoun
     ]
     return Extraction(list(canonical.values()), relations, attributes)
