@@ -62,6 +62,32 @@ def test_forgetting_an_entity_takes_its_memories_and_facts(memory):
     assert "Ana" not in repr(memory.recall("Ana Ruiz at Acme", as_of="9999"))
 
 
+@pytest.mark.parametrize("words, declared", [("Bill", True), ("Mr. Gates", True), ("William", False)])
+def test_forgetting_an_entity_takes_text_that_calls_it_by_any_name(memory, monkeypatch, words, declared):
+    monkeypatch.setattr("graphmem.write.forget._BATCH", 1)
+    memory.store("Acme opened a new office.", id="kept")
+    before = memory.stats()
+    if declared:
+        memory.add_entity("PERSON", "William Gates", aliases=["Bill"], known_at="2020")
+    else:
+        memory.store("Met with William Gates.", known_at="2020")
+    memory.store(f"{words} works at Acme.")
+    memory.store_document("The plan was approved.", title=words if words == "Bill" else "William Gates")
+    gone = memory.forget(entity=("PERSON", "William Gates"))
+    assert gone == Counts(memories=2 if declared else 3, entities=1, relations=1)
+    assert memory.stats() == before
+
+
+def test_a_document_titled_with_a_name_goes_even_if_it_came_first(memory):
+    memory.store_document("The review went badly.", id="review", title="Ana Ruiz")
+    memory.add_entity("ORG", "Mercury")
+    memory.store_document("Sales doubled.", id="firm", title="Mercury")
+    memory.add_facts([{"type": "PERSON", "name": name} for name in ("Ana Ruiz", "Mercury")])
+    assert memory.forget(entity=ANA) == Counts(memories=1, entities=1)
+    assert memory.forget(entity=("PERSON", "Mercury")) == Counts(entities=1)
+    assert [note.document for note in memory.get_memories()] == ["firm"]
+
+
 def test_forgetting_one_scope_leaves_what_was_shared_with_another(user, memory):
     for id, scope in {"a": "a", "either": ["a", "b"], "both": [["a", "b"]]}.items():
         memory.store("Ana Ruiz works at Acme.", id=id, scope=scope)

@@ -87,6 +87,11 @@ RETURN {{statement r}}, [e.id, e.type, e.key], [other.id, other.type, other.key]
 {{changed m GraphmemMemory 0}} AND m.scope CONTAINS $scope
 RETURN m.id, m.scope ORDER BY m.seq
 
+// name: document_titles
+MATCH (m:GraphmemMemory {space: $space}) USING INDEX m:GraphmemMemory(space, document)
+WHERE m.document IS NOT NULL AND m.title IS NOT NULL
+RETURN DISTINCT m.document, m.title
+
 // name: orphans
 // How many of these entities the reader would lose with the given number of statements that name them.
 {{reading}}

@@ -60,6 +60,10 @@ class UnfilteredReads:
         """In write order, the id and scope of each memory whose scope holds some text."""
         return [(row[0], row[1]) for row in self._rows("memories_in_scope", scope=scope)]
 
+    def document_titles(self) -> list[tuple[str, str]]:
+        """The id and title of each document that has one."""
+        return [(row[0], row[1]) for row in self._rows("document_titles")]
+
     def stored(self, facts: Iterable[Fact]) -> dict[str, str]:
         """The scope of each of these facts that is stored, by id."""
         return dict(self._rows("stored_ids", rows=addresses(facts))[0][0])

@@ -7,6 +7,7 @@ from functools import partial
 
 from graphmem import models
 from graphmem.domain import inputs, scopes, timeline
+from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import GROUNDED
 from graphmem.domain.scopes import Grant
 from graphmem.domain.statements import (
@@ -16,6 +17,7 @@ from graphmem.domain.statements import (
     Ending,
     Fact,
     MemoryRecord,
+    MentionStatement,
     RelationStatement,
     source_of,
 )
@@ -33,7 +35,7 @@ _BATCH = 1000
 
 @dataclass
 class ForgetPlan:
-    """The memories and facts to go, in write order, and what if anything is to be left of each."""
+    """The memories and facts to go, oldest first, and what if anything is to be left of each."""
 
     memories: Sequence[str] = ()
     facts: Sequence[Fact] = ()
@@ -48,11 +50,12 @@ def forget(handle: Handle, targets: Mapping[str, object], *, dry_run: bool) -> m
     plan = _PLANS[given[0][0]](handle, given[0][1])
     counts = _count(handle, plan)
     if not dry_run:
-        # Newest first: an entity's name uses and the links that rest on them are then mended once, at the end.
-        for facts in batches.chunks(reversed(plan.facts), _BATCH):
-            handle.write(partial(_erase, handle, ForgetPlan((), facts, plan.remainder)))
+        # What rests on other statements goes before them: memories before facts, and the newest first. So no link
+        # falls back in between, and an interrupted call finds all the rest when it is made again.
         for ids in batches.chunks(reversed(plan.memories), _BATCH):
             handle.write(partial(_erase, handle, ForgetPlan(ids, (), plan.remainder)))
+        for facts in batches.chunks(reversed(plan.facts), _BATCH):
+            handle.write(partial(_erase, handle, ForgetPlan((), facts, plan.remainder)))
     return counts
 
 
@@ -132,22 +135,42 @@ def _fact(handle: Handle, id: object) -> ForgetPlan:
 
 
 def _entity(handle: Handle, entity: object) -> ForgetPlan:
-    """Its facts, and the memories that mention it. One whose link to it was corrected loses only that link."""
+    """Its facts, the memories that mention it, and the documents about it. A corrected link goes without its text."""
     id = lookup.entity_id(handle.reads_of_all_time(), entity)
     touching = handle.unfiltered().touching([id])
+    facts = [fact for fact in _covered(handle, touching.statements) if fact.memory is None]
+    links = [(memory, mention) for memory, mention in touching.mentioned_in if handle.grant.covers(mention.scope)]
+    if not facts and not links:
+        return ForgetPlan()
+    links.sort(key=lambda link: link[1].known_at)
+    passages = _passages_about(handle, touching.entities[id].ref, links)
+    # Decided now, by place in write order, because erasing one batch can move the links of the next.
+    doomed = {mention.seq for _, mention in links if mention.retracted_at is None} | {one.seq for one in passages}
 
     def remainder(item: Item) -> Item | None:
-        if not isinstance(item, MemoryRecord) or any(
-            m.source.id == id and m.retracted_at is None for m in item.mentions
-        ):
+        if not isinstance(item, MemoryRecord) or any(one.seq in doomed for one in (item, *item.mentions)):
             return None
         mentions = [mention for mention in item.mentions if mention.source.id != id]
         facts = [fact for fact in item.facts if all(end.id != id for end in fact.ends())]
         return replace(item, mentions=mentions, facts=facts)
 
-    facts = [fact for fact in _covered(handle, touching.statements) if fact.memory is None]
-    ids = (id for id, mention in touching.mentioned_in if handle.grant.covers(mention.scope))
+    ids = [*(memory for memory, _ in links), *(passage.id for passage in passages)]
     return ForgetPlan(list(dict.fromkeys(ids)), facts, remainder)
+
+
+def _passages_about(
+    handle: Handle, entity: EntityRef, links: Iterable[tuple[str, MentionStatement]]
+) -> list[MemoryRecord]:
+    """The passages of documents titled with the entity's name. Those read before it was known have no link to it."""
+    titles = {entity.key, *(normalise(mention.words) for _, mention in links if mention.role == "title")}
+    unfiltered = handle.unfiltered()
+    documents = [document for document, title in unfiltered.document_titles() if normalise(title) in titles]
+    found = []
+    for passages in timeline.grouped(unfiltered.memories([], documents).memories, lambda passage: passage.document):
+        about = {m.source for one in passages for m in one.mentions if m.role == "title" and m.retracted_at is None}
+        if entity in about or (not about and normalise(passages[0].title or "") == entity.key):
+            found += passages
+    return found
 
 
 def _scope(handle: Handle, scope: object) -> ForgetPlan:
