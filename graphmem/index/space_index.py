@@ -157,16 +157,14 @@ class CachedIndex:
 
     def wrote(self, writer: Writer) -> None:
         """Take in a write that has committed, if it follows straight on, or else leave it for the next read."""
-        if (found := writer.echo()) and self.lock.acquire(blocking=False):
-            try:
+        if (found := writer.echo()) and not self.lock.locked():
+            with self.lock:
                 if (self.state.epoch, self.state.seq) == (writer.head.epoch, writer.head.seq) and not self._next:
                     # The write stands, and the next read will say what is wrong.
                     with suppress(ModelError):
                         self._apply(self.state, found)
                         self.saw(found.head)
                         return
-            finally:
-                self.lock.release()
         self.behind = True
 
     def catch_up_with(self, writer: Writer) -> Head:

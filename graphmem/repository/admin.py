@@ -120,15 +120,15 @@ def spaces(connection: Connection, user_id: str | None, project: str | None) -> 
 def frozen(connection: Connection, space: Space) -> Iterator[tuple[SpaceProperties, Iterator[MemoryRecord | Fact]]]:
     """Keep writers out of a space, and give its memories and structured facts as a stream in write order."""
     given = {"space": space.id}
-    with connection.holding(query("admin_hold"), given) as transaction:
+    with connection.holding(query("admin_hold"), given) as stream:
 
         def standing() -> SpaceProperties:
-            found = transaction.run(query("admin_hold"), p=given).single()
-            return SpaceProperties(**found[0]) if found else SpaceProperties()
+            found = list(stream(query("admin_hold"), given))
+            return SpaceProperties(**found[0][0]) if found else SpaceProperties()
 
         # Sent as writes, so that in a cluster the leader answers and not a member that is behind.
         unfiltered = UnfilteredReads(connection.write, space)
-        yield standing(), _items(unfiltered, iter(transaction.run(query("admin_contents"), p=given)))
+        yield standing(), _items(unfiltered, stream(query("admin_contents"), given))
         # This fails if the lock was lost on the way, as when the server restarts.
         standing()
 

@@ -1,11 +1,14 @@
 """Reaching Neo4j: shared drivers, retries, and its errors as graphmem's."""
 
+import logging
 import os
 import threading
 import time
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlsplit
@@ -14,11 +17,15 @@ import neo4j
 from neo4j import exceptions
 
 from graphmem import settings
-from graphmem.errors import DatabaseError, InvalidInputError, UnavailableError
+from graphmem.errors import DatabaseError, GraphmemError, InvalidInputError, UnavailableError
 from graphmem.local_neo4j import LocalServer
+from graphmem.repository import receipts
+from graphmem.repository.interrupts import sheltered
 
+_log = logging.getLogger(__name__)
 _T = TypeVar("_T")
-Rows = list[neo4j.Record]
+Rows = list[tuple[Any, ...]]
+Stream = Callable[[str, Mapping[str, Any]], Iterator[Any]]
 Sent = Callable[[], None]
 """Called once Neo4j has a query, and there is nothing to do but wait."""
 
@@ -30,7 +37,15 @@ class Run(Protocol):
 
 
 _CONNECT_SECONDS = 5.0
-_UNREACHABLE = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.DatabaseUnavailable)
+_IDLE_SECONDS = 1.0
+"""A connection that has been idle for longer is tested before use, as proxies drop them without a word."""
+_STREAMED_ROWS = 1000
+_UNREACHABLE = (
+    exceptions.ServiceUnavailable,
+    exceptions.SessionExpired,
+    exceptions.DatabaseUnavailable,
+    exceptions.ConnectionAcquisitionTimeoutError,
+)
 # Neo4j is read-committed, so a query can meet something that another has just deleted.
 _RACES = (
     "Neo.ClientError.Statement.EntityNotFound",
@@ -97,32 +112,55 @@ class Connection:
         return self._alone(query, parameters, sent, neo4j.WRITE_ACCESS)
 
     def _alone(self, query: str, parameters: Mapping[str, Any], sent: Sent | None, mode: str) -> Rows:
-        def attempt() -> Rows:
-            with self._open(mode) as session:
-                return _run(session, query, parameters, sent)
-
-        return self._retrying(attempt)
+        return self._retrying(mode, lambda session, check: _run(session, check, query, parameters, sent))
 
     def transact(self, work: Callable[[Run], _T]) -> _T:
         """Run `work` in a transaction. It is run again after a passing fault, even one during the commit."""
 
-        def attempt() -> _T:
-            with self._open(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
-                return work(partial(_run, transaction))
+        def attempt(session: neo4j.Session, check: Callable[[], None]) -> _T:
+            transaction = session.begin_transaction()
+            result = work(partial(_run, transaction, check))
+            check()
+            transaction.commit()
+            return result
 
-        return self._retrying(attempt)
+        return self._retrying(neo4j.WRITE_ACCESS, attempt)
 
     @contextmanager
-    def holding(self, query: str, parameters: Mapping[str, Any]) -> Iterator[neo4j.Transaction]:
-        """Keep the locks that `query` takes until the block ends or the process dies. Nothing is committed."""
+    def holding(self, query: str, parameters: Mapping[str, Any]) -> Iterator[Stream]:
+        """Keep the locks that `query` takes until the block ends or the process dies. Nothing is committed.
+
+        It gives a function that streams the rows of a further query in the same transaction.
+        """
+        opened: list[neo4j.Session] = []
+
+        def begin(check: Callable[[], None]) -> neo4j.Transaction:
+            session = self._open(neo4j.WRITE_ACCESS)
+            opened.append(session)
+            try:
+                transaction = session.begin_transaction()
+                _run(transaction, check, query, parameters)
+                check()
+            except BaseException:
+                _drop(session)
+                raise
+            return transaction
+
+        def stream(query: str, parameters: Mapping[str, Any]) -> Iterator[Any]:
+            rows = sheltered(lambda _: receipts.rows(transaction, query, parameters))
+            while chunk := sheltered(lambda _: list(islice(rows, _STREAMED_ROWS))):
+                yield from chunk
+
         self.read("RETURN 1", {})
         try:
-            with self._open(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
-                transaction.run(query, p=parameters).consume()
-                yield transaction
-                transaction.rollback()
+            transaction = sheltered(begin)
+            yield stream
+            sheltered(lambda _: opened[0].close())
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             raise self._explained(error) from error
+        finally:
+            for session in opened:
+                _drop(session)
 
     def close(self) -> None:
         with self._lock:
@@ -130,21 +168,32 @@ class Connection:
                 self._driver.close()
                 self._driver = None
 
-    def _retrying(self, attempt: Callable[[], _T]) -> _T:
-        deadline, pause = time.monotonic() + self._patience, 0.005
-        while True:
-            try:
-                return attempt()
-            except (exceptions.Neo4jError, exceptions.DriverError) as error:
-                unreachable = isinstance(error, _UNREACHABLE)
-                passing = unreachable or error.is_retryable() or getattr(error, "code", None) in _RACES
-                # A server that has never answered is most likely a wrong address, so that fails at once.
-                if not passing or time.monotonic() > deadline or (unreachable and self._session is None):
-                    raise self._explained(error) from error
-                if unreachable and self.target.home:
-                    self._connect()
-            time.sleep(pause)
-            pause = min(pause * 2, 0.5)
+    def _retrying(self, mode: str, attempt: Callable[[neo4j.Session, Callable[[], None]], _T]) -> _T:
+        def until_done(check: Callable[[], None]) -> _T:
+            deadline, pause = None, 0.005
+            while True:
+                try:
+                    with _closing(self._open(mode)) as session:
+                        return attempt(session, check)
+                except (exceptions.Neo4jError, exceptions.DriverError) as error:
+                    # Patience starts at the first failure, which may itself have taken long to show.
+                    deadline = deadline or time.monotonic() + self._patience
+                    if not self._is_passing(error) or time.monotonic() >= deadline:
+                        raise self._explained(error) from error
+                    check()
+                    _log.info("retrying after %s from %r", type(error).__name__, self.target)
+                    if isinstance(error, _UNREACHABLE) and self.target.home:
+                        self._connect()
+                time.sleep(pause)
+                pause = min(pause * 2, 0.5)
+
+        return sheltered(until_done)
+
+    def _is_passing(self, error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
+        if isinstance(error, _UNREACHABLE):
+            # A server that has never answered is most likely a wrong address, so that fails at once.
+            return self._session is not None
+        return error.is_retryable() or getattr(error, "code", None) in _RACES
 
     def _open(self, mode: str) -> neo4j.Session:
         if self._pid != os.getpid():
@@ -156,7 +205,7 @@ class Connection:
     def _introduce(self, driver: neo4j.Driver) -> dict[str, Any]:
         """Learn the database's name, which saves a round trip on every later query."""
         options: dict[str, Any] = {"notifications_min_severity": "OFF", "database": self.target.database}
-        with driver.session(**options) as session:
+        with _closing(driver.session(**options)) as session:
             options["database"] = session.run("RETURN 1").consume().database
         if not isinstance(driver, neo4j.BoltDriver):
             # In a cluster, bookmarks make a member wait until it has this process's own writes.
@@ -199,13 +248,38 @@ class Connection:
 _inherited: list[neo4j.Driver | None] = []
 
 
+@contextmanager
+def _closing(session: neo4j.Session) -> Iterator[neo4j.Session]:
+    """Return the session's connection to the pool only if it is certain to be in step."""
+    try:
+        yield session
+    except (GraphmemError, exceptions.Neo4jError):
+        raise
+    except BaseException:
+        _drop(session)
+        raise
+    finally:
+        session.close()
+
+
+def _drop(session: neo4j.Session) -> None:
+    """Close the session's socket, if it still has one. Neo4j then rolls its transaction back."""
+    # The driver does this for a cancelled task, and has no other way to ask for it.
+    session.__exit__(CancelledError, CancelledError(), None)
+
+
 def _run(
-    runner: neo4j.Session | neo4j.Transaction, query: str, parameters: Mapping[str, Any], sent: Sent | None = None
+    runner: neo4j.Session | neo4j.Transaction,
+    check: Callable[[], None],
+    query: str,
+    parameters: Mapping[str, Any],
+    sent: Sent | None = None,
 ) -> Rows:
-    result = runner.run(query, p=parameters)
+    check()
+    rows = receipts.rows(runner, query, parameters)
     if sent:
         sent()
-    return list(result)
+    return list(rows)
 
 
 def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
@@ -217,7 +291,8 @@ def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
             auth=auth,
             telemetry_disabled=True,
             connection_timeout=_CONNECT_SECONDS,
-            connection_acquisition_timeout=2 * _CONNECT_SECONDS,
+            connection_acquisition_timeout=_CONNECT_SECONDS + 1,
+            liveness_check_timeout=_IDLE_SECONDS,
             max_connection_pool_size=500,
         )
     except (exceptions.ConfigurationError, ValueError) as error:
