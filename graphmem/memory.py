@@ -18,7 +18,7 @@ from graphmem.read import graph, memories, overview, suggestions
 from graphmem.read.lookup import EntityArgument
 from graphmem.read.presenter import text_fields
 from graphmem.recall import pipeline
-from graphmem.write import bulk, conversations, draft_rows, facts, forget, relink, snapshots, store
+from graphmem.write import conversations, draft_rows, facts, forget, relink, snapshots, store
 
 
 class Memory:
@@ -146,8 +146,11 @@ class Memory:
         scope: Scope | None = None,
     ) -> list[models.MemoryText]:
         """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
-        memories = bulk.stored(self._handle, rows, scope, times.instant(known_at, "known_at"))
-        return [models.MemoryText(**text_fields(memory)) for memory in memories]
+        stored: list[models.MemoryText] = []
+        for drafts in draft_rows.drafts(self._handle, rows, scope, times.instant(known_at, "known_at")):
+            store.store(self._handle, drafts)
+            stored += (models.MemoryText(**text_fields(draft.memory)) for draft in drafts)
+        return stored
 
     def store_messages(
         self,

@@ -5,7 +5,7 @@ import pytest
 from graphmem import ConflictError, InvalidInputError, Memory, ModelError
 from graphmem.domain import limits
 from graphmem.extraction import Extraction, Name, StatedRelation
-from graphmem.write import batches, draft_rows
+from graphmem.write import draft_rows
 
 CHAPTER = "\n\n".join(
     f"Paragraph {n} tells of Robin Hood,\nwho walked far. " + "The road was long. " * 30 for n in range(4)
@@ -234,7 +234,6 @@ def test_a_streamed_row_can_name_an_entity_from_the_batch_before(memory, monkeyp
 
 def test_the_names_in_a_long_list_are_looked_up_before_any_of_it_is_stored(memory, monkeypatch):
     monkeypatch.setattr(draft_rows, "BATCH", 1)
-    monkeypatch.setattr(batches, "_MOST_KEPT", 1)
     memory.add_entity("PERSON", "Jordan")
     country, person = ({"text": "Noted.", "entities": [given]} for given in (("LOCATION", "Jordan"), "Jordan"))
     memory.store_many([country, person, person, person])

@@ -86,8 +86,9 @@ WHERE <n>.changed > <after>
   ends_retracted: [t IN <r>.ends_retracted | {{micros t}}]}]
 
 // name: memory_properties m
-<m> {.id, .text, .scope, .seq, .title, .speaker, .thread, .document, .metadata,
-  known_at: {{micros <m>.known_at}}, vector: CASE WHEN $whole THEN <m>.vector END}
+// A memory's own properties, without those derived for search.
+<m> {.*, known_at: {{micros <m>.known_at}}, vector: CASE WHEN $whole THEN <m>.vector END,
+  terms: null, tags: null, links: null, subjects: null}
 
 // name: answer
 // The end of every read: `nodes`, `edges` and `memories`, with the entities at the ends of the edges.

@@ -13,6 +13,8 @@ VALUE_CHARS = 1_000_000
 VALUE_NESTING = 32
 SCOPE_CHARS = 500
 SCOPE_PATHS = 1_000
+BATCH_CHARS = 4_000_000
+"""Where a batch is cut short. A transaction takes many times the size of its text in Neo4j's heap."""
 DEPTH = 6
 OVERVIEW = 2_000
 PATH_LENGTH = 12

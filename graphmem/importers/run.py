@@ -140,6 +140,6 @@ class _Import:
         self._count(drafts, surplus, len(drafts))
 
     def _count(self, drafts: Sequence[MemoryDraft], surplus: Sequence[str], given: int) -> None:
-        fresh, old, _ = store.sorted_out(self._handle, self._handle.unfiltered(), drafts, surplus)
+        fresh, old, _ = store.check(self._handle, self._handle.unfiltered(), drafts, surplus)
         new = len(fresh) - len(old) + len(surplus)
         self.counts.update(memories=new, replaced=len(old), unchanged=given - len(fresh))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, TypeVar
 
 from graphmem import models
@@ -23,6 +24,9 @@ from graphmem.domain.times import NEVER, bounded, to_datetime
 
 _E = TypeVar("_E", bound=models.Entity)
 _D = TypeVar("_D", bound=Dated)
+_MEMORY_TIMES = [
+    name for name, field in models.MemoryText.model_fields.items() if field.annotation in (datetime, datetime | None)
+]
 _VERBS = {
     "SPOUSE_OF": "is the spouse of",
     "LOCATED_IN": "is located in",
@@ -151,17 +155,10 @@ class Presenter:
 
 
 def text_fields(memory: MemoryRecord) -> dict[str, Any]:
-    return {
-        "id": memory.id,
-        "text": memory.text,
-        "title": memory.title,
-        "speaker": memory.speaker,
-        "thread": memory.thread,
-        "document": memory.document,
-        "metadata": json.loads(memory.metadata) if memory.metadata else {},
-        "known_at": to_datetime(memory.known_at),
-        "scope": scopes.decode(memory.scope),
-    }
+    """The fields of `MemoryText`, from the stored fields of the same names."""
+    shown = {name: getattr(memory, name) for name in models.MemoryText.model_fields}
+    shown |= {name: to_datetime(shown[name]) for name in _MEMORY_TIMES if shown[name] is not None}
+    return shown | {"metadata": json.loads(memory.metadata or "{}"), "scope": scopes.decode(memory.scope)}
 
 
 def verb(relation_type: str) -> str:

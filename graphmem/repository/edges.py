@@ -31,6 +31,7 @@ _OWN: dict[str, type[Statement]] = {
 _ESCAPE = "USER."
 _STRUCTURAL = frozenset({"source", "target", "endings"})
 _FIELDS = {kind: {field.name for field in fields(kind)} - _STRUCTURAL for kind in (*_OWN.values(), Assertion)}
+_MEMORY_FIELDS = [field.name for field in fields(MemoryRecord)]
 # Naming the types lets Neo4j skip a hub's mentions unread, but each new list of them is planned afresh.
 _MOST_NAMED_TYPES = 30
 
@@ -92,6 +93,10 @@ def ending_columns(endings: Sequence[End]) -> dict[str, list[Any]]:
     return dict(zip(End._fields, map(list, zip(*filled, strict=True)), strict=bool(endings)))
 
 
+def _memory(node: Mapping[str, Any]) -> MemoryRecord:
+    return MemoryRecord(**{key: node[key] for key in _MEMORY_FIELDS if node.get(key) is not None})
+
+
 def record(row: Sequence[Any]) -> EntityRecord:
     id, type, key, entries = row
     return EntityRecord(EntityRef(id, type, key), entries or [])
@@ -116,7 +121,7 @@ def answer(rows: Sequence[Sequence[Any]]) -> Answer:
     as_of, entity_rows, edge_rows, memory_rows = rows[0][:4]
     entities = {row[0]: record(row) for row in entity_rows}
     refs = {id: found.ref for id, found in entities.items()}
-    memories = {row["id"]: MemoryRecord(**row | {"vector": row["vector"] or b""}) for row in memory_rows if row["id"]}
+    memories = {row["id"]: _memory(row) for row in memory_rows if row.get("id")}
     result = Answer(as_of, entities, [], list(memories.values()), [])
     # An edge that is deleted while it is being read comes back empty.
     for row in sorted((row for row in edge_rows if "seq" in row[3]), key=lambda row: row[3]["seq"]):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from graphmem import workers
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import OWN, NameUse, earliest
 from graphmem.domain.statements import AttributeStatement, Ending, Fact, MemoryRecord, RelationStatement, Statement
@@ -18,7 +17,6 @@ class IndexedMemory(NamedTuple):
     derived: Mapping[str, Any]
 
 
-@workers.uncollected()
 def append_rows(memories: Sequence[IndexedMemory], facts: Sequence[Fact]) -> dict[str, Any]:
     """The lists that `append` takes."""
     places = _EntityPositions()

@@ -8,7 +8,7 @@ from graphmem.domain.identity import EntityRef, Space
 from graphmem.domain.name_uses import EntityRecord
 from graphmem.domain.statements import Fact, RelationStatement
 from graphmem.repository import edges
-from graphmem.repository.connection import Run, Sent
+from graphmem.repository.connection import Run
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 
@@ -20,8 +20,8 @@ class UnfilteredReads:
         self.run = run
         self.space = space
 
-    def _rows(self, name: str, sent: Sent | None = None, **parameters: Any) -> Sequence[Sequence[Any]]:
-        return self.run(query(name), {"space": self.space.id, **parameters}, sent)
+    def _rows(self, name: str, **parameters: Any) -> Sequence[Sequence[Any]]:
+        return self.run(query(name), {"space": self.space.id, **parameters})
 
     def memories(self, ids: Iterable[str], documents: Iterable[str] = (), *, vectors: bool = False) -> Answer:
         return edges.answer(self._rows("raw_memories", ids=list(ids), documents=list(documents), whole=vectors))

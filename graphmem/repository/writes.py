@@ -11,7 +11,7 @@ from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, Re
 from graphmem.errors import ConflictError
 from graphmem.repository import edges
 from graphmem.repository.changes import Changes, Head
-from graphmem.repository.connection import Connection, Run, Sent
+from graphmem.repository.connection import Connection, Run
 from graphmem.repository.parameters import IndexedMemory, append_rows, name_use_columns
 from graphmem.repository.unfiltered_reads import UnfilteredReads, addresses
 
@@ -59,12 +59,7 @@ class Writer(UnfilteredReads):
             item.seq = self.seq
 
     def append(
-        self,
-        records: Sequence[IndexedMemory],
-        facts: Sequence[Fact],
-        *,
-        echo: bool = False,
-        sent: Sent | None = None,
+        self, records: Sequence[IndexedMemory], facts: Sequence[Fact], *, echo: bool = False
     ) -> dict[str, EntityRecord]:
         """Store numbered memories and facts. With `echo`, return the entities that they touch."""
         links = [fact for fact in facts if isinstance(fact, RelationStatement)]
@@ -77,7 +72,7 @@ class Writer(UnfilteredReads):
             self.changes["types"] = list(self.head.types)
         if not self.head.structured and any(isinstance(fact, Assertion) and not fact.memory for fact in facts):
             self.changes["structured"] = True
-        written = self._write("append", sent=sent, echo=echo, alone=None if self.locked else self.head.epoch, **rows)
+        written = self._write("append", echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
         ended, touched, memories = written[0]

@@ -2,45 +2,61 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from itertools import islice
 from typing import TypeVar
 
+from graphmem.domain import limits
+from graphmem.domain.statements import Declaration, Fact, MemoryRecord
 from graphmem.errors import InvalidInputError
 
 _T = TypeVar("_T")
-_MOST_KEPT = 10_000
 
 
-def chunks(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
-    iterator = iter(items)
-    while chunk := list(islice(iterator, size)):
+def text_size(item: MemoryRecord | Fact) -> int:
+    """About how many characters a memory or a fact holds."""
+    own = sum(len(value) for value in vars(item).values() if type(value) is str)
+    return own + sum(map(len, item.aliases)) if isinstance(item, Declaration) else own
+
+
+def chunks(items: Iterable[_T], size: int, chars: Callable[[_T], int] = lambda _: 0) -> Iterator[list[_T]]:
+    """Lists of `size` items, cut short where their `chars` add up to more than Neo4j should hold at once."""
+    chunk: list[_T] = []
+    total = 0
+    for item in items:
+        chunk.append(item)
+        total += chars(item)
+        if len(chunk) == size or total >= limits.BATCH_CHARS:
+            yield chunk
+            chunk, total = [], 0
+    if chunk:
         yield chunk
 
 
 def checked(
-    rows: Iterable[object], check: Callable[[object], _T], size: int, reads: Callable[[object], bool] | None = None
-) -> Iterable[list[_T]]:
-    """Checked rows in batches. A collection is checked whole before the first; a stream, as it is read.
-
-    `reads` tells a row whose check reads the database, and so may come out otherwise a second time.
-    """
+    rows: Iterable[object],
+    check: Callable[[object], _T],
+    size: int,
+    chars: Callable[[_T], int] = lambda _: 0,
+    *,
+    whole: bool = False,
+) -> Iterator[list[_T]]:
+    """Checked rows in batches. A collection is checked whole before the first; a stream, as it is read."""
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InvalidInputError(f"rows must be an iterable of mappings, not {type(rows).__name__}")
-    streamed = not isinstance(rows, Sized)
+    stored = 0
 
     def each() -> Iterator[_T]:
-        for number, row in enumerate(rows):
+        for number, row in enumerate(rows, 1):
             try:
                 yield check(row)
             except InvalidInputError as error:
-                stored = number - number % size if streamed else 0
                 outcome = f"only the first {stored:,} rows were stored" if stored else "nothing was stored"
-                raise InvalidInputError(f"row {number + 1}: {error}; {outcome}") from None
+                raise InvalidInputError(f"row {number}: {error}; {outcome}") from None
 
-    if streamed:
-        return chunks(each(), size)
-    if not isinstance(rows, list | tuple) or len(rows) <= max(size, _MOST_KEPT) or (reads and any(map(reads, rows))):
-        return list(chunks(each(), size))
-    # Checking twice is quicker than having the garbage collector pass over so many kept rows again and again.
-    deque(each(), maxlen=0)
-    return chunks(each(), size)
+    batches = chunks(each(), size, chars)
+    if whole or isinstance(rows, Sized):
+        # Taking each batch off a queue lets it be freed once it is stored.
+        waiting = deque(batches)
+        batches = (waiting.popleft() for _ in range(len(waiting)))
+    for batch in batches:
+        yield batch
+        stored += len(batch)

@@ -2,13 +2,13 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
-from graphmem.domain import identity, inputs, scopes, times
+from graphmem.domain import identity, scopes, times
 from graphmem.domain.name_uses import EntityRecord
 from graphmem.domain.statements import (
     Assertion,
@@ -20,8 +20,7 @@ from graphmem.domain.statements import (
     fact_id,
     to_json,
 )
-from graphmem.errors import GraphmemError, InvalidInputError, ModelError
-from graphmem.extraction.protocol import Extraction, KnownName, Name, Passage, StatedAttribute, StatedRelation
+from graphmem.extraction.protocol import Extraction, KnownName, Name, StatedAttribute, StatedRelation
 from graphmem.handle import Handle
 from graphmem.index.directory import Directory, Pending
 from graphmem.index.index_view import IndexView
@@ -59,56 +58,22 @@ class _Turn(NamedTuple):
 
 
 class Composer:
-    """Links drafts in order against the space as it stands, plus the drafts that it, or `after`, has linked."""
+    """Links drafts in order, against the space as it stands plus the drafts that it has linked.
+
+    `mended` and `gone` are the entities and the memories that this write has already changed and erased.
+    """
 
     def __init__(
-        self,
-        handle: Handle,
-        cached: CachedIndex,
-        mended: Iterable[EntityRecord] = (),
-        gone: Iterable[str] = (),
-        after: "Composer | None" = None,
+        self, handle: Handle, cached: CachedIndex, mended: Iterable[EntityRecord] = (), gone: Iterable[str] = ()
     ) -> None:
         self._handle = handle
         self._cached = cached
         self._gone = set(gone)
         self._threads: defaultdict[str, list[_Turn]] = defaultdict(list)
-        self._threads_before: Mapping[str, list[_Turn]] = after._threads if after else {}
-        self._seqs: Iterator[int] = after._seqs if after else count(cached.state.seq + 1)
-        self.pending: Pending = Pending(after.pending if after else cached.state.names)
+        self._seqs = count(cached.state.seq + 1)
+        self.pending = Pending(cached.state.names)
         for record in mended:
             self.pending.put(record)
-
-    def settle(self, delay: int) -> None:
-        """Let go of the composer before, whose drafts are now in the search index, dated up to `delay` later."""
-        for turns in self._threads.values():
-            turns[:] = [turn._replace(known_at=turn.known_at + delay) for turn in turns]
-        self.pending.index, self._threads_before = self._cached.state.names, {}
-
-    def extract(self, drafts: Sequence[MemoryDraft]) -> None:
-        """Extract from each draft and link it. Their memories must have at least provisional times."""
-        if (extractor := self._handle.extractor) is None:
-            for draft in drafts:
-                self.link(draft)
-            return
-        passages = [
-            Passage(
-                draft.memory.text,
-                times.to_datetime(draft.memory.known_at),
-                None if draft.memory.document else draft.memory.title,
-                draft.memory.speaker if draft.asserts else None,
-                partial(self._known_names, draft.memory),
-            )
-            for draft in drafts
-        ]
-        try:
-            for draft, extraction in zip(drafts, extractor.extract(passages), strict=True):
-                draft.extraction = _checked(extraction)
-                self.link(draft)
-        except Exception as error:
-            if isinstance(error, GraphmemError) and not isinstance(error, InvalidInputError):
-                raise
-            raise ModelError(f"the extractor failed, and nothing was stored: {error}") from error
 
     def link(self, draft: MemoryDraft) -> None:
         """Give the draft's memory its mentions and facts."""
@@ -145,7 +110,7 @@ class Composer:
     def _directory(self, memory: MemoryRecord) -> Directory:
         return Directory(self.pending, scopes.audience(memory.scope, memory.known_at))
 
-    def _known_names(self, memory: MemoryRecord) -> list[KnownName]:
+    def known_names(self, memory: MemoryRecord) -> list[KnownName]:
         return linker.known_names(memory.text, self._directory(memory))
 
     def _earlier(self, memory: MemoryRecord) -> list[EarlierTurn]:
@@ -153,13 +118,11 @@ class Composer:
             return []
         readers = scopes.audience(memory.scope, memory.known_at)
         view = IndexView(self._cached, readers)
-        turns = [*self._threads_before.get(memory.thread, ()), *self._threads[memory.thread]]
-        # The search index may be given the batch before at any moment.
-        skipped = self._gone.union(turn.earlier.id for turn in turns)
+        turns = self._threads[memory.thread]
         found = [
             (int(view.known_at[row]), EarlierTurn(view.state.ids[row], view.mentioned_by(row)))
-            for row in reversed(view.thread(memory.thread, _THREAD_MEMORY + len(skipped)))
-            if view.state.ids[row] not in skipped
+            for row in reversed(view.thread(memory.thread, _THREAD_MEMORY + len(self._gone)))
+            if view.state.ids[row] not in self._gone
         ] + [(turn.known_at, turn.earlier) for turn in turns if readers.sees(turn.known_at, turn.scope)]
         found.sort(key=lambda pair: pair[0])
         return [earlier for _, earlier in found[::-1][:_THREAD_MEMORY]]
@@ -195,42 +158,3 @@ def _facts(draft: MemoryDraft, linked: dict[Name, MentionStatement]) -> Iterator
             if fact.ended:
                 common["id"] = fact_id(source.source, common["id"])
                 yield Ending(valid_from=until, **common)
-
-
-def _checked(found: Extraction) -> Extraction:
-    """The extraction in canonical form, with every end of a fact among its names."""
-    canonical: dict[Name, Name] = {}
-
-    def name(given: Name) -> Name:
-        if given not in canonical:
-            aliases = tuple(identity.checked_name(alias, "alias") for alias in given.aliases)
-            canonical[given] = replace(
-                given, words=identity.checked_name(given.words), type=identity.entity_type(given.type), aliases=aliases
-            )
-        return canonical[given]
-
-    for given in found.names:
-        if not given.pronoun:
-            name(given)
-    relations = [
-        replace(
-            fact,
-            source=name(fact.source),
-            type=identity.relation_type(fact.type),
-            target=name(fact.target),
-            properties=fact.properties and inputs.checked_object(fact.properties, "properties"),
-        )
-        for fact in found.relations
-        if fact.source and fact.target and not (fact.source.pronoun or fact.target.pronoun)
-    ]
-    attributes = [
-        replace(
-            fact,
-            entity=name(fact.entity),
-            key=identity.checked_name(fact.key, "key"),
-            value=inputs.checked_json(fact.value),
-        )
-        for fact in found.attributes
-        if not fact.entity.pronoun
-    ]
-    return Extraction(list(canonical.values()), relations, attributes)

@@ -1,12 +1,10 @@
 """Writing entities, relations and attributes that the caller gives exactly."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, cast
 
-from graphmem import models, workers
+from graphmem import models
 from graphmem.domain import identity, inputs, times
 from graphmem.domain.identity import Space
 from graphmem.domain.name_uses import EntityRecord
@@ -27,10 +25,8 @@ from graphmem.handle import Handle
 from graphmem.read import lookup
 from graphmem.read.presenter import Presenter
 from graphmem.repository.changes import standing
-from graphmem.repository.connection import Sent
 from graphmem.repository.writes import Writer
 from graphmem.write import batches
-from graphmem.write.background import BackgroundWriter
 
 BATCH = 2000
 
@@ -84,20 +80,16 @@ def draft(space: Space, row: inputs.FactRow, scope: str, known_at: int | None) -
 def drafts(
     handle: Handle, given: Iterable[object], scope: object, known_at: int | None, *, whole: bool
 ) -> Iterable[list[FactDraft]]:
-    """A caller's rows in batches, or as one if they must be taken whole."""
+    """A caller's rows in batches. With `whole`, even a stream is checked before the first."""
     default = handle.default_scope(scope)
 
-    def check(row: object) -> tuple[inputs.FactRow, str]:
+    def drafted(row: object) -> FactDraft:
         checked = inputs.recognised(row)
         if isinstance(checked, inputs.MemoryRow):
             raise InvalidInputError("it has `text`, so it is a memory: give it to store_many")
-        return checked, checked.scope or default()
+        return draft(handle.space, checked, checked.scope or default(), known_at)
 
-    @workers.uncollected()
-    def drafted(batch: list[tuple[inputs.FactRow, str]]) -> list[FactDraft]:
-        return [draft(handle.space, row, own, known_at) for row, own in batch]
-
-    return map(drafted, batches.checked(given, check, sys.maxsize if whole else BATCH))
+    return batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.fact), whole=whole)
 
 
 def declare(handle: Handle, row: inputs.EntityRow, scope: str, known_at: int | None) -> models.Entity:
@@ -147,17 +139,12 @@ def _write_one(handle: Handle, one: FactDraft) -> Presenter:
 
 def write_many(handle: Handle, batches: Iterable[Sequence[FactDraft]], unchanged: int = 0) -> models.Written:
     counts = {"entities": 0, "relations": 0, "attributes": 0, "ended": 0, "unchanged": unchanged}
-
-    def write(batch: Sequence[FactDraft], sent: Sent) -> None:
-        written, _, _ = _write(handle, batch, sent=sent)
+    for batch in batches:
+        written, _, _ = _write(handle, batch)
         counts["unchanged"] += len(batch) - len(written)
         for fact in written:
             cleared = isinstance(fact, AttributeStatement) and fact.value == CLEARED
             counts["ended" if cleared else _COUNTED[type(fact)]] += 1
-
-    with BackgroundWriter() as background:
-        for batch in batches:
-            background.start(partial(write, batch))
     return models.Written(**counts)
 
 
@@ -165,7 +152,7 @@ _COUNTED = {Declaration: "entities", Assertion: "relations", AttributeStatement:
 
 
 def _write(
-    handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False, sent: Sent | None = None
+    handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False
 ) -> tuple[list[Fact], dict[str, EntityRecord], int]:
     attempted: list[Fact] = []
 
@@ -183,10 +170,9 @@ def _write(
                 one.fact.known_at = writer.stamp(one.known_at)
                 attempted.append(one.fact)
         writer.number(*attempted)
-        records = writer.append([], attempted, echo=echo, sent=sent) if attempted else {}
+        records = writer.append([], attempted, echo=echo) if attempted else {}
         return attempted, records, writer.head.now
 
-    # Nothing is saved on a batch, and more is lost if it has to be sent again.
-    # Whether an id is stored can be known for sure only under the lock.
+    # One fact is sent as one query, unless its id must first be looked up under the lock.
     alone = len(drafts) == 1 and not drafts[0].repeatable
     return handle.write(work, standing(handle.connection.read, handle.space) if alone else None)

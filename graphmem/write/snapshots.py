@@ -58,7 +58,9 @@ def sync(
         repeats[content] += 1
         change.fact.id = fact_id(change.fact.source, repr((name, content, repeats[content])))
         change.fact.snapshot, change.repeatable = name, True
-    return facts.write_many(handle, batches.chunks(changes, facts.BATCH), unchanged)
+    return facts.write_many(
+        handle, batches.chunks(changes, facts.BATCH, lambda one: batches.text_size(one.fact)), unchanged
+    )
 
 
 def _withdraws(fact: Fact) -> str | None:
