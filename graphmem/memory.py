@@ -154,15 +154,16 @@ class Memory:
 
     def store_messages(
         self,
-        messages: Iterable[Mapping[str, Any]],
+        messages: Iterable[object],
         *,
         thread: str | None = None,
         speaker: str | None = None,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> list[models.StoredMemory]:
-        """Store chat messages, given as `{"role", "content"}`. `speaker` is who the user is.
+        """Store the turns of a chat that are not stored yet, and return those. `speaker` is who the user is.
 
+        Messages may be OpenAI's, Anthropic's, Gemini's or LangChain's, and the whole transcript may be sent each time.
         The assistant's and tools' turns can be recalled but assert no facts. System prompts are left out.
         """
         return conversations.store_messages(self._handle, messages, thread, speaker, *self._stamp(scope, known_at))

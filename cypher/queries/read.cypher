@@ -123,6 +123,11 @@ CALL {
 WITH moment, memories, [] AS nodes, mentions + facts AS edges
 {{answer}}
 
+// name: spoken
+// The words of some memories, and who said them.
+{{reading}}
+RETURN COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN [m.id, m.text, m.speaker, m.document] }
+
 // name: memory_ids_of
 // The visible memories that mention an entity, oldest first.
 {{reading}}

@@ -206,6 +206,11 @@ class MemoryRecord:
         return [*self.mentions, *self.facts]
 
 
+def is_generated(id: str) -> bool:
+    """Whether graphmem made this id of a memory or a thread."""
+    return id.startswith(GENERATED) and len(id) >= len(GENERATED) + 16
+
+
 def to_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 

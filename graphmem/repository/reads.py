@@ -52,6 +52,12 @@ class Recalled(NamedTuple):
     """The entities that shared memories lead to, and how far each is."""
 
 
+class Spoken(NamedTuple):
+    text: str
+    speaker: str | None
+    document: str | None
+
+
 class Reads:
     """Each method returns only statements that the visibility allows."""
 
@@ -116,6 +122,11 @@ class Reads:
 
     def memories(self, ids: Sequence[str]) -> Answer:
         return self._answer(query("memories"), ids=list(ids))
+
+    def spoken(self, ids: Sequence[str]) -> dict[str, Spoken]:
+        """Those memories' words by id, without the statements that `memories` also fetches."""
+        rows = self._rows(query("spoken"), ids=list(ids)) if ids else ()
+        return {id: Spoken(*rest) for row in rows for id, *rest in row[0]}
 
     def memory_ids_of(self, id: str, page: slice) -> list[str]:
         return self._page(query("memory_ids_of"), page, id=id)

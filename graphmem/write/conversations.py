@@ -5,68 +5,18 @@ from typing import Any
 
 from graphmem import models
 from graphmem.domain import inputs, limits, passages
-from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
-from graphmem.write import batches, draft_rows, store
+from graphmem.write import batches, draft_rows, store, turns
 from graphmem.write.compose import MemoryDraft
 
 # A document of up to this many passages, about a million characters, is stored whole or not at all.
 _TOGETHER = 2000
-_INSTRUCTIONS = ("system", "developer")
-_ROLES = {
-    "user": "user",
-    "human": "user",
-    "assistant": "assistant",
-    "ai": "assistant",
-    "model": "assistant",
-    "tool": "tool",
-    "function": "tool",
-}
 
 
 def store_messages(
-    handle: Handle,
-    messages: Iterable[object],
-    thread: object,
-    speaker: object,
-    scope: str,
-    known_at: int | None,
+    handle: Handle, messages: Iterable[object], thread: object, speaker: object, scope: str, known_at: int | None
 ) -> list[models.StoredMemory]:
-    thread = draft_rows.new_id() if thread is None else thread
-
-    def drafted(message: object) -> MemoryDraft | None:
-        if not isinstance(message, Mapping) or "role" not in message:
-            raise InvalidInputError("a message must be a mapping with `role` and `content`")
-        given = str(message["role"]).lower()
-        if given not in (*_ROLES, *_INSTRUCTIONS):
-            raise InvalidInputError(f"role must be user, assistant, tool or system, not {given[:50]!r}")
-        text = _text(message.get("content"))
-        if given in _INSTRUCTIONS or not text.strip():
-            return None
-        role = _ROLES[given]
-        row = {
-            "text": text,
-            "thread": thread,
-            "speaker": speaker if role == "user" else role,
-            "metadata": {"role": role},
-        }
-        own = inputs.checked(inputs.MemoryRow, row | {key: message.get(key) for key in ("scope", "known_at")})
-        draft = draft_rows.draft(handle, own, own.scope or scope, known_at)
-        draft.asserts = role == "user"
-        return draft
-
-    checked = batches.checked(messages, drafted, _TOGETHER)
-    return _stored(handle, [draft for batch in checked for draft in batch if draft])
-
-
-def _text(content: object) -> str:
-    """The words of a message, whose content may be a list of parts with images and tool calls among them."""
-    if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        return "\n".join(part for part in parts if isinstance(part, str))
-    if content is not None and not isinstance(content, str):
-        raise InvalidInputError(f"content must be text or a list of parts, not {type(content).__name__}")
-    return content or ""
+    return _stored(handle, turns.drafts(handle, messages, thread, speaker, scope, known_at)[0])
 
 
 def store_document(
@@ -85,6 +35,8 @@ def document_drafts(
         row = inputs.checked(inputs.MemoryRow, {**details, "text": passage, "thread": document})
         draft = draft_rows.draft(handle, row, scope, known_at)
         draft.memory.id, draft.memory.document, draft.chosen_id = f"{document}#{number}", document, id is not None
+        # A document that quotes a context is kept whole.
+        draft.memory.text = passage
         drafts.append(draft)
     stored = (
         {memory.id: memory for memory in handle.unfiltered().memories([document], [document]).memories}

@@ -6,7 +6,7 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from graphmem.domain import inputs, times
+from graphmem.domain import context_format, inputs, times
 from graphmem.domain.statements import GENERATED, MemoryRecord, to_json
 from graphmem.errors import ConflictError
 from graphmem.handle import Handle
@@ -32,7 +32,9 @@ def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | Non
     memory = MemoryRecord(id=row.id or new_id(), scope=scope, **given)
     known_at = times.instant(row.known_at) if row.known_at else known_at
     entities = lookup.for_write(handle.reads(), row.entities, memory.scope, known_at) if row.entities else ()
-    return MemoryDraft(memory, known_at, row.id is not None, entities, row.replace)
+    own_words = context_format.without_context(row.text)
+    memory.text = own_words or row.text
+    return MemoryDraft(memory, known_at, row.id is not None, entities, row.replace, asserts=bool(own_words))
 
 
 def _stored_form(value: Any) -> Any:

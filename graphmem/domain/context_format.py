@@ -1,0 +1,34 @@
+"""The outline of graphmem's text for prompts, by which it is recognised when it comes back inside a message."""
+
+import re
+
+STANDING = "Always keep in mind:"
+FACTS = "Current facts:"
+FACTS_THEN = "Facts that held at the time asked about:"
+DOUBTFUL = "Facts that may no longer hold, or may be about different people:"
+MEMORIES = "Memories, most relevant first:"
+RECENT = "Memories, latest first:"
+WEAK = "Nothing in memory answers this directly."
+MORE = "…and more that did not fit."
+
+_HEADINGS = (STANDING, FACTS, FACTS_THEN, DOUBTFUL, MEMORIES, RECENT)
+_ANY = re.compile("|".join(map(re.escape, (*_HEADINGS, WEAK))))
+_DATE = r"\d{4}-\d\d-\d\d"
+# A memory starts with its label and date, and a fact ends with when it was learned.
+_ITEM = re.compile(rf"- (?:\[[^\n]{{1,600}}?, {_DATE}[\], ]|.*[( ]learned {_DATE})")
+
+
+def without_context(text: str) -> str:
+    """The text without any `.context` that was pasted into it, which is not what its writer said."""
+    if not _ANY.search(text):
+        return text
+    lines, kept, inside = text.split("\n"), [], False
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        heading = next(filter(line.rstrip().endswith, _HEADINGS), None)
+        if heading and _ITEM.match(following.lstrip()):
+            inside = True
+            kept.append(line.rstrip().removesuffix(heading))
+        elif not (inside and (line.startswith("  ") or _ITEM.match(line) or line.rstrip() == MORE)):
+            inside = False
+            kept.append(line.replace(WEAK, ""))
+    return text if kept == lines else re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
