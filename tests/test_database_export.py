@@ -105,7 +105,7 @@ def test_a_file_that_is_not_whole_is_refused_before_anything_is_written(user, ba
         (b'{"text": "a row"}\n', "not a graphmem export"),
         (b"".join(lines[:3] + lines[4:]), "checksum"),
         (backup.replace(b"Note 1", b"Note 9"), "checksum"),
-        (backup.replace(b'"version":1', b'"version":99'), "upgrade graphmem"),
+        (backup.replace(b'"version":2', b'"version":99'), "upgrade graphmem"),
         (resealed(backup, b'"project":"b"', b'"project":"c"'), "line 11.*another space"),
         (resealed(backup, b'"key":"size"', b'"key":[]'), "line 8"),
         (resealed(backup, b'"kind":"ending"', b'"kind":"rumour"'), "line 9"),

@@ -72,13 +72,29 @@ def test_a_server_that_is_not_the_local_one_is_migrated_only_on_request(upgraded
 
 def test_a_half_applied_migration_is_named_and_can_be_finished(upgraded, connection, cypher):
     cypher("MATCH (n:MigrationSubject) SET n.divisor = 0")
-    with pytest.raises(MigrationError, match=f"{EXTRA} failed and changed no data"):
+    with pytest.raises(MigrationError, match=f"{EXTRA} failed and lost no data"):
         Database().migrate()
     with pytest.raises(MigrationError, match=f"{EXTRA} is half applied"):
         migrations.require_current(connection, migrations.available())
     assert visits(cypher) == 0
     cypher("MATCH (n:MigrationSubject) SET n.divisor = 1")
     assert (Database().migrate(), visits(cypher)) == ([EXTRA], 1)
+
+
+def test_a_python_migration_upgrades_each_space_and_is_finished_after_a_failure(upgraded, folder, memory, cypher):
+    memory.add_entity("ORG", "Acme")
+    (folder / EXTRA).unlink()
+    script = folder / f"{NUMBER:04}_visit_spaces.py"
+    script.write_text(f"""
+def upgrade(connection, space):
+    if space.user_id == {memory.user_id!r}:
+        connection.write("MATCH (n:MigrationSubject) SET n.visits = 1 / n.divisor", {{}})
+""")
+    cypher("MATCH (n:MigrationSubject) SET n.divisor = 0")
+    with pytest.raises(MigrationError, match=f"{script.name} failed"):
+        Database().migrate()
+    cypher("MATCH (n:MigrationSubject) SET n.divisor = 1")
+    assert (Database().migrate(), Database().migrate(), visits(cypher)) == ([script.name], [], 1)
 
 
 def test_an_edit_is_refused_but_a_comment_or_line_ending_is_not_one(upgraded, folder):

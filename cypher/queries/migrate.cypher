@@ -19,6 +19,10 @@ MERGE (m:GraphmemMigration {number: $number})
 SET m.name = $name, m.checksum = $checksum,
   m.applied_at = coalesce(m.applied_at, CASE WHEN $applied THEN datetime() END)
 
+// name: migration_spaces
+MATCH (space:GraphmemSpace)
+RETURN space.user_id, space.project
+
 // name: await_indexes
 CALL db.awaitIndexes(3600)
 

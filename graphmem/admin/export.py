@@ -12,12 +12,12 @@ from typing import IO, Any
 
 from graphmem import progress
 from graphmem.admin import check, export_format
+from graphmem.admin.export_format import FORMAT, VERSION
 from graphmem.domain.identity import Space
 from graphmem.errors import ConflictError, DatabaseError, InvalidInputError
 from graphmem.repository import admin
 from graphmem.repository.connection import Connection
 
-FORMAT, VERSION = "graphmem-export", 1
 File = str | os.PathLike[str] | IO[bytes]
 
 

@@ -1,41 +1,22 @@
-"""Memories and facts as the JSON objects of an export, in both directions."""
+"""Memories and facts as the JSON objects of an export, in both directions. `stored_form` lists their fields."""
 
 import base64
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from graphmem.domain import identity, times
-from graphmem.domain.identity import EntityRef, Space
-from graphmem.domain.statements import (
-    Assertion,
-    AttributeStatement,
-    Declaration,
-    Ending,
-    Fact,
-    MemoryRecord,
-    MentionStatement,
-    Statement,
-    source_of,
-)
+from graphmem.domain.identity import Space
+from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement, Statement, source_of
+from graphmem.domain.stored_form import KINDS, Form
 
-_KINDS: dict[str, type[MemoryRecord | Statement]] = {
-    "memory": MemoryRecord,
-    "mention": MentionStatement,
-    "entity": Declaration,
-    "attribute": AttributeStatement,
-    "relation": Assertion,
-    "ending": Ending,
-}
-_NAMES = {kind: name for name, kind in _KINDS.items()}
-_TIMES = frozenset({"known_at", "retracted_at", "valid_from", "valid_until"})
-_ENDS = frozenset({"source", "target"})
-_NESTED: dict[str, type[Statement]] = {"mentions": MentionStatement, "facts": Fact}
-# Endings are derived, so they are left out.
-_DEFAULTS = {kind: {field.name: field.default for field in fields(kind) if field.name != "endings"} for kind in _NAMES}
-_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _NAMES}
+FORMAT, VERSION = "graphmem-export", 2
+READABLE = (1, 2)
+"""Version 2 only adds optional fields, so one reader serves both."""
+
+_BY_NAME = {kind.name: type for type, kind in KINDS.items()}
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {type: TypeAdapter(type) for type in KINDS}
 
 
 def time_text(micros: int | None) -> str | None:
@@ -43,21 +24,27 @@ def time_text(micros: int | None) -> str | None:
 
 
 def encode(item: MemoryRecord | Statement) -> dict[str, Any]:
-    """Every field but the derived endings and those that are unset."""
-    record: dict[str, Any] = {"kind": _NAMES[type(item)]}
-    for key, default in _DEFAULTS[type(item)].items():
+    """The record of an item. Fields that are unset, false or empty are left out."""
+    kind = KINDS[type(item)]
+    record = {"kind": kind.name}
+    for key, form in kind.fields.items():
         value = getattr(item, key)
-        if key in _TIMES and value is not None:
-            record[key] = time_text(value)
-        elif key in _ENDS:
-            record[key] = {"type": value.type, "key": value.key}
-        elif key in _NESTED:
-            record[key] = [encode(statement) for statement in value]
-        elif key == "vector":
-            record[key] = base64.b64encode(value).decode()
-        elif key == "seq" or value != default:
-            record[key] = value
+        if value is not None and value is not False and value not in ((), []):
+            record[key] = _written(value, form)
     return record
+
+
+def _written(value: Any, form: Form) -> Any:
+    match form:
+        case Form.TIME:
+            return time_text(value)
+        case Form.ENTITY:
+            return {"type": value.type, "key": value.key}
+        case Form.BYTES:
+            return base64.b64encode(value).decode()
+        case Form.MENTIONS | Form.FACTS:
+            return [encode(statement) for statement in value]
+    return value
 
 
 def decode(record: Mapping[str, Any], space: Space) -> MemoryRecord | Fact:
@@ -67,18 +54,11 @@ def decode(record: Mapping[str, Any], space: Space) -> MemoryRecord | Fact:
 
 
 def _decoded(record: Mapping[str, Any], space: Space, wanted: type | tuple[type, ...]) -> Any:
-    kind = _KINDS[record["kind"]]
-    given = {key: value for key, value in record.items() if key != "kind"}
-    if not issubclass(kind, wanted) or not given.keys() <= _DEFAULTS[kind].keys() or "seq" not in given:
+    kind = _BY_NAME[record["kind"]]
+    forms = KINDS[kind].fields
+    if not issubclass(kind, wanted) or not record.keys() - {"kind"} <= forms.keys() or "seq" not in record:
         raise ValueError(f"it is not a {record['kind']} that can stand here")
-    for key in given.keys() & _TIMES:
-        given[key] = times.instant(given[key], key)
-    for key in given.keys() & _ENDS:
-        given[key] = _ref(space, **given[key])
-    for key in given.keys() & _NESTED.keys():
-        given[key] = [_decoded(statement, space, _NESTED[key]) for statement in given[key]]
-    if "vector" in given:
-        given["vector"] = base64.b64decode(given["vector"], validate=True)
+    given = {key: _read(record[key], form, space) for key, form in forms.items() if key in record}
     if "type" in given:
         identity.relation_type(given["type"])
     item = _ADAPTERS[kind].validate_python(given)
@@ -87,5 +67,14 @@ def _decoded(record: Mapping[str, Any], space: Space, wanted: type | tuple[type,
     return item
 
 
-def _ref(space: Space, type: str, key: str) -> EntityRef:
-    return identity.ref(space, identity.entity_type(type), key)
+def _read(value: Any, form: Form, space: Space) -> Any:
+    match form:
+        case Form.TIME:
+            return times.instant(value)
+        case Form.ENTITY:
+            return identity.ref(space, identity.entity_type(value["type"]), value["key"])
+        case Form.BYTES:
+            return base64.b64decode(value, validate=True)
+        case Form.MENTIONS | Form.FACTS:
+            return [_decoded(one, space, MentionStatement if form is Form.MENTIONS else Fact) for one in value]
+    return value

@@ -15,7 +15,8 @@ from pydantic import TypeAdapter
 
 from graphmem import progress
 from graphmem.admin import export_format
-from graphmem.admin.export import FORMAT, VERSION, Checksum, File
+from graphmem.admin.export import Checksum, File
+from graphmem.admin.export_format import FORMAT, READABLE
 from graphmem.domain import inputs, times
 from graphmem.domain.identity import Space
 from graphmem.domain.statements import Fact, MemoryRecord
@@ -99,7 +100,7 @@ def _verified(stream: IO[bytes], name: str) -> str:
     header = _object(last)
     if header.get("kind") != FORMAT:
         raise InvalidInputError(f"{name} is not a graphmem export; unpack it, or use `graphmem import` for other files")
-    if header.get("version") != VERSION:
+    if header.get("version") not in READABLE:
         raise InvalidInputError(f"{name} is an export of version {header.get('version')}: upgrade graphmem to read it")
     tally = Checksum()
     for line in filter(bytes.strip, stream):

@@ -1,17 +1,23 @@
-"""Applying the numbered files in `cypher/migrations`, each once."""
+"""Applying the numbered files in `cypher/migrations`, each once.
+
+A `.cypher` file holds statements. A `.py` file, for what only Python can work out, defines
+`upgrade(connection, space)`, which is called for each space and must be safe to repeat.
+"""
 
 import hashlib
 import re
-from importlib.resources import files
+import runpy
+from importlib.resources import as_file, files
 from importlib.resources.abc import Traversable
 from itertools import pairwise
 from typing import NamedTuple
 
+from graphmem.domain.identity import Space
 from graphmem.errors import DatabaseError, MigrationError, UnavailableError
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.queries import query
 
-_FILE = re.compile(r"(\d{4})_\w+\.cypher")
+_FILE = re.compile(r"(\d{4})_\w+\.(cypher|py)")
 _COMMENT = re.compile(r"^\s*//.*$", re.MULTILINE)
 _END = re.compile(r";\s*$", re.MULTILINE)
 _SCHEMA = re.compile(r"(CREATE|DROP)(\s+\w+)?\s+(CONSTRAINT|INDEX)\b", re.IGNORECASE)
@@ -22,6 +28,7 @@ class Migration(NamedTuple):
     name: str
     checksum: str
     statements: list[str]
+    script: Traversable | None = None
     started: bool = False
 
 
@@ -29,12 +36,17 @@ def available(folder: Traversable | None = None) -> list[Migration]:
     """The migration files, in order. Comments and line endings are no part of a checksum."""
     found = []
     for file in (folder or files("graphmem.cypher").joinpath("migrations")).iterdir():
-        if match := _FILE.fullmatch(file.name):
+        if not (match := _FILE.fullmatch(file.name)):
+            continue
+        if match[2] == "py":
+            # It calls code that goes on changing, so its text has no checksum.
+            found.append(Migration(int(match[1]), file.name, "", [], file))
+        else:
             parts = _END.split(_COMMENT.sub("", file.read_text(encoding="utf-8")))
             statements = [part.strip() for part in parts if part.strip()]
             checksum = hashlib.sha256(" ".join(";".join(statements).split()).encode()).hexdigest()
             found.append(Migration(int(match[1]), file.name, checksum, statements))
-    found.sort()
+    found.sort(key=lambda migration: migration.name)
     for first, second in pairwise(found):
         if first.number == second.number:
             raise MigrationError(f"{first.name} and {second.name} have the same number: renumber one")
@@ -86,7 +98,7 @@ def migrate(connection: Connection, migrations: list[Migration]) -> list[str]:
                 raise
             except DatabaseError as error:
                 raise MigrationError(
-                    f"{migration.name} failed and changed no data; mend the cause and migrate again: {error}"
+                    f"{migration.name} failed and lost no data; mend the cause and migrate again: {error}"
                 ) from error
     return [migration.name for migration in waiting]
 
@@ -95,6 +107,10 @@ def server_version(connection: Connection) -> tuple[str, str]:
     """Neo4j's version and edition."""
     version, edition = connection.read(query("server_version"), {})[0]
     return version, edition
+
+
+def _spaces(connection: Connection) -> list[Space]:
+    return [Space(*row) for row in connection.write(query("migration_spaces"), {})]
 
 
 def _apply(connection: Connection, migration: Migration) -> None:
@@ -106,6 +122,12 @@ def _apply(connection: Connection, migration: Migration) -> None:
         for statement in schema:
             connection.write(f"CYPHER 5 {statement}", {})
         connection.write(query("await_indexes"), {})
+    if migration.script:
+        connection.write(query("record_migration"), record | {"applied": False})
+        with as_file(migration.script) as path:
+            upgrade = runpy.run_path(str(path))["upgrade"]
+        for space in _spaces(connection):
+            upgrade(connection, space)
 
     def change_data(run: Run) -> None:
         if not any(row[0] == migration.number and row[3] for row in run(query("migrations"), {})):
