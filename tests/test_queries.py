@@ -7,6 +7,7 @@ from graphmem import Memory
 from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
+LITERALS["mixed"] = ":KNOWS|HOLDS|MENTIONS"
 FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 
@@ -30,9 +31,9 @@ def operators(raw_driver):
     return planned
 
 
-@pytest.mark.parametrize("name", ["recall_relations", "recall_memories", "neighborhood"])
-def test_a_walk_is_a_pruning_variable_length_expand(operators, name):
-    assert sum(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name)) == 1
+@pytest.mark.parametrize(("name", "paths"), [("recall_walk", 2), ("neighborhood", 1)])
+def test_a_walk_is_a_pruning_variable_length_expand(operators, name, paths):
+    assert sum(operator.startswith("VarLengthExpand(Pruning") for operator in operators(name)) == paths
     assert not [operator for operator in operators(name) if "Scan" in operator]
 
 

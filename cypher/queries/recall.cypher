@@ -28,92 +28,97 @@ RETURN head, changes[0], CASE WHEN changes = [] THEN head.seq ELSE head(COLLECT 
   MATCH (again:GraphmemSpace {id: $space}) USING INDEX again:GraphmemSpace(id) RETURN again.seq
 }) END
 
-// name: quiet n types test
-// Whether the reader sees no more than $hub such edges at a node. Counting all of them is cheap.
-CASE WHEN COUNT { (<n>)-[<types>]-() } <= $hub THEN true
-  ELSE COUNT {
-    MATCH (<n>)-[x<types> WHERE {{<test> x}} AND {{sees x.known_at x.scope x.retracted_at}}]-()
-    RETURN x LIMIT $hub + 1
-  } <= $hub END
+// name: quiet n types hub
+// Whether the reader sees no more than <hub> such edges at a node. Counting all of them is cheap, so it comes first.
+CASE WHEN COUNT { (<n>)-[<types>]-() } <= <hub> THEN true
+  ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{visible x}}]-() RETURN x LIMIT $hub + 1 } <= <hub> END
 
-// name: walked r
-// An assertion, which may be one that was read from text only if `read`.
-{{relation <r>}} AND (read OR <r>.memory IS NULL)
+// name: link r n
+// A relation as seen from its end <n>.
+[<r>.seq, type(<r>), CASE <n> WHEN startNode(<r>) THEN endNode(<r>) ELSE startNode(<r>) END.id, <n> = startNode(<r>)]
 
-// name: recall_relations
-// The walk along relations, with the attributes of $entities and of the first entities that it led to.
+// name: recall_walk
+// Everything within some hops of the $entities that a query names and the $memories that match it best. The paths
+// find the nodes that may be passed, and the result is those nodes with the edges that lead on from them, so that a
+// hub is reached but not passed. Keeping only the least length of a path is what lets Neo4j prune the search.
 {{reading}}
-WITH moment, as_of, {{head}} AS head, COLLECT {
-  // The assertions about every entity within reach of the $related, each of which has some hops left.
-  // A hub is reached but not passed; if it is a start, its latest assertions are returned.
-  UNWIND $related AS row
-  {{entity start row.id}}
-  WITH start, row.hops AS left, row.read AS read
-  CALL (start, left, read, as_of, valid_at) {
-    RETURN start AS e
-    UNION
-    WITH start, left, read WHERE left > 1
-    MATCH p = (start)-[{{types}}*1..{{inner}}]-(e)
-    WHERE all(r IN relationships(p) WHERE {{walked r}} AND {{holds r}})
-      AND all(n IN nodes(p) WHERE {{quiet n {{types}} relation}})
-    WITH e, min(length(p)) AS hops WHERE hops < left
-    RETURN e
-  }
-  WITH DISTINCT e, read
-  CALL (e, read, as_of) {
-    MATCH (e)-[r{{types}} WHERE {{walked r}} AND {{visible r}}]-()
-    RETURN r ORDER BY r.seq DESC LIMIT $most
-  }
-  RETURN DISTINCT r
-} AS walked
-WITH *, $entities + [r IN walked[..$near] | startNode(r).id] + [r IN walked[..$near] | endNode(r).id] AS described
-CALL {
-  WITH described, as_of
-  UNWIND described AS id
-  WITH DISTINCT id, as_of
-  {{entity e id}}
-  MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
-  RETURN collect(r) AS attributes
-}
-WITH *, [] AS nodes, [] AS memories, walked + attributes AS edges
-{{answer}}, head, described, []
+WITH as_of, valid_at,
+  COLLECT { UNWIND $entities AS id {{entity e id}} RETURN e } AS named,
+  COLLECT { UNWIND $memories AS start {{memory m start.id}} RETURN {node: m, hub: start.hub} } AS matching
 
-// name: recall_memories
-// The walk through memories; some memories and the relations read from them; and the attributes of $entities
-// and of whoever those memories gave one.
+// By relations alone. This path has its own types, so that it never reads the mentions of a much mentioned entity.
+WITH *, named + COLLECT {
+  UNWIND named AS start
+  MATCH p = (start)-[{{types}}*0..{{inner}}]-(e)
+  WHERE all(r IN relationships(p) WHERE {{relation r}} AND {{holds r}})
+    AND all(n IN nodes(p) WHERE {{quiet n {{types}} $hub}})
+  WITH e, min(length(p)) AS edges WHERE edges > 0
+  RETURN e
+} AS related
+
+// By any mix of shared memories, which take two edges, and relations. Who said a memory is no lead, and a relation
+// that was read from text adds nothing to its memory's mentions.
+WITH *, COLLECT {
+  UNWIND matching + [e IN named | {node: e, hub: $hub}] AS start
+  WITH start.node AS start, start.hub AS hub
+  MATCH p = (start)-[{{mixed}}*0..{{edges}}]-(node)
+  WHERE all(r IN relationships(p) WHERE CASE
+      WHEN type(r) <> 'MENTIONS' THEN r.memory IS NULL AND {{relation r}} AND {{holds r}}
+      WHEN r.role = 'speaker' OR endNode(r) IN named THEN false
+      ELSE {{visible r}} END)
+    AND all(n IN nodes(p) WHERE CASE WHEN n:GraphmemMemory THEN true ELSE {{quiet n {{mixed}} hub}} END)
+  WITH node, min(length(p)) AS edges WHERE node:GraphmemMemory OR 0 < edges < {{edges}}
+  RETURN node ORDER BY edges, node.seq DESC, node.key, node.type LIMIT $passed
+} AS passed
+
+RETURN COLLECT {
+  UNWIND related AS e
+  CALL (e, as_of, valid_at) {
+    MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{holds r}}]-()
+    WITH r ORDER BY r.seq DESC
+    WITH type(r) AS type, startNode(r) = e AS outgoing, collect(r)[..$most] AS latest
+    UNWIND latest AS r
+    RETURN collect(r) AS relations
+  }
+  RETURN [e.id, [r IN relations | {{link r e}}]]
+}, [e IN passed WHERE e:GraphmemEntity |
+  [e.id, [(e)-[r{{types}}]-() WHERE r.memory IS NULL AND {{relation r}} AND {{holds r}} | {{link r e}}]]
+], [m IN passed WHERE m:GraphmemMemory |
+  [m.seq, [(m)-[r:MENTIONS]->(e) WHERE coalesce(r.role, '') <> 'speaker' AND {{visible r}} | [r.seq, e.id]]]
+]
+
+// name: recall_fetch
+// Some memories and the relations read from them; the relations of the $related entities; and the attributes of
+// the $described ones, and of whoever those memories gave one, since a later value may have replaced it.
 {{reading}}
-WITH moment, as_of, {{head}} AS head, COLLECT {
-  // The entities that a chain of shared memories leads to from $sharing, without passing through a hub. A walk
-  // of one hop passes no entity, and goes only $through the memories that are being followed.
-  // Keeping only the least length is what lets Neo4j prune the search.
-  UNWIND $sharing AS id
-  {{entity start id}}
-  MATCH p = (start)-[:MENTIONS*1..{{edges}}]-(e)
-  WHERE all(r IN relationships(p) WHERE CASE WHEN NOT startNode(r).seq IN $through THEN false ELSE {{visible r}} END)
-    AND all(n IN nodes(p) WHERE
-      CASE WHEN $through IS NOT NULL OR n:GraphmemMemory THEN true ELSE {{quiet n :MENTIONS any}} END)
-  WITH e, min(length(p)) AS edges WHERE e:GraphmemEntity
-  WITH edges, collect(e.id) AS ids
-  RETURN [edges / 2, ids]
-} AS reached,
-  COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS memories
+WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS memories
 CALL {
   WITH memories, as_of
   UNWIND memories AS m
   UNWIND m.subjects AS subject
   WITH as_of, subject, collect(m.id) AS ids
-  {{entity a subject}}
-  MATCH (a)-[r WHERE r.memory IN ids AND {{visible r}}]->(b)
-  RETURN collect(CASE WHEN {{relation r}} THEN r END) AS relations,
-    $entities + collect(DISTINCT CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS described
+  {{entity e subject}}
+  MATCH (e)-[r WHERE r.memory IN ids AND {{visible r}}]->()
+  RETURN collect(CASE WHEN {{relation r}} THEN r END) AS read,
+    collect(CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS subjects
 }
-CALL {
-  WITH described, as_of
-  UNWIND described AS id
-  WITH DISTINCT id, as_of
+WITH moment, memories, [] AS nodes, COLLECT {
+  UNWIND read AS r
+  RETURN r
+  UNION
+  // The latest of each type and direction, so that a firm's many staff do not hide where it is.
+  UNWIND $related AS id
+  {{entity e id}}
+  MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{visible r}}]-()
+  WITH e, r ORDER BY r.seq DESC
+  WITH e, type(r) AS type, startNode(r) = e AS outgoing, collect(r)[..$most] AS latest
+  UNWIND latest AS r
+  RETURN r
+  UNION
+  UNWIND $described + subjects AS id
+  WITH DISTINCT id
   {{entity e id}}
   MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()
-  RETURN collect(r) AS attributes
-}
-WITH *, [] AS nodes, relations + attributes AS edges
-{{answer}}, head, described, reached
+  RETURN r
+} AS edges
+{{answer}}

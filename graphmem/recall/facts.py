@@ -7,8 +7,8 @@ from graphmem import models
 from graphmem.domain import words
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.domain.timeline import Period
-from graphmem.read.entities import ReadResult
-from graphmem.recall.walk import Walk
+from graphmem.recall.fetch import Found
+from graphmem.recall.request import Request
 
 _MOST_OF_THE_NAMED = 50
 _FEWEST_OTHERS = 10
@@ -23,28 +23,28 @@ class _Candidate(NamedTuple):
     period: Period[Any]
 
 
-def chosen(
-    walk: Walk, details: ReadResult, memories: Container[str], allowed: Container[str] | None, limit: int
-) -> list[models.Relation | models.Attribute]:
+def chosen(found: Found, memories: Container[str], request: Request) -> list[models.Relation | models.Attribute]:
     """All of the speaker's facts, and the others that are nearest to the query's entities and words.
 
-    `memories` are those being returned. With `allowed`, a fact that was read only from other memories is left out.
+    `memories` are those being returned. A fact that was read only from memories that fail `where` is left out.
     """
-    room = {True: _MOST_OF_THE_NAMED, False: max(limit, _FEWEST_OTHERS)}
+    view = found.ranking.matches.view
+    allowed = {view.state.ids[row] for row in view.tagged(request.tags).nonzero()[0].tolist()} if request.tags else None
+    room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
     facts = []
-    for _, distance, speakers, period in sorted(_candidates(walk, details), key=lambda one: one.rank):
+    for _, distance, speakers, period in sorted(_candidates(found), key=lambda one: one.rank):
         origins = [statement.memory for statement in period.statements]
         bears = distance < _FAR or any(origin in memories for origin in origins)
         passes = allowed is None or any(origin is None or origin in allowed for origin in origins)
         if speakers or (bears and passes and room[distance == 0]):
             room[distance == 0] -= not speakers
-            facts.append(details.fact(period))
+            facts.append(found.details.fact(period))
     return facts
 
 
-def _candidates(walk: Walk, details: ReadResult) -> Iterator[_Candidate]:
-    question = walk.question
-    distances, terms = walk.related | dict.fromkeys(question.asked, 0), set(question.terms)
+def _candidates(found: Found) -> Iterator[_Candidate]:
+    question, details = found.ranking.matches.question, found.details
+    distances, terms = found.ranking.reached.related | dict.fromkeys(question.asked, 0), set(question.terms)
     periods: list[Period[Any]] = [*details.current_relations(), *details.current_attributes()]
     for period in periods:
         fact = period.statements[-1]

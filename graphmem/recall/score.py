@@ -1,5 +1,7 @@
 """How well each memory matches a query by itself: by words, meaning, names, date and place in a thread."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +22,7 @@ def rarity(memories: NDArray[np.intp]) -> Scores:
 class Matches:
     """`scores` has a figure for every row, but only the rows in `found` match."""
 
-    def __init__(self, view: IndexView, question: Question) -> None:
+    def __init__(self, view: IndexView, question: Question, cosines: Callable[[], Scores]) -> None:
         self.view = view
         self.question = question
         self._mentions = view.mentioning([named.entity.ref.id for named in question.named])
@@ -32,10 +34,7 @@ class Matches:
         np.add.at(self.words, self._rows, self._gains)
         self._scale = np.float32(1 / max(float(self.words.max(initial=0)), 1e-6))
         self.words *= self._scale
-
-    def finish(self, meaning: Scores) -> None:
-        """Add each row's cosine with the query, which takes longer to come than the rest."""
-        view, question = self.view, self.question
+        meaning = cosines()
         self.meaning: Scores = np.maximum(meaning, 0)
         self.found |= self.words > 0
         if not (question.named and question.name_terms.issuperset(question.terms)):
@@ -48,6 +47,7 @@ class Matches:
         self._favour_names()
         if period := question.period:
             self.scores[(view.known_at >= period[0]) & (view.known_at < period[1] + _WEEK)] += weights.IN_PERIOD
+        self.top = float(self.scores.max(where=self.found, initial=0.01))
 
     def unanswered(self, rows: Rows, sources: Rows) -> Scores:
         """Each row's score for just those of the query's words that its source row, if not -1, lacks."""

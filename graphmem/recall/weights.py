@@ -37,7 +37,11 @@ HOP_MEANING = 0.6
 UNANSWERED = 1.1
 """For matching, after a hop, the words of the query that the memory before it lacked."""
 FURTHER = 0.55
-"""What is left of the strength after a relation, or at each later hop. `same_as` leaves it whole."""
+"""What is left of the strength after a relation. `same_as` leaves it whole."""
+ACROSS = 0.4
+"""The same after a memory that the walk did not start from."""
 
 HUB = 40
 """An entity with more memories or relations than this is reached, but not walked through."""
+FAN_OUT = 360
+"""From a memory that names n entities, that limit is at most this divided by n squared."""

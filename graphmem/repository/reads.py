@@ -8,14 +8,11 @@ from graphmem.domain.identity import SYMMETRIC, Space
 from graphmem.domain.scopes import Grant
 from graphmem.domain.times import DAWN
 from graphmem.repository import edges
-from graphmem.repository.changes import Head
-from graphmem.repository.connection import Rows, Run, Sent
+from graphmem.repository.connection import Rows, Run
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 
 _ALL = 2**31 - 1
-_RELATIONS_OF_A_HUB = 200
-_NEAR = 10
 
 
 class Visibility(NamedTuple):
@@ -24,32 +21,6 @@ class Visibility(NamedTuple):
     grant: Grant
     as_of: int | None = None
     valid_at: int | None = None
-
-
-class Start(NamedTuple):
-    """An entity to follow relations from, for some hops. With `read`, those that were read from text count."""
-
-    id: str
-    hops: int
-    read: bool
-
-
-class Sharing(NamedTuple):
-    """A walk from some entities through the memories that they share with others."""
-
-    hops: int
-    starts: Sequence[str] = ()
-    through: Sequence[int] = ()
-    """For a walk of one hop, the only memories to pass, by their places in write order."""
-
-
-class Recalled(NamedTuple):
-    head: Head
-    answer: Answer
-    described: list[str]
-    """The entities whose attributes are in the answer."""
-    reached: dict[str, int]
-    """The entities that shared memories lead to, and how far each is."""
 
 
 class Spoken(NamedTuple):
@@ -71,8 +42,8 @@ class Reads:
         """The same reader at a fixed time, so that several queries agree."""
         return Reads(self._run, self.space, self.visibility._replace(as_of=as_of))
 
-    def _rows(self, text: str, sent: Sent | None = None, **parameters: Any) -> Rows:
-        return self._run(text, self._base | self.visibility.grant.parameters | parameters, sent)
+    def _rows(self, text: str, **parameters: Any) -> Rows:
+        return self._run(text, self._base | self.visibility.grant.parameters | parameters)
 
     def _answer(self, text: str, **parameters: Any) -> Answer:
         return edges.answer(self._rows(text, **parameters))
@@ -148,28 +119,3 @@ class Reads:
         """How many entities would be gone, if each lost that many of the statements that name it."""
         rows = self._rows(query("orphans"), rows=[{"id": id, "lost": count} for id, count in lost.items()])
         return int(rows[0][0])
-
-    def recall_relations(
-        self, starts: Sequence[Start], depth: int, types: Sequence[str], hub: int, entities: Sequence[str]
-    ) -> Recalled:
-        """Walk along relations, of a space that has used those edge types, and fetch those entities' attributes."""
-        text = query("recall_relations", inner=max(depth - 1, 1), types=edges.relation_pattern(types))
-        related = [start._asdict() for start in starts]
-        return _recalled(
-            self._rows(text, related=related, hub=hub, most=_RELATIONS_OF_A_HUB, near=_NEAR, entities=entities)
-        )
-
-    def recall_memories(
-        self, walk: Sharing, hub: int, memories: Sequence[str], entities: Sequence[str], sent: Sent | None = None
-    ) -> Recalled:
-        """Take the walk, and fetch those memories with their facts and those entities' attributes."""
-        text, through = query("recall_memories", edges=2 * walk.hops), walk.through if walk.hops == 1 else None
-        return _recalled(
-            self._rows(text, sent, sharing=walk.starts, through=through, hub=hub, ids=memories, entities=entities)
-        )
-
-
-def _recalled(rows: Rows) -> Recalled:
-    head, described, reached = rows[0][4:] if rows else (None, [], [])
-    distances = {id: distance for distance, ids in reached for id in ids}
-    return Recalled(Head.of(head) if head else Head(), edges.answer(rows), described, distances)
