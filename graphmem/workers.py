@@ -1,11 +1,9 @@
-"""Sharing the interpreter: threads for work that releases it, such as a model, and pauses of its collector."""
+"""Threads for work that releases the interpreter, such as running a model."""
 
-import gc
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -58,21 +56,6 @@ def spread(work: Callable[[_T], _U], parts: Sequence[_T]) -> list[_U]:
     return [work(parts[0])] + [
         work(part) if other.cancel() else other.result() for part, other in zip(parts[1:], others, strict=True)
     ]
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Hold the garbage collector off a short stretch that makes many objects and waits for nothing.
-
-    Collections during it would age a whole batch, and so bring on passes over everything that the program holds.
-    """
-    if enabled := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 if hasattr(os, "register_at_fork"):

@@ -130,12 +130,6 @@ class EntityRecord(NamedTuple):
         return EntityRecord(self.ref, [new, *(old for old in self.entries if not old.startswith(sort))])
 
 
-def latest(entries: Iterable[str]) -> int:
-    """When the last of these encoded name uses became known."""
-    last = max(entries, key=lambda entry: entry[-_STAMP_CHARS:], default=None)
-    return NameUse.decode(last).known_at if last else DAWN
-
-
 def texts(entries: Iterable[str]) -> set[tuple[str, str]]:
     """The basis and text of each encoded name use, which is quicker than decoding them."""
     return {(entry[0], entry[2 : entry.index(_SEPARATOR, 2)]) for entry in entries}

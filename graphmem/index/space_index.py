@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphmem import settings, workers
-from graphmem.domain import name_uses
 from graphmem.domain.identity import Space
-from graphmem.domain.times import DAWN, NEVER
+from graphmem.domain.times import NEVER
 from graphmem.errors import ModelError
 from graphmem.index.arrays import Column, Postings, Texts
 from graphmem.index.features import TERM
@@ -52,12 +51,9 @@ class SpaceIndex:
         self.link_roles = Column(np.uint8)
         self.corrected: list[tuple[int, int, int, int, int]] = []
         """Links that stand only for a time: the row, entity, role, and from and until when."""
-        self.latest = DAWN
-        """The latest time at which a memory, a link or a name that it has held becomes known."""
         self.dropped = 0
         self.nbytes = 4096
 
-    @workers.uncollected()
     def apply(self, found: Changes) -> None:
         if found.dropped:
             gone = np.isin(self.seqs.values, found.dropped) & (self.known_at.values <= NEVER)
@@ -68,7 +64,6 @@ class SpaceIndex:
             self.names.drop(found.dropped)
         if found.entities:
             self.names.put(found.entities)
-            self.latest = max(self.latest, name_uses.latest(entry for row in found.entities for entry in row[5]))
         if found.memories:
             self._append(found.memories)
         self.seq = found.until
@@ -90,7 +85,6 @@ class SpaceIndex:
         self._link(numbers, links)
         self.seqs.extend(seqs)
         self.known_at.extend(known_at)
-        self.latest = max(self.latest, *known_at)
         self.scopes.extend([self.scope_numbers.setdefault(s, len(self.scope_numbers)) for s in scopes])
         self.threads.extend([self.thread_numbers.setdefault(t, len(self.thread_numbers)) for t in threads])
         self.ids.extend(ids)
@@ -101,7 +95,6 @@ class SpaceIndex:
             while own and len(own[-1]) > _LINK_CHARS:
                 link, since, until = own.pop().split()
                 self.corrected.append((row, int(number([link[1:]])[0]), int(link[0]), int(since), int(until)))
-                self.latest = max(self.latest, int(since))
         counts = [len(own) for own in links]
         entities = number([link[1:] for own in links for link in own])
         roles = np.frombuffer("".join(chain.from_iterable(links)).encode(), np.uint8)[::_LINK_CHARS] - ord("0")
@@ -129,29 +122,17 @@ class CachedIndex:
         """A replacement that is being loaded, which readers must not see until it is whole."""
         self.behind = True
         """Whether the state is likely to be out of date, so that asking first would waste a round trip."""
-        self._looked = Head()
-
-    def presume(self) -> Head | None:
-        """Where the space last stood, if that probably still holds and time alone can have changed nothing."""
-        head, state = self._looked, self.state
-        current = head.epoch and (head.epoch, head.seq) == (state.epoch, state.seq) and not self.behind
-        return head if current and state.latest <= head.now else None
-
-    def saw(self, head: Head) -> Head:
-        """Note where the space has just been found to stand."""
-        self._looked = head
-        return head
 
     def catch_up(self) -> Head:
         """Bring the state up to every write that has returned."""
         if not self.behind:
             now = standing(self.connection.read, self.space)
             if (now.epoch, now.seq) == (self.state.epoch, self.state.seq):
-                return self.saw(now)
+                return now
         self.behind = False
         for _ in range(_UNLOCKED_TRIES):
             if head := self._pull(self.connection.read, trusted=False):
-                return self.saw(head)
+                return head
         # Writers keep overtaking this reader, or nodes were edited by hand: make the space stand still.
         return locked(self.connection, self.space, self.catch_up_with, restoring=True)
 
@@ -163,7 +144,6 @@ class CachedIndex:
                     # The write stands, and the next read will say what is wrong.
                     with suppress(ModelError):
                         self._apply(self.state, found)
-                        self.saw(found.head)
                         return
         self.behind = True
 

@@ -19,8 +19,6 @@ class Head(NamedTuple):
     embedder: str | None = None
     types: tuple[str, ...] = ()
     """The edge types of the relations and endings that it has ever held."""
-    structured: bool = False
-    """Whether it has ever held a relation that came from no memory."""
     horizon: int = 0
     """A copy from before this point has missed deletions that are no longer listed."""
 
@@ -32,7 +30,6 @@ class Head(NamedTuple):
             found["now"],
             found["embedder"],
             tuple(found["types"]),
-            bool(found["structured"]),
             found["horizon"] or 0,
         )
 

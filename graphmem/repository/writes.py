@@ -70,8 +70,6 @@ class Writer(UnfilteredReads):
         if not (types := {row["type"] for row in rows["links"]}).issubset(self.head.types):
             self.head = self.head._replace(types=tuple(sorted(types.union(self.head.types))))
             self.changes["types"] = list(self.head.types)
-        if not self.head.structured and any(isinstance(fact, Assertion) and not fact.memory for fact in facts):
-            self.changes["structured"] = True
         written = self._write("append", echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
@@ -79,8 +77,7 @@ class Writer(UnfilteredReads):
         self.refresh_endings([links[i] for i in ended] + ending)
         if echo:
             embedder = self.changes.get("embedder", self.head.embedder)
-            structured = self.changes.get("structured", self.head.structured)
-            head = self.head._replace(seq=self.seq, now=self._clock, embedder=embedder, structured=structured)
+            head = self.head._replace(seq=self.seq, now=self._clock, embedder=embedder)
             changed = [row for row in touched if row[0] == self.seq]
             self._echo = Changes(head, self.seq, changed, memories, [], whole=True)
         return {row[2]: edges.record(row[2:]) for row in touched}
