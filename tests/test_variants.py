@@ -25,6 +25,10 @@ from graphmem.domain import name_variants
         ("Dave Kim", "David Kim", "PERSON", "nickname"),
         ("Acme", "Acme Corp", "ORG", "part"),
         ("Acme Corporation", "Acme, Corp.", "ORG", "part"),
+        ("Northgate", "Northgate Logistics Ltd", "ORG", "part"),
+        ("Mrs. Quill", "Marta Quill", "PERSON", "title"),
+        ("Mr. Quill", "Thorley Quill", "PERSON", "title"),
+        ("Ines’s mom", "Ines's mother", "PERSON", "nickname"),
         ("Beatles", "The Beatles", "ORG", "part"),
         ("Paris", "Paris (Texas)", "LOCATION", "part"),
     ],
@@ -53,6 +57,14 @@ def test_shorter_and_informal_forms_fit(words, name, type, rule):
         ("Will Scarlet", "Will Stutely", "PERSON"),
         ("George Bush (1946)", "George Bush (1924)", "PERSON"),
         ("Google", "Google Cloud", "ORG"),
+        ("General", "General Motors", "ORG"),
+        ("Northgate Freight", "Northgate Logistics", "ORG"),
+        ("Mrs. Quill", "Thorley Quill", "PERSON"),
+        ("Madame Duval", "M. Duval", "PERSON"),
+        ("Ines", "Ines Duarte's mum", "PERSON"),
+        ("Mum", "Ines's mum", "PERSON"),
+        ("Ines's mum", "Ines's dad", "PERSON"),
+        ("Ivo's mum", "Ines's mum", "PERSON"),
         ("Acme Inc", "Acme Ltd", "ORG"),
         ("York", "New York", "LOCATION"),
         ("Gate 215", "Gate 214", "LOCATION"),
@@ -63,7 +75,7 @@ def test_other_names_do_not_fit(words, name, type):
 
 
 WORDS = ["Mr.", "Sir", "King", "The", "David", "Dave", "D.", "Bill", "William", "van", "Kim", "of", "II"]
-NAMES = st.lists(st.sampled_from([*WORDS, "Corp", ",", "(1924)"]), min_size=1, max_size=4)
+NAMES = st.lists(st.sampled_from([*WORDS, "Corp", "Kim's", "mum", ",", "(1924)"]), min_size=1, max_size=4)
 
 
 @settings(max_examples=300, deadline=None)

@@ -4,12 +4,14 @@ These rules compare two names and know nothing else. Whether a form that fits is
 how many entities it fits, which is for linking to decide.
 """
 
-import importlib
 import re
 from functools import cache, lru_cache
+from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
+from graphmem.domain import kin
 from graphmem.domain.identity import normalise, unqualified
+from graphmem.domain.words import fold
 
 if TYPE_CHECKING:
     from nicknames import NickNamer
@@ -20,8 +22,9 @@ def _words(text: str) -> frozenset[str]:
 
 
 _MALE = _words("""mr mister sir lord king prince duke emperor father brother friar uncle master herr monsieur
-    viscount marquess""")
-_FEMALE = _words("""mrs ms miss madam madame dame lady queen princess duchess empress sister aunt maid frau
+    viscount marquess señor signor""")
+_MARRIED = _words("mrs madam madame mme frau señora signora")
+_FEMALE = _MARRIED | _words("""ms miss mlle mademoiselle dame lady queen princess duchess empress sister aunt maid
     viscountess marchioness countess baroness""")
 _ROYAL = _words("king queen prince princess duke duchess emperor empress pope saint sultan maharaja tsar")
 _WITH_GIVEN_NAME = _ROYAL | _words("sir dame lady lord uncle aunt brother sister father friar maid master")
@@ -45,10 +48,15 @@ PARTICLES = _words("van von der den de del della di da du dos das la le bin ibn 
 _ORG_ENDINGS = {"corporation": "corp", "incorporated": "inc", "limited": "ltd", "company": "co"} | {
     word: word
     for word in _words("""corp inc ltd co llc llp plc gmbh ag sa nv bv ab oy pty pvt & group holdings
-        industries technologies systems labs enterprises""")
+        industries technologies systems labs enterprises logistics freight shipping transport airlines airways
+        motors energy foods pharma pharmaceuticals biotech robotics electronics engineering manufacturing
+        construction software solutions services consulting consultants partners associates capital ventures bank
+        insurance financial analytics networks communications telecom studios laboratories healthcare""")
 }
+# "General Motors" is never "General".
+_NO_NAME_ALONE = _words("""general national international global first united central royal new city state federal
+    world american british european standard""")
 _MARKED = TITLES.union(_GENERATIONS, _DEGREES, _EPITHET_STARTS, _ORG_ENDINGS)
-_NAME_LOCALES = ("en", "en_IN", "es_ES", "de_DE", "fr_FR", "it_IT", "pt_BR")
 _PUNCTUATION = re.compile(r'[.,"“”]')
 
 
@@ -76,6 +84,9 @@ def fit(words: str, name: str, type: str) -> Fit | None:
     """
     if normalise(words) == normalise(name):
         return None
+    relatives = kin.canonical(words, type), kin.canonical(name, type)
+    if any(relatives):
+        return Fit("nickname", 0.9) if relatives[0] == relatives[1] else None
     (short, said), (full, qualifier) = _split(words), _split(name)
     if said and said != qualifier:
         return None
@@ -99,6 +110,8 @@ def is_short(words: str, type: str) -> bool:
 
 def anchors(name: str, type: str) -> tuple[str, ...]:
     """The keys under which to file an entity, so that `probes` finds it for each mention that fits."""
+    if relative := kin.canonical(name, type):
+        return (relative,)
     if type != "PERSON":
         if _plain(name):
             return ()
@@ -114,6 +127,8 @@ def anchors(name: str, type: str) -> tuple[str, ...]:
 @lru_cache(maxsize=65536)
 def probes(words: str, type: str) -> tuple[str, ...]:
     """The keys under which every entity that this mention fits is filed."""
+    if relative := kin.canonical(words, type):
+        return (relative,)
     bare, _ = _split(words)
     if type != "PERSON":
         return (_thing(bare, type)[0],)
@@ -138,13 +153,20 @@ def clashes(a: str, b: str) -> bool:
 @lru_cache(maxsize=4096)
 def gender(name: str) -> str | None:
     """Either "male" or "female" when a person's title or given name shows it, and otherwise None."""
+    if kin.canonical(name, "PERSON"):
+        return kin.gender(name)
     person = _person(_split(name)[0])
-    return _gender(person) or (_given_names().get(person.words[0]) if person.words else None)
+    return _gender(person) or (_given_names().get(fold(person.words[0])) if person.words else None)
+
+
+def has_gendered_title(name: str) -> bool:
+    """Whether the name starts with a title such as Mr. or Lady."""
+    return any(title in _MALE or title in _FEMALE for title in _person(_split(name)[0]).titles)
 
 
 def is_given_name(word: str) -> bool:
     """Whether `word` is a common given name, in any case."""
-    return word.lower() in _given_names()
+    return fold(word) in _given_names() or bool(_nicknamer().nicknames_of(word))
 
 
 def _plain(name: str) -> tuple[str, ...]:
@@ -168,6 +190,8 @@ def _thing(name: str, type: str) -> tuple[str, tuple[str, ...]]:
     words = name.split()
     ending: list[str] = []
     while len(words) > 1 and (short := _ORG_ENDINGS.get(_PUNCTUATION.sub("", words[-1]))):
+        if len(words) == 2 and words[0] in _NO_NAME_ALONE:
+            break
         ending.insert(0, short)
         words.pop()
     return " ".join(words).rstrip(","), tuple(ending)
@@ -196,6 +220,9 @@ def _fit_person(short: _Person, full: _Person) -> Fit | None:
         return None
     found = _fit_word(short, full) if len(short.words) == 1 else _fit_words(short.words, full.words)
     if not found or _clash(short, full):
+        return None
+    # Mrs. Quill is as likely to be the wife or mother of a Quill whose given name shows no gender.
+    if len(short.words) == 1 and not _MARRIED.isdisjoint(short.titles) and _gender(full) != "female" and full.words[1:]:
         return None
     # Any Richard may be Mr. or Dr., but King Richard is only ever one who is named as a king.
     royal = _ROYAL.intersection(short.titles).difference(full.titles)
@@ -259,7 +286,7 @@ def _gender(person: _Person) -> str | None:
     if not _FEMALE.isdisjoint(person.titles):
         return "female"
     # A lone word may be a surname: Mrs. James is not a man.
-    return _given_names().get(person.words[0]) if len(person.words) > 1 else None
+    return _given_names().get(fold(person.words[0])) if len(person.words) > 1 else None
 
 
 @cache
@@ -271,8 +298,7 @@ def _nicknamer() -> "NickNamer":
 
 @cache
 def _given_names() -> dict[str, str | None]:
-    """Each given name's gender, which is None for those in both lists."""
-    lists = [importlib.import_module(f"faker.providers.person.{code}").Provider for code in _NAME_LOCALES]
-    male = {name.lower() for names in lists for name in names.first_names_male}
-    female = {name.lower() for names in lists for name in names.first_names_female}
-    return dict.fromkeys(male, "male") | dict.fromkeys(female, "female") | dict.fromkeys(male & female)
+    """Each given name's gender, which is None for those that show none."""
+    text = resources.files(__package__).joinpath("given_names.txt").read_text(encoding="utf-8")
+    sections = re.findall(r"\[(\w+)]([^\[]*)", text)
+    return {name: None if heading == "either" else heading for heading, names in sections for name in names.split()}

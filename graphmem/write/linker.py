@@ -1,11 +1,12 @@
 """Deciding which entity each name in a memory means. A name is never guessed between two."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from graphmem.domain import identity, name_variants, words
+from graphmem.domain import identity, kin, name_variants, pronouns, words
 from graphmem.domain.identity import EntityRef, Space, normalise
 from graphmem.domain.name_uses import Basis, KnownEntity
 from graphmem.domain.statements import MentionStatement
@@ -13,6 +14,7 @@ from graphmem.extraction.protocol import KnownName, Name
 from graphmem.index.directory import Directory, fit_of, is_provisional
 
 _LONGEST_KNOWN_NAME = 6
+_MOST_RELATIVES = 10
 _EXACT, _ALIAS = name_variants.Fit("exact", 1.0), name_variants.Fit("alias", 1.0)
 
 
@@ -38,6 +40,7 @@ class Linker:
     directory: Directory
     thread: Callable[[], Sequence[EarlierTurn]]
     strict: bool
+    text: str = ""
 
     def __post_init__(self) -> None:
         self._local: dict[EntityRef, KnownEntity] = {}
@@ -106,13 +109,33 @@ class Linker:
         firm = [choice for choice in exact if self.strict or not is_provisional(choice.entity)]
         if self.strict:
             return _only(firm) or _Choice(self._new(name), _EXACT)
+        if kin.canonical(name.words, name.type):
+            return self._relative(name, exact)
         short = name_variants.is_short(name.words, "PERSON" if not name.sure else name.type)
         # Those in the same text come first, then the thread, then the space. Two at any level is no answer.
         choices = self._among(name, self._nearby(name), loosely=short or not firm)
         if not choices and (short or not firm):
             choices = self._beyond(name, firm)
+        choices = [choice for choice in choices if choice.fit.rule != "title" or not self._belied(name, choice.entity)]
         last_resort = next((choice for choice in exact if choice.fit is _EXACT), None)
         return _only(choices or firm) or last_resort or _Choice(self._new(name), _EXACT)
+
+    def _relative(self, name: Name, exact: list[_Choice]) -> _Choice:
+        """Who "Maya's mum" is: the one person who has been called so, rather than one with no other name."""
+        fitting = self.directory.fitting(name.words, name.type, _MOST_RELATIVES) or ()
+        spelled = self.directory.spelled([words.phrase(name.words)]).get(0, [])
+        found = [*exact, *filter(None, (_named(name, e) for e in [*self._nearby(name), *spelled]))]
+        found += [_Choice(*pair) for pair in fitting]
+        unnamed = [choice for choice in found if kin.canonical(choice.entity.name, name.type)]
+        named = [choice for choice in found if choice not in unnamed]
+        return _only(named) or next(iter(unnamed), None) or _Choice(self._new(name), _EXACT)
+
+    def _belied(self, name: Name, entity: KnownEntity) -> bool:
+        """Whether the text tells them apart, as "Ysolde Quill lit her pipe. Mr. Quill frowned" does."""
+        if name_variants.gender(entity.name) or not name_variants.has_gendered_title(name.words):
+            return False
+        clause = re.split(r"[.!?]", self.text.partition(entity.name)[2].partition(name.words)[0], maxsplit=1)[0]
+        return pronouns.first_gender(clause) not in (None, name_variants.gender(name.words))
 
     def _nearby(self, name: Name) -> list[KnownEntity]:
         """The entities of this text that the name might be, or be short for."""
