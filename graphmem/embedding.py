@@ -2,25 +2,32 @@
 
 import json
 import os
-import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphmem import progress, settings
+from graphmem import downloads, forks, settings
 from graphmem.errors import InvalidInputError, ModelError, UnavailableError
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_FILES = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx")
 _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 256
+_TEXTS_A_REQUEST = 32
+_BYTES_A_TEXT = 8000
+"""A token is at least a byte, so this fits a context of 8,192 tokens in any script."""
 _MOST_NAME_VECTORS = 20_000
 _name_vectors: dict[tuple[str, str], NDArray[np.int8]] = {}
 
@@ -72,14 +79,17 @@ class RemoteEmbedder:
         self.name = f"openai:{model}"
         self._model = model
         # A key from the environment is OpenAI's, so it is not sent to any other server.
-        try:
-            self._client = openai.OpenAI(base_url=base_url, api_key=api_key or (base_url and "none"), timeout=60)
-        except openai.OpenAIError as error:
-            raise ModelError(f"cannot use the embedder {self.name}: {error}") from error
+        key = api_key or (base_url and "none")
+        self._client = forks.PerProcess(partial(openai.OpenAI, base_url=base_url, api_key=key, timeout=60))
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        answer = self._client.embeddings.create(model=self._model, input=[text[:8000] for text in texts])
-        return [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
+        cut = [text.encode()[:_BYTES_A_TEXT].decode(errors="ignore") for text in texts]
+        vectors = []
+        for start in range(0, len(cut), _TEXTS_A_REQUEST):
+            answer = self._client().embeddings.create(model=self._model, input=cut[start : start + _TEXTS_A_REQUEST])
+            # Some servers leave out an index of 0.
+            vectors += [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
+        return vectors
 
 
 def configured() -> Embedder:
@@ -139,7 +149,7 @@ def checked(embedder: Any) -> Embedder:
     return result
 
 
-_loading = threading.Lock()
+_loading = forks.module_lock()
 
 
 @cache
@@ -161,30 +171,19 @@ def _load(model: str) -> "tuple[Any, InferenceSession, list[str]]":
 
 
 def _weights(model: str) -> Path:
+    """The model's weights, with its tokenizer in the folder above them."""
+    if model == DEFAULT_MODEL:
+        return [downloads.model_file(model, name, _DEFAULT_REVISION, sha) for name, sha in _DEFAULT_FILES.items()][-1]
     own = Path(model).is_dir()
-    folder = Path(model) if own else settings.cache() / "models" / model.replace("/", "--")
+    folder = Path(model) if own else downloads.folder(model)
     for name in _WEIGHTS:
         if (folder / name).is_file() and (folder / _TOKENIZER).is_file():
             return folder / name
     if own:
         raise ModelError(f"the folder {model} must hold {_TOKENIZER} and {' or '.join(_WEIGHTS)}")
-    return _download(model, folder)
-
-
-def _download(model: str, folder: Path) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
-
-    progress.say(f"Downloading the embedding model {model}")
-    failure: Exception | None = None
-    for name in _WEIGHTS:
-        try:
-            hf_hub_download(model, _TOKENIZER, local_dir=folder)
-            return Path(hf_hub_download(model, name, local_dir=folder))
-        except Exception as error:  # noqa: BLE001 - the hub's errors share no base class across its versions
-            failure = error
-    cause = str(failure).strip().splitlines()[0]
-    raise UnavailableError(
-        f"cannot download {model} in ONNX form from huggingface.co ({cause}); "
-        "check its name, or run `graphmem fetch` while online"
-    ) from failure
+    downloads.model_file(model, _TOKENIZER)
+    try:
+        return downloads.model_file(model, _WEIGHTS[0])
+    except downloads.NoSuchFileError:
+        # Only then: the two files give different vectors, and a space records just the model's name.
+        return downloads.model_file(model, _WEIGHTS[1])

@@ -1,7 +1,6 @@
 """Cutting text in any script into words, and words into the terms that search matches."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -10,6 +9,8 @@ from zlib import crc32
 
 import regex
 import Stemmer
+
+from graphmem import forks
 
 # Scripts that put no spaces between words are matched a character at a time, and by pairs of characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -30,7 +31,7 @@ STOP_WORDS = frozenset(
 )
 
 _stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()
+_stemming = forks.module_lock()
 
 
 def split(text: str) -> list[str]:

@@ -6,12 +6,13 @@ another and waits.
 """
 
 import contextvars
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
+
+from graphmem import forks
 
 _T = TypeVar("_T")
 _SETTLE_SECONDS = 1.0
@@ -90,5 +91,4 @@ def _serve(inbox: SimpleQueue[_Job[Any]]) -> None:
         del job, outcome
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle.clear)
+forks.in_child(_idle.clear)

@@ -1,0 +1,35 @@
+"""Staying right in a forked process, which inherits its parent's sockets and locks but none of its threads."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+_T = TypeVar("_T")
+
+
+def in_child(reset: Callable[[], object]) -> None:
+    """Have `reset` called in every forked child."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=reset)
+
+
+def module_lock() -> threading.Lock:
+    """A lock that a fork waits for, so that no child inherits it locked. It is kept until the process ends."""
+    lock = threading.Lock()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+    return lock
+
+
+class PerProcess(Generic[_T]):
+    """Gives each process a value of its own, such as an HTTP client, which is made when first asked for."""
+
+    def __init__(self, make: Callable[[], _T]) -> None:
+        self._make = make
+        # A child keeps its parent's value unused, as closing it could end the parent's connections.
+        self._made: dict[int, _T] = {}
+
+    def __call__(self) -> _T:
+        pid = os.getpid()
+        return self._made[pid] if pid in self._made else self._made.setdefault(pid, self._make())
