@@ -36,8 +36,7 @@ def main(data: Path, out: Path, length: float, resume: str | None, rate: float, 
     network = Network()
     if resume:
         network.load_state_dict(torch.load(resume))
-    fit(network, passes.everything(data, length, chance), vocabulary, chance, rate)
-    torch.save(network.state_dict(), out / "network.pt")
+    fit(network, passes.everything(data, length, chance), vocabulary, chance, rate, out / "network.pt")
     sample = "Ana works at Globex."
     inputs = {name: torch.tensor(each) for name, each in vocabulary.pieces(sample, words(sample))._asdict().items()}
     export(network, inputs, _OUTPUTS, out / "reader.onnx")

@@ -5,6 +5,7 @@ import random
 import time
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from graphmem.extraction.pieces import KINDS, NAME_TYPES, STATES, TAGS, Pieces, 
 from training.examples import Example
 from training.network import ANCHOR, ANY, GOES_ON, KIND, LEAST_ANCHOR, STATE, Network
 
-_BATCH_PIECES = 900
+_BATCH_PIECES = 700
 _LONGEST_WORDS = 110
 _ENCODER_RATE, _HEAD_RATE = 2.2e-4, 1.5e-3
 _WARM_UP = 0.05
@@ -137,8 +138,10 @@ def _binary(scores: Tensor, truth: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(scores, truth.clamp(min=0), reduction="none")
 
 
-def fit(network: Network, examples: list[Example], vocabulary: Vocabulary, chance: random.Random, rate: float) -> None:
-    """Train on each example once, at that share of the full learning rates."""
+def fit(
+    network: Network, examples: list[Example], vocabulary: Vocabulary, chance: random.Random, rate: float, file: Path
+) -> None:
+    """Train on each example once, at that share of the full learning rates, saving the network as it goes."""
     batches = list(_batches([_target(example, vocabulary) for example in examples], chance))
     learned = [(name.startswith("encoder"), each) for name, each in network.named_parameters() if each.requires_grad]
     groups = [
@@ -166,4 +169,6 @@ def fit(network: Network, examples: list[Example], vocabulary: Vocabulary, chanc
                 "step %d of %d, loss %.3f, %.0f s", step, steps, total / 100, time.monotonic() - began
             )
             total = 0.0
+        if step % 200 == 0 or step == steps:
+            torch.save(network.state_dict(), file)
     network.eval()

@@ -15,9 +15,11 @@ from training.examples import PRONOUNS, Example, Line
 _T = TypeVar("_T")
 
 _OWN_PASSES = 7.0
-_NAME_PASSES = {"web": 5.0, "twitter": 2.0, "wnut17": 2.5, "crossner": 1.5}
-_KNOWLEDGENET_PASSES = 5.0
-_DOCRED_PASSES = 3.0
+_LONG_OWN_PASSES = {True: 4.5, False: 2.0}
+"""For our longer examples, which cost more, by whether they have a fact."""
+_NAME_PASSES = {"web": 4.0, "twitter": 1.3, "wnut17": 1.8, "crossner": 0.8}
+_KNOWLEDGENET_PASSES = 4.0
+_DOCRED_PASSES = 2.0
 _SWAPPED, _LOWERED, _JOINED, _CLIPPED = 0.4, 0.07, 0.15, 0.15
 """The shares of examples that get other names, lose their capitals, follow another, and lose their full stop."""
 
@@ -37,7 +39,10 @@ def everything(data: Path, length: float, chance: random.Random) -> list[Example
         return [*items] * int(whole) + chance.sample(items, int(rest * len(items)))
 
     lines = [line for found in own_lines(data, "train").values() for line in found]
-    found = list(_varied(repeated(lines, _OWN_PASSES), chance))
+    own = repeated([line for line in lines if len(line.text) < 130], _OWN_PASSES)
+    for with_facts, passes in _LONG_OWN_PASSES.items():
+        own += repeated([line for line in lines if len(line.text) >= 130 and bool(line.facts) == with_facts], passes)
+    found = list(_varied(own, chance))
     found += repeated(list(sources.knowledgenet(data)), _KNOWLEDGENET_PASSES)
     found += repeated(list(sources.re_docred(data)), _DOCRED_PASSES)
     for name, passes in _NAME_PASSES.items():
