@@ -193,15 +193,19 @@ def reads():
         yield method, (), {}
 
 
+def outcome(memory, ids, method, /, *arguments, **options):
+    """The result or error of a call, with the space's name and its ids replaced by stand-ins, kept in `ids`."""
+    try:
+        result = to_jsonable_python(getattr(memory, method)(*arguments, **options))
+    except GraphmemError as error:
+        result = repr(error)
+    text = json.dumps(result).replace(memory.user_id, "user")
+    return json.loads(re.sub(r"\b[0-9a-f]{24,40}\b", lambda match: f"id{ids.setdefault(match[0], len(ids))}", text))
+
+
 def every_read(memory, **times):
-    """The result or error of every read, with the space's name and its ids replaced by stand-ins."""
-    ids, found = {}, {}
-    for method, arguments, options in reads():
-        try:
-            result = to_jsonable_python(getattr(memory, method)(*arguments, **options, **times))
-        except GraphmemError as error:
-            result = repr(error)
-        text = json.dumps(result).replace(memory.user_id, "user")
-        text = re.sub(r"\b[0-9a-f]{24,40}\b", lambda match: f"id{ids.setdefault(match[0], len(ids))}", text)
-        found[method, repr(arguments), repr(options)] = json.loads(text)
-    return found
+    ids = {}
+    return {
+        (method, repr(arguments), repr(options)): outcome(memory, ids, method, *arguments, **options, **times)
+        for method, arguments, options in reads()
+    }

@@ -118,6 +118,38 @@ def test_a_snapshot_follows_changing_values_properties_and_dates(memory):
     assert [entry.valid_until.year for entry in memory.history("Bo")] == [2010]
 
 
+def test_a_value_that_returns_after_an_old_period_was_forgotten_holds(memory):
+    for status in ("active", "on leave", "active", "on leave"):
+        memory.add_facts([attribute("Ana", "status", status)], snapshot="hr")
+    memory.forget(fact=memory.history("Ana", "status")[0])
+    assert memory.add_facts([attribute("Ana", "status", "active")], snapshot="hr") == Written(attributes=1, ended=1)
+    assert memory.get_entity("Ana").attributes == {"status": "active"}
+
+
+@pytest.mark.parametrize("row, snapshot", [({}, "hr"), ({"id": "r1"}, None)])
+def test_a_row_that_lost_a_scope_to_forget_can_be_written_to_it_again(user, row, snapshot):
+    memory, rows = Memory(user_id=user, scopes=["a"]), [attribute("Ana", "desk", 4, scope=["a", "b"], **row)]
+    for _ in range(2):
+        memory.forget(scope="a")
+        assert [memory.add_facts(rows, snapshot=snapshot).attributes for _ in range(2)] == [1, 0]
+        assert memory.get_entity("Ana").attributes == {"desk": 4}
+
+
+def test_a_space_has_a_limit_of_relation_types_and_keeps_only_the_names_in_use(memory, cypher, monkeypatch):
+    def listed():
+        return cypher("MATCH (s:GraphmemSpace {user_id: $user}) RETURN s.types AS types", user=memory.user_id)[0]
+
+    monkeypatch.setattr("graphmem.domain.limits.RELATION_TYPES", 2)
+    with pytest.raises(InvalidInputError, match=r"row 3: .* 2 relation types"):
+        memory.add_facts([relation("Ana", type, "Tom") for type in "abc"])
+    memory.add_facts([relation("Ana", "treated_for_x", "Tom"), *(relation(n, "met", "Tom") for n in ("Ana", "Eva"))])
+    with pytest.raises(InvalidInputError, match="2 relation types"):
+        memory.relate("Eva", "knows", "Tom")
+    memory.forget(entity="Ana")
+    assert listed() == {"types": ["MET"]}
+    assert memory.relate("Eva", "knows", "Tom").type == "KNOWS"
+
+
 def test_a_dated_value_that_returns_to_a_snapshot_holds_again(memory):
     rows = [attribute("Ana", "desk", 4, valid_from="2000")]
     for given in (rows, [], rows):

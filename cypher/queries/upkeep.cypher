@@ -92,6 +92,13 @@ MATCH (m:GraphmemMemory {space: $space}) USING INDEX m:GraphmemMemory(space, doc
 WHERE m.document IS NOT NULL AND m.title IS NOT NULL
 RETURN DISTINCT m.document, m.title
 
+// name: types_in_use
+// Which of these edge types the space has. It stops as soon as it has met them all.
+{{changed e GraphmemEntity 0}}
+MATCH (e)-[r]->() WHERE type(r) IN $types
+WITH DISTINCT type(r) AS type LIMIT $most
+RETURN collect(type)
+
 // name: orphans
 // How many of these entities the reader would lose with the given number of statements that name them.
 {{reading}}

@@ -111,6 +111,7 @@ class _CheckBatch:
         if count := self._held.idle_aliases(delete=self._repair):
             self._mends("aliases", f"alias nodes that belong to no entity: {count:,}")
         if self._repair:
+            self._writer.unlist_unused(self._writer.head.types)
             # An edit by hand tells no process, even one that breaks nothing.
             self._held.record()
 

@@ -60,7 +60,7 @@ def _decoded(record: Mapping[str, Any], space: Space, wanted: type | tuple[type,
         raise ValueError(f"it is not a {record['kind']} that can stand here")
     given = {key: _read(record[key], form, space) for key, form in forms.items() if key in record}
     if "type" in given:
-        identity.relation_type(given["type"])
+        identity.stored_type(given["type"])
     item = _ADAPTERS[kind].validate_python(given)
     if isinstance(item, Fact) and source_of(item.id) != item.source.id:
         raise ValueError("its id belongs to another space or entity")
@@ -72,7 +72,7 @@ def _read(value: Any, form: Form, space: Space) -> Any:
         case Form.TIME:
             return times.instant(value)
         case Form.ENTITY:
-            return identity.ref(space, identity.entity_type(value["type"]), value["key"])
+            return identity.ref(space, identity.stored_type(value["type"]), value["key"])
         case Form.BYTES:
             return base64.b64decode(value, validate=True)
         case Form.MENTIONS | Form.FACTS:

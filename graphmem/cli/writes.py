@@ -65,6 +65,8 @@ def import_(opener: Opener, paths: list[str], linking: str | None, as_json: bool
     """
     from graphmem.importers.run import import_files
 
+    # Holding the scopes that it writes to lets an import see what it has stored before.
+    opener = opener._replace(scopes=(*opener.scopes, *(path for group in given["scope"] or () for path in group)))
     output.result(import_files(opener.open(linking=linking), paths, **given), as_json, _imported)
 
 

@@ -61,7 +61,8 @@ def checked_name(name: object, what: str = "name") -> str:
     tidied = tidy(limits.checked_text(name, what, limits.NAME_CHARS))
     if not tidied:
         raise InvalidInputError(f"{what} is empty")
-    return tidied
+    # Composing can lengthen a name, and the name that a write returns must be one that a read accepts.
+    return tidied if len(tidied) <= limits.NAME_CHARS else limits.checked_text(tidied, what, limits.NAME_CHARS)
 
 
 def unqualified(name: str) -> str | None:
@@ -101,9 +102,17 @@ def _checked_label(text: object, what: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _label(text: str, what: str) -> str:
-    # Types are the only user text that enters a query, as a label, so they are held to a narrow form.
-    limits.checked_text(text, what, limits.TYPE_CHARS)
-    label = unicodedata.normalize("NFKC", normalise(text).upper()).replace(" ", "_")
-    if not all(char in "_-" or unicodedata.category(char)[0] in "LMN" for char in label):
-        raise InvalidInputError(f"{what} {text!r} may hold only letters, digits, spaces, '_' and '-'")
+    label = limits.checked_text(text, what, limits.TYPE_CHARS)
+    # One pass can leave small letters, as when bold letters become plain ones.
+    while (canonical := unicodedata.normalize("NFKC", normalise(label).upper()).replace(" ", "_")) != label:
+        label = canonical
+    return stored_type(limits.checked_text(label, f"{what} in upper case", limits.TYPE_CHARS), what)
+
+
+def stored_type(label: str, what: str = "type") -> str:
+    """Return `label` if it is safe as a label. Types are the only text of a user's that enters a query."""
+    if not label or not all(char in "_-" or unicodedata.category(char)[0] in "LMN" for char in label):
+        raise InvalidInputError(f"{what} {label!r} may hold only letters, digits, spaces, '_' and '-'")
+    if label.startswith("Graphmem"):
+        raise InvalidInputError(f"{what} {label!r} is one of graphmem's own labels")
     return label

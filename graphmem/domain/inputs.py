@@ -38,9 +38,20 @@ def checked_object(value: object, what: str) -> dict[str, Any]:
     return checked
 
 
-def checked_id(value: object, what: str = "id") -> str:
+class ContentId(str):
+    """An id that was worked out from a memory's content, so that a memory with this id has that content."""
+
+    __slots__ = ()
+
+
+def checked_id(value: object, what: str = "id", most: int = limits.NAME_CHARS) -> str:
     """An id or a thread, which people's files often give as a number."""
-    return limits.checked_text(str(value) if type(value) is int else value, what, limits.NAME_CHARS)
+    return limits.checked_text(str(value) if type(value) is int else value, what, most)
+
+
+def checked_memory_id(value: object, what: str = "id") -> str:
+    """The id of a memory, which for a passage is longer than its document's."""
+    return checked_id(value, what, limits.MEMORY_ID_CHARS)
 
 
 def _text(value: object) -> str:
@@ -81,6 +92,7 @@ class Row(BaseModel):
 
 
 class MemoryRow(Row):
+    id: Annotated[str, _field(checked_memory_id)] | None = None
     text: Annotated[str, PlainValidator(_text)]
     title: _Name | None = None
     speaker: _Name | None = None

@@ -7,7 +7,10 @@ DOCUMENT_CHARS = 20_000_000
 QUERY_CHARS = 100_000
 # Neo4j's index keys hold about 8 kB, and a character can take four bytes and grow when case-folded.
 NAME_CHARS = 500
+MEMORY_ID_CHARS = NAME_CHARS + 10
 TYPE_CHARS = 100
+# Neo4j has room for 65,536 relationship types, which all spaces share.
+RELATION_TYPES = 1_000
 ALIASES = 1_000
 VALUE_CHARS = 1_000_000
 VALUE_NESTING = 32
@@ -43,3 +46,10 @@ def checked_count(value: object, what: str, most: int | None = None) -> int:
         allowed = f"from 0 to {most}" if most else "of 0 or more"
         raise InvalidInputError(f"{what} must be a whole number {allowed}, not {value!r}")
     return value
+
+
+def require_room_for_types(count: int) -> None:
+    if count > RELATION_TYPES:
+        raise InvalidInputError(
+            f"a space can have {RELATION_TYPES:,} relation types; use fewer, and put what varies in properties"
+        )

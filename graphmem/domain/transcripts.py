@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from graphmem.domain import identity
+from graphmem.domain.inputs import ContentId
 from graphmem.domain.statements import GENERATED
 
 _TURN_ID = re.compile(rf"{GENERATED}([0-9a-f]{{12}})[0-9a-f]{{12}}-(\d+)")
@@ -34,7 +35,7 @@ def fingerprint(text: str) -> str:
 
 def turn_id(words: str, thread: str, scope: str, place: int) -> str:
     """An id that keeps a turn's fingerprint and place, so that it is still recognised after `update`."""
-    return f"{GENERATED}{words}{identity.digest(f'{thread}|{scope}', size=6)}-{place}"
+    return ContentId(f"{GENERATED}{words}{identity.digest(f'{thread}|{scope}', size=6)}-{place}")
 
 
 def parts_of(id: str) -> tuple[str, int] | None:

@@ -5,7 +5,7 @@ import sqlite3
 from datetime import datetime
 
 from graphmem.domain import identity
-from graphmem.domain.inputs import FactRow, MemoryRow
+from graphmem.domain.inputs import ContentId, FactRow, MemoryRow
 from graphmem.errors import InvalidInputError
 
 
@@ -34,7 +34,7 @@ class SeenRows:
         """The row with an id. An id of its own is refused if an earlier row used it for something else."""
         content = self._fingerprint(row)
         if row.id is None:
-            return row.model_copy(update={"id": identity.digest(f"{content}\n{self._repeat(content)}", size=12)})
+            return row.model_copy(update={"id": ContentId(identity.digest(f"{content}\n{self._repeat(content)}"))})
         earlier = self._seen.execute("SELECT content, place FROM ids WHERE id = ?", (row.id,)).fetchone()
         if earlier is None:
             self._seen.execute("INSERT INTO ids VALUES (?, ?, ?)", (row.id, content, place))

@@ -12,7 +12,7 @@ _AT_A_TIME = 2000
 
 
 def by_id(reads: Reads, id: object) -> models.StoredMemory:
-    id = inputs.checked_id(id)
+    id = inputs.checked_memory_id(id)
     found = ReadResult(reads, reads.memories([id]))
     if not found.answer.memories:
         raise NotFoundError(f"no memory {id!r} is known to this reader at this time; get_memories() lists them")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from graphmem.domain import timeline
-from graphmem.domain.identity import Space
+from graphmem.domain import limits, timeline
+from graphmem.domain.identity import RELATION_TYPES, Space
 from graphmem.domain.name_uses import EntityRecord, NameUse
 from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement
 from graphmem.errors import ConflictError
@@ -32,7 +32,9 @@ class Writer(UnfilteredReads):
         self.seq = self.head.seq
         self.changes: dict[str, Any] = {}
         """Properties to set on the space."""
+        self._restoring = restoring
         self._clock = self.head.now
+        self._deleted_types: set[str] = set()
         self._dropped: list[int] | None = None
         self._echo: Changes | None = None
 
@@ -68,8 +70,9 @@ class Writer(UnfilteredReads):
             raise _LockNeededError
         rows = append_rows(records, facts)
         if not (types := {row["type"] for row in rows["links"]}).issubset(self.head.types):
-            self.head = self.head._replace(types=tuple(sorted(types.union(self.head.types))))
-            self.changes["types"] = list(self.head.types)
+            if not self._restoring:
+                limits.require_room_for_types(len(types.union(self.head.types) - {edges.ENDED}))
+            self._list_types(types.union(self.head.types))
         written = self._write("append", echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
@@ -103,6 +106,7 @@ class Writer(UnfilteredReads):
         assert self.locked, "only an append can be made without the lock"
         if facts:
             self._rows("delete_facts", rows=addresses(facts))
+            self._deleted_types.update(edges.edge_type(fact.type) for fact in facts if isinstance(fact, Assertion))
         if memories:
             self._rows("delete_memories", ids=[memory.id for memory in memories])
         self._drop(memory.seq for memory in memories)
@@ -113,7 +117,18 @@ class Writer(UnfilteredReads):
         self._drop(())
         self._drop(self._write("rename", rows=rows)[0][0])
 
+    def unlist_unused(self, types: Iterable[str]) -> None:
+        """Take those of these edge types that no edge has off the space's node, as a user's own type is their text."""
+        if own := sorted(set(types).difference(RELATION_TYPES, [edges.ENDED])):
+            used = self._rows("types_in_use", types=own, most=len(own))[0][0]
+            self._list_types(set(self.head.types).difference(own).union(used))
+
+    def _list_types(self, types: Iterable[str]) -> None:
+        self.changes["types"] = listed = sorted(types)
+        self.head = self.head._replace(types=tuple(listed))
+
     def finish(self) -> None:
+        self.unlist_unused(self._deleted_types)
         if self._dropped is not None:
             self._write("advance", dropped=self._dropped)
 

@@ -42,6 +42,8 @@ class MemoryDraft:
     chosen_id: bool
     entities: Sequence[SpelledEntity] = ()
     replace: bool = False
+    content_id: bool = False
+    """Whether its id was worked out from its content."""
     rewrite: bool = False
     """Whether to replace the stored memory even if its content is the same."""
     asserts: bool = True

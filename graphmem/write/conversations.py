@@ -44,7 +44,8 @@ def document_drafts(
         else {}
     )
     surplus = sorted(stored.keys() - {draft.memory.id for draft in drafts})
-    if surplus and not details["replace"]:
+    hidden = not all(handle.grant.covers(memory.scope) for memory in stored.values())
+    if hidden or (surplus and not details["replace"]):
         raise draft_rows.taken(document)
     # Passages lean on the names in earlier ones, so a change to one has them all read again.
     if any(not draft_rows.same_content(draft.memory, stored.get(draft.memory.id, draft.memory)) for draft in drafts):
@@ -55,7 +56,7 @@ def document_drafts(
 
 def _stored(handle: Handle, drafts: list[MemoryDraft], surplus: Iterable[str] = ()) -> list[models.StoredMemory]:
     memories: list[models.StoredMemory] = []
-    for batch in batches.chunks(drafts, _TOGETHER):
+    for batch in batches.chunks(drafts, _TOGETHER, lambda one: batches.text_size(one.memory)):
         presenter = store.store(handle, batch, echo=True, surplus=[] if memories else list(surplus))
         memories += (presenter.memory(draft.memory) for draft in batch)
     return memories

@@ -29,12 +29,20 @@ def new_id() -> str:
 def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | None) -> MemoryDraft:
     """The memory that a row describes, in that scope, with a default for its time."""
     given = {name: _stored_form(value) for name in _GIVEN if (value := getattr(row, name)) not in (None, {})}
-    memory = MemoryRecord(id=row.id or new_id(), scope=scope, **given)
+    memory = MemoryRecord(id=str(row.id or new_id()), scope=scope, **given)
     known_at = times.instant(row.known_at) if row.known_at else known_at
     entities = lookup.for_write(handle.reads(), row.entities, memory.scope, known_at) if row.entities else ()
     own_words = context_format.without_context(row.text)
     memory.text = own_words or row.text
-    return MemoryDraft(memory, known_at, row.id is not None, entities, row.replace, asserts=bool(own_words))
+    return MemoryDraft(
+        memory,
+        known_at,
+        row.id is not None,
+        entities,
+        row.replace,
+        isinstance(row.id, inputs.ContentId),
+        asserts=bool(own_words),
+    )
 
 
 def _stored_form(value: Any) -> Any:
@@ -65,7 +73,7 @@ def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int
 
 def taken(id: str) -> ConflictError:
     return ConflictError(
-        f"the id {id!r} is taken by a memory with other content or another scope: "
+        f"the id {id!r} is taken by a memory with other content, or in a scope that this handle does not hold: "
         "choose another id, or replace it (replace=True, or --replace) from a handle that can see it"
     )
 

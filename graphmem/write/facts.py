@@ -1,11 +1,12 @@
 """Writing entities, relations and attributes that the caller gives exactly."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from graphmem import models
-from graphmem.domain import identity, inputs, times
+from graphmem.domain import identity, inputs, limits, times
 from graphmem.domain.identity import Space
 from graphmem.domain.name_uses import EntityRecord
 from graphmem.domain.scopes import PUBLIC
@@ -82,11 +83,15 @@ def drafts(
 ) -> Iterable[list[FactDraft]]:
     """A caller's rows in batches. With `whole`, even a stream is checked before the first."""
     default = handle.default_scope(scope)
+    types: set[str] = set()
 
     def drafted(row: object) -> FactDraft:
         checked = inputs.recognised(row)
         if isinstance(checked, inputs.MemoryRow):
             raise InvalidInputError("it has `text`, so it is a memory: give it to store_many")
+        if isinstance(checked, inputs.RelationRow):
+            types.add(checked.type)
+            limits.require_room_for_types(len(types))
         return draft(handle.space, checked, checked.scope or default(), known_at)
 
     return batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.fact), whole=whole)
@@ -138,31 +143,36 @@ def _write_one(handle: Handle, one: FactDraft) -> Presenter:
 
 
 def write_many(handle: Handle, batches: Iterable[Sequence[FactDraft]], unchanged: int = 0) -> models.Written:
-    counts = {"entities": 0, "relations": 0, "attributes": 0, "ended": 0, "unchanged": unchanged}
+    counts = Counter(unchanged=unchanged)
     for batch in batches:
-        written, _, _ = _write(handle, batch)
-        counts["unchanged"] += len(batch) - len(written)
-        for fact in written:
-            cleared = isinstance(fact, AttributeStatement) and fact.value == CLEARED
-            counts["ended" if cleared else _COUNTED[type(fact)]] += 1
+        written = {id(fact) for fact in _write(handle, batch).facts}
+        for one in batch:
+            # A writer is not told that a row which it cannot read was there already.
+            is_new = id(one.fact) in written or not handle.grant.covers(one.fact.scope)
+            counts[_counted_as(one.fact) if is_new else "unchanged"] += 1
     return models.Written(**counts)
 
 
-_COUNTED = {Declaration: "entities", Assertion: "relations", AttributeStatement: "attributes", Ending: "ended"}
+def _counted_as(fact: Fact) -> str:
+    if isinstance(fact, AttributeStatement):
+        return "ended" if fact.value == CLEARED else "attributes"
+    return "relations" if isinstance(fact, Assertion) else "ended" if isinstance(fact, Ending) else "entities"
 
 
-def _write(
-    handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False
-) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+class _Written(NamedTuple):
+    facts: list[Fact]
+    entities: dict[str, EntityRecord]
+    now: int
+
+
+def _write(handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False) -> _Written:
     attempted: list[Fact] = []
 
-    def work(writer: Writer) -> tuple[list[Fact], dict[str, EntityRecord], int]:
+    def work(writer: Writer) -> _Written:
         # The last attempt may have committed without saying so.
         if attempted and len(writer.stored(attempted)) == len(attempted):
-            return attempted, writer.entities(end.id for end in attempted[0].ends()), writer.head.now
-        doubtful = [one.fact for one in drafts if one.repeatable]
-        # Asked of an empty database, this would be planned as a scan, and the plan kept while it fills.
-        stored = set(writer.stored(doubtful)) if doubtful and writer.head.seq else set()
+            return _Written(attempted, writer.entities(end.id for end in attempted[0].ends()), writer.head.now)
+        stored = _stored_already(writer, [one.fact for one in drafts if one.repeatable])
         attempted.clear()
         for one in drafts:
             if one.fact.id not in stored:
@@ -170,9 +180,21 @@ def _write(
                 one.fact.known_at = writer.stamp(one.known_at)
                 attempted.append(one.fact)
         writer.number(*attempted)
-        records = writer.append([], attempted, echo=echo) if attempted else {}
-        return attempted, records, writer.head.now
+        return _Written(attempted, writer.append([], attempted, echo=echo) if attempted else {}, writer.head.now)
 
     # One fact is sent as one query, unless its id must first be looked up under the lock.
     alone = len(drafts) == 1 and not drafts[0].repeatable
     return handle.write(work, standing(handle.connection.read, handle.space) if alone else None)
+
+
+def _stored_already(writer: Writer, facts: Sequence[Fact]) -> set[str]:
+    """The ids of those that are stored. One whose stored copy has since lost a scope to `forget` gets a new id."""
+    found: set[str] = set()
+    # Asked of an empty database, the query would be planned as a scan, and that plan kept while it fills.
+    while facts and writer.head.seq:
+        scopes = writer.stored(facts)
+        found.update(fact.id for fact in facts if scopes.get(fact.id) == fact.scope)
+        facts = [fact for fact in facts if scopes.get(fact.id, fact.scope) != fact.scope]
+        for fact in facts:
+            fact.id = fact_id(fact.source, fact.id)
+    return found

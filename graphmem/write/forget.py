@@ -97,7 +97,7 @@ def _count(handle: Handle, plan: ForgetPlan) -> models.Counts:
 
 
 def _memory(handle: Handle, id: object) -> ForgetPlan:
-    id = inputs.checked_id(id.id if isinstance(id, models.MemoryText) else id, "memory")
+    id = inputs.checked_memory_id(id.id if isinstance(id, models.MemoryText) else id, "memory")
     return ForgetPlan(
         [
             memory.id

@@ -20,7 +20,7 @@ from graphmem.write import revise
 def relink(
     handle: Handle, id: object, name: object, entity: object, scope: object, known_at: int | None
 ) -> models.StoredMemory:
-    id, words = inputs.checked_id(id, "memory_id"), identity.checked_name(name)
+    id, words = inputs.checked_memory_id(id, "memory_id"), identity.checked_name(name)
     handle.require_writable()
     own_scope = scopes.encode(memories.by_id(handle.reads_of_all_time(), id).scope)
     # By default a privileged handle's writes stay privileged, and a correction reaches all of a memory's readers.

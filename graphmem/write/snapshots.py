@@ -5,9 +5,10 @@ nothing else, so whatever other sources say is untouched.
 """
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 from graphmem import models
 from graphmem.domain import scopes, timeline, times
@@ -21,7 +22,7 @@ from graphmem.domain.statements import (
     RelationStatement,
     fact_id,
 )
-from graphmem.errors import InvalidInputError
+from graphmem.errors import InvalidInputError, ScopeError
 from graphmem.handle import Handle
 from graphmem.write import batches, facts
 from graphmem.write.facts import FactDraft
@@ -31,9 +32,9 @@ def sync(
     handle: Handle, name: str, rows: Iterable[list[FactDraft]], scope: object, known_at: int | None
 ) -> models.Written:
     drafts = [draft for batch in rows for draft in batch]
-    written_to = {scope and scopes.encode(scope), *(draft.fact.scope for draft in drafts)}
+    _require_held(handle, {draft.fact.scope for draft in drafts} | ({scopes.encode(scope)} if scope else set()))
     stored = handle.unfiltered().structured(snapshot=name)
-    before = [fact for fact in stored if fact.scope in written_to or handle.grant.covers(fact.scope)]
+    before = [fact for fact in stored if handle.grant.covers(fact.scope)]
     withdrawn = {_withdraws(fact) for fact in before}
     standing: defaultdict[Hashable, list[Fact]] = defaultdict(list)
     for fact in before:
@@ -51,16 +52,29 @@ def sync(
     _require_order(gone, known_at)
     changes = new + list(_withdrawals(gone, [draft.fact for draft in new], known_at))
 
-    # Ids follow from what was there before, so two runs of one sync at once write each change once.
-    repeats = Counter(map(_content, before))
-    for change in changes:
-        content = _content(change.fact)
-        repeats[content] += 1
-        change.fact.id = fact_id(change.fact.source, repr((name, content, repeats[content])))
-        change.fact.snapshot, change.repeatable = name, True
+    _identify(changes, name, taken={id for fact in stored for id in (fact.id, _withdraws(fact))})
     return facts.write_many(
         handle, batches.chunks(changes, facts.BATCH, lambda one: batches.text_size(one.fact)), unchanged
     )
+
+
+def _require_held(handle: Handle, written_to: Iterable[str]) -> None:
+    """A sync compares its rows with the stored ones, so its result would give away any that it cannot read."""
+    if hidden := sorted(scope for scope in written_to if not handle.grant.covers(scope)):
+        raise ScopeError(
+            f"a snapshot can be synced only into scopes that the handle holds, and {scopes.decode(hidden[0])!r} is "
+            "not one: add it to scopes=, or --scope"
+        )
+
+
+def _identify(changes: Iterable[FactDraft], name: str, taken: Container[str | None]) -> None:
+    """Give each change the first free id of its content's, so that two runs of one sync at once write it once."""
+    numbers: defaultdict[Hashable, Iterator[int]] = defaultdict(lambda: count(1))
+    for change in changes:
+        fact, content = change.fact, _content(change.fact)
+        ids = (fact_id(fact.source, repr((name, content, number))) for number in numbers[content])
+        fact.id = next(id for id in ids if id not in taken)
+        fact.snapshot, change.repeatable = name, True
 
 
 def _withdraws(fact: Fact) -> str | None:

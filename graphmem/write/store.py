@@ -47,10 +47,13 @@ def store(
     """
     head = handle.cached_index().catch_up()
     embedding.require_match(handle.embedder, head.embedder)
+    # The extractor needs a time to count "yesterday" from. The database's clock gives the real one at the commit.
+    for provisional, one in enumerate(drafts, (head.now or time.time_ns() // 1000) + 1):
+        one.memory.known_at = provisional if one.known_at is None else one.known_at
     checked = check(handle, handle.unfiltered(), drafts, surplus)
     entities = checked.entities
     if checked.new or checked.replaced:
-        _extract_and_embed(handle, checked.new, head.now or time.time_ns() // 1000)
+        _extract_and_embed(handle, checked.new)
         head, entities = handle.write(partial(_commit, handle, checked, head, surplus, echo))
     return Presenter(handle.space, handle.reader(max(head.now, *(one.memory.known_at for one in drafts))), entities)
 
@@ -69,20 +72,27 @@ def check(
         return Checked(list(drafts), [], {})
     answer = unfiltered.memories([*ids, *surplus], ids)
     stored = {memory.id: memory for memory in answer.memories}
-    if documents := {memory.document for memory in answer.memories}.intersection(ids):
-        raise ConflictError(f"the id {documents.pop()!r} is a document's: choose another, or forget it first")
+    documents = {memory.document: memory for memory in answer.memories}
     new, replaced = [], [stored[id] for id in surplus if id in stored]
     for one in drafts:
-        old = stored.get(one.memory.id)
-        if old and same_content(old, one.memory) and not _corrects(one, old):
+        old = stored.get(one.memory.id) or documents.get(one.memory.id)
+        if old is None:
+            new.append(one)
+        elif not handle.grant.covers(old.scope):
+            # Comparing the two would let a writer test guesses at a text that it cannot read.
+            if not one.content_id or handle.grant.covers(one.memory.scope):
+                raise taken(one.memory.document or one.memory.id)
+        elif old.id != one.memory.id:
+            raise ConflictError(f"the id {old.document!r} is a document's: choose another, or forget it first")
+        elif same_content(old, one.memory) and not _corrects(one, old):
             one.memory = old
-            continue
-        if old and not one.replace:
+        elif one.replace:
+            new.append(one)
+            replaced.append(old)
+        else:
             raise taken(old.id)
-        new.append(one)
-        replaced += [old] if old else []
     if hidden := [memory for memory in replaced if not handle.grant.covers(memory.scope)]:
-        raise taken(hidden[0].id)
+        raise taken(hidden[0].document or hidden[0].id)
     return Checked(new, replaced, answer.entities)
 
 
@@ -93,10 +103,8 @@ def _corrects(one: MemoryDraft, old: MemoryRecord) -> bool:
     return one.replace and (differs or one.rewrite)
 
 
-def _extract_and_embed(handle: Handle, drafts: Sequence[MemoryDraft], now: int) -> None:
+def _extract_and_embed(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     """Give each draft its extraction and its vector. The two models run side by side."""
-    for number, one in enumerate(drafts, 1):
-        one.memory.known_at = now + number if one.known_at is None else one.known_at
     texts = (features.searched_text(d.memory.text, d.memory.title, d.memory.speaker) for d in drafts)
     threads = workers.pool(bulk=len(drafts) > _EMBEDDED_AT_A_TIME)
     chunks = batches.chunks(texts, _EMBEDDED_AT_A_TIME)

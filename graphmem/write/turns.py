@@ -132,18 +132,21 @@ def _ids(handle: Handle, sent: Sequence[_Sent], places: dict[int, int], thread: 
     """Each new turn's own id, or a generated one if it has none or another memory has it."""
     wished = {i: id for i in places if (id := _opening_id(sent[i]) if opens and i == 0 else sent[i].key.id)}
     found = handle.unfiltered().memories(wished.values(), wished.values()).memories if wished else []
-    # A turn in a scope that the handle cannot read is only known to be stored by its id.
-    taken = {m.document or m.id for m in found if m.thread != thread or handle.grant.covers(m.scope)}
+    taken = {memory.document or memory.id for memory in found}
     is_one_exchange = transcripts.is_one_exchange([one.key for one in sent])
     ids = {}
     for i, place in places.items():
-        if i in wished and wished[i] not in taken:
+        key, scope = sent[i].key, sent[i].scope
+        if key.id and not handle.grant.covers(scope):
+            # The handle may not compare it with what is stored, so only an id made from its words tells a resend.
+            ids[i] = transcripts.turn_id(key.words, f"{thread}|{key.id}", scope, place=0)
+        elif i in wished and wished[i] not in taken:
             ids[i] = wished[i]
             taken.add(wished[i])
-        elif is_one_exchange and not handle.grant.covers(sent[i].scope):
+        elif is_one_exchange and not handle.grant.covers(scope):
             ids[i] = draft_rows.new_id()
         else:
-            ids[i] = transcripts.turn_id(sent[i].key.words, thread, sent[i].scope, place)
+            ids[i] = transcripts.turn_id(key.words, thread, scope, place)
     return ids
 
 
