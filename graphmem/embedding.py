@@ -1,7 +1,5 @@
 """Turning text into vectors."""
 
-import json
-import os
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphmem import downloads, forks, settings
+from graphmem import downloads, forks, inference, settings
 from graphmem.errors import InvalidInputError, ModelError, UnavailableError
 
 if TYPE_CHECKING:
@@ -53,8 +51,6 @@ class LocalEmbedder:
         with _loading:
             tokenizer, session, inputs = _load(self.name)
         vectors = []
-        # One text at a time: a quantised model scales by the whole batch, so that a text's vector would
-        # depend on its neighbours, hidden ones included. It is also faster, as nothing is padded.
         for text in texts:
             *ids, closing = tokenizer.encode(text[: _MOST_TOKENS * 16]).ids
             tokens = np.array([[*ids[: _MOST_TOKENS - 1], closing]], np.int64)
@@ -154,19 +150,8 @@ _loading = forks.module_lock()
 
 @cache
 def _load(model: str) -> "tuple[Any, InferenceSession, list[str]]":
-    # ONNX Runtime reports to its vendor unless this is set before it is imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-    from tokenizers import Tokenizer
-
-    onnxruntime.disable_telemetry_events()
     weights = _weights(model)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    # The saved tokenizer pads to a fixed length, which would make short texts several times slower.
-    saved = json.loads((weights.parent.parent / _TOKENIZER).read_bytes())
-    tokenizer = Tokenizer.from_str(json.dumps(saved | {"padding": None, "truncation": None})).compile()
+    session, tokenizer = inference.session(weights), inference.tokenizer(weights.parent.parent / _TOKENIZER)
     return tokenizer, session, [given.name for given in session.get_inputs()]
 
 

@@ -68,6 +68,12 @@ def split(text: str) -> list[str]:
     return passages
 
 
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends. A line break ends one too, and together they cover the text."""
+    sizes = (len(sentence) for line in text.splitlines(keepends=True) for sentence in _sentences(line))
+    return list(pairwise(accumulate(sizes, initial=0)))
+
+
 def _best_stop(pieces: list[_Piece], ends: list[int], start: int) -> int:
     origin = ends[start] + len(pieces[start].gap)
     furthest = bisect_right(ends, origin + LONGEST, start, min(start + LONGEST + 2, len(ends))) - 1

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import regex
 
+from graphmem import inference
+
 NAME_TYPES = ("PERSON", "ORG", "LOCATION", "PRODUCT", "EVENT", "ANIMAL", "CONCEPT")
 TAGS = 1 + 2 * len(NAME_TYPES)
 """A word is in no name (0), begins one of type n (1 + 2n), or continues one (2 + 2n)."""
@@ -45,20 +47,16 @@ class Pieces(NamedTuple):
     firsts: list[int]
 
 
-def words(text: str) -> list[Span]:
+def words(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     """Runs of letters and digits, and each other mark alone."""
-    return [Span(*match.span()) for match in _WORD.finditer(text)]
+    return [Span(*match.span()) for match in _WORD.finditer(text, start, end)]
 
 
 class Vocabulary:
     """Cuts words into the pieces that the model knows."""
 
     def __init__(self, file: Path) -> None:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(file))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = inference.tokenizer(file)
         self.cut = lru_cache(20_000)(self._cut)
 
     def _cut(self, word: str) -> list[int]:
