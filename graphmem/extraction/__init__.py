@@ -1,9 +1,12 @@
 """Finding names, relations and attributes in text."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal, cast
 
 from graphmem import settings
 from graphmem.errors import InvalidInputError
+from graphmem.extraction.combined import Combined
 from graphmem.extraction.llm import LLMExtractor
 from graphmem.extraction.local import LocalExtractor
 from graphmem.extraction.model import fetch
@@ -17,6 +20,7 @@ from graphmem.extraction.protocol import (
     StatedRelation,
     Turn,
 )
+from graphmem.extraction.schema import Schema
 
 __all__ = [
     "Extraction",
@@ -26,12 +30,30 @@ __all__ = [
     "LocalExtractor",
     "Name",
     "Passage",
+    "Schema",
     "StatedAttribute",
     "StatedRelation",
     "Turn",
+    "chosen",
     "configured",
     "fetch",
 ]
+
+Choice = Extractor | Sequence[Extractor | Literal["configured"]] | Literal["configured"] | None
+
+
+def chosen(extractor: Choice, schema: Schema | None) -> Extractor | None:
+    """The one extractor that a caller's `extractor` and `schema` arguments add up to."""
+    if not isinstance(schema, Schema | None):
+        raise InvalidInputError(f"schema must be a graphmem.Schema, not {type(schema).__name__}")
+    found: list[Extractor] = []
+    for given in extractor if isinstance(extractor, list | tuple) else [extractor]:
+        one = configured() if given == "configured" else given
+        if hasattr(one, "extract"):
+            found.append(cast(Extractor, one))
+        elif one is not None:
+            raise InvalidInputError("extractor must be None, an object with `extract(passages)`, or a list of them")
+    return Combined(found, schema or Schema()) if schema or len(found) > 1 else next(iter(found), None)
 
 
 def configured() -> Extractor | None:

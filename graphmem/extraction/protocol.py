@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
+from graphmem.extraction.schema import Schema
+
 
 @dataclass(frozen=True)
 class KnownName:
@@ -40,6 +42,10 @@ class Passage:
     passages' extractions."""
     earlier: Callable[[], Sequence[Turn]] = tuple
     """Fetches the thread's last few turns, oldest first. It may be called at any time, and may cost a query."""
+    facts: Callable[[], Sequence[str]] = tuple
+    """Fetches, in words and newest first, the current facts of the speaker and of the people who are named."""
+    schema: Schema = field(default_factory=Schema)
+    """The user's own types."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,8 @@ class Name:
     aliases: tuple[str, ...] = ()
     """Other names that the text states for it."""
     pronoun: bool = False
-    """The words are a pronoun ("He", "her", "it") for something that only the thread's last turns name. If they
-    do not settle which, it is dropped with its facts."""
+    """Only the thread's last turns name it: the words are a pronoun ("He", "it"), or the name as those turns have
+    it. If they do not settle which entity is meant, it is dropped with its facts."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,8 @@ class StatedRelation:
     """It takes the place of those before it: "I work at Globex now", "my new boss is Kenji"."""
     leans: bool = False
     """The text says so only together with the turn before it, as a bare answer does. It goes when that turn does."""
+    shared: bool = False
+    """As for `relate`: a role's other holders keep it."""
 
 
 @dataclass(frozen=True)
