@@ -1,15 +1,12 @@
 """`Memory` for asyncio: the same methods, run on worker threads."""
 
 import asyncio
-import inspect
-import threading
 from collections.abc import Callable, Coroutine, Sequence
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from graphmem.domain.times import When
 from graphmem.memory import Memory
-from graphmem.tools import tools
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -20,17 +17,14 @@ def _threaded(
 ) -> "Callable[Concatenate[AsyncMemory, _P], Coroutine[Any, Any, _R]]":
     @wraps(method)
     async def call(self: "AsyncMemory", /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        return await asyncio.to_thread(lambda: method(self._memory(), *args, **kwargs))
+        return await asyncio.to_thread(lambda: method(self._memory, *args, **kwargs))
 
     return call
 
 
-def _deferred(make: Callable[_P, Memory]) -> "Callable[Concatenate[AsyncMemory, _P], None]":
-    signature = inspect.signature(make)
-
+def _wrapping(make: Callable[_P, Memory]) -> "Callable[Concatenate[AsyncMemory, _P], None]":
     def initialise(self: "AsyncMemory", /, *args: _P.args, **kwargs: _P.kwargs) -> None:
-        signature.bind(*args, **kwargs)
-        self._defer(partial(make, *args, **kwargs), read_only=False)
+        self._memory = make(*args, **kwargs)
 
     return initialise
 
@@ -41,21 +35,11 @@ class AsyncMemory:
     It connects on the first call, or on entering `async with`.
     """
 
-    __init__ = _deferred(Memory)
-
-    def _defer(self, make: Callable[[], Memory], *, read_only: bool) -> None:
-        self._make = make
-        self._read_only = read_only
-        self._made: Memory | None = None
-        self._lock = threading.Lock()
-
-    def _memory(self) -> Memory:
-        with self._lock:
-            self._made = self._made or self._make()
-            return self._made
+    _memory: Memory
+    __init__ = _wrapping(Memory)
 
     async def __aenter__(self) -> Self:
-        await asyncio.to_thread(self._memory)
+        await asyncio.to_thread(self._memory.__enter__)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -64,10 +48,7 @@ class AsyncMemory:
     def view(self, *, scopes: str | Sequence[str] | None = None, as_of: When | None = None) -> Self:
         """A handle that can see no more than this one. With `as_of` it is read-only."""
         view = object.__new__(type(self))
-        view._defer(
-            lambda: self._memory().view(scopes=scopes, as_of=as_of),
-            read_only=self._read_only or as_of is not None,
-        )
+        view._memory = self._memory.view(scopes=scopes, as_of=as_of)
         return view
 
     def tools(self, *, read_only: bool = False) -> list[Callable[..., Coroutine[Any, Any, str]]]:
@@ -80,7 +61,7 @@ class AsyncMemory:
 
             return call
 
-        return [threaded(tool) for tool in tools(self._memory, read_only=read_only or self._read_only)]
+        return [threaded(tool) for tool in self._memory.tools(read_only=read_only)]
 
     close = _threaded(Memory.close)
     store = _threaded(Memory.store)

@@ -31,7 +31,8 @@ class Database:
         database: str | None = None,
         driver: repository.Driver | None = None,
     ) -> None:
-        self._connection = repository.connect(repository.Target.of(uri, username, password, database, driver))
+        self._target = repository.Target.of(uri, username, password, database, driver)
+        self._connection = repository.connect(self._target)
 
     def migrate(self, *, dry_run: bool = False) -> list[str]:
         """Apply the migrations that are pending, and return their names."""
@@ -42,7 +43,7 @@ class Database:
 
     def status(self) -> DatabaseStatus:
         """Which server this is, and whether its schema is current. A stopped local server is left stopped."""
-        target = self._connection.target
+        target = self._target
         found: dict[str, Any] = {"running": True, "uri": target.uri}
         if target.home:
             local = LocalServer(Path(target.home)).status()
@@ -57,7 +58,7 @@ class Database:
 
     def browser(self) -> BrowserLogin:
         """Where Neo4j Browser is for this database, and how to log in."""
-        target = self._connection.target
+        target = self._target
         return browser.local(LocalServer(Path(target.home)).up()) if target.home else browser.remote(target)
 
     def spaces(self, user_id: str | None = None, project: str | None = None) -> list[SpaceSummary]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from graphmem import repository
 from graphmem.domain import scopes, times
 from graphmem.domain.identity import Space
 from graphmem.domain.scopes import Grant, Reader
@@ -23,7 +24,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Handle:
-    connection: Connection
+    target: repository.Target
     space: Space
     grant: Grant
     origin: Grant
@@ -35,10 +36,19 @@ class Handle:
     depth: int
     graph_retrieval: bool
 
+    @property
+    def connection(self) -> Connection:
+        """The database, which is first reached, and its schema checked, when it is first needed."""
+        return repository.ready(repository.connect(self.target))
+
+    def known_by(self, as_of: object) -> int | None:
+        """The earlier of `as_of` and this view's own, which is the latest that it can see."""
+        moments = (times.instant(as_of, "as_of"), self.as_of)
+        return min((moment for moment in moments if moment is not None), default=None)
+
     def reads(self, as_of: object = None, valid_at: object = None) -> Reads:
-        """The reads of this handle at those times. A view's own `as_of` is the latest that it can see."""
-        moments = [moment for moment in (times.instant(as_of, "as_of"), self.as_of) if moment is not None]
-        visibility = Visibility(self.grant, min(moments, default=None), times.instant(valid_at, "valid_at"))
+        """The reads of this handle at those times."""
+        visibility = Visibility(self.grant, self.known_by(as_of), times.instant(valid_at, "valid_at"))
         return Reads(self.connection.read, self.space, visibility)
 
     def reads_of_all_time(self) -> Reads:

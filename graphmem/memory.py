@@ -74,9 +74,7 @@ class Memory:
             embedder=embedding.configured() if embedder is None else embedding.checked(embedder),
             depth=graph.checked_depth(settings.number("GRAPHMEM_GRAPH_TRAVERSAL_DEPTH", 2) if depth is None else depth),
             graph_retrieval=graph_retrieval,
-            connection=repository.ready(
-                repository.connect(repository.Target.of(uri, username, password, database, driver))
-            ),
+            target=repository.Target.of(uri, username, password, database, driver),
         )
 
     @property
@@ -91,6 +89,8 @@ class Memory:
         return f"Memory(user_id={self.user_id!r}, project={self.project!r})"
 
     def __enter__(self) -> Self:
+        """Connect now, so that a wrong address or an old schema is reported here and not by the first call."""
+        repository.ready(repository.connect(self._handle.target))
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -103,7 +103,7 @@ class Memory:
         """A handle that can see no more than this one. With `as_of` it is read-only."""
         view, handle = copy.copy(self), self._handle
         grant = handle.grant if scopes is None else Grant.of(scopes).within(handle.grant)
-        view._handle = replace(handle, grant=grant, as_of=handle.reads(as_of).visibility.as_of)
+        view._handle = replace(handle, grant=grant, as_of=handle.known_by(as_of))
         return view
 
     def tools(self, *, read_only: bool = False) -> list[Callable[..., str]]:

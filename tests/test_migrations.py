@@ -67,7 +67,7 @@ def test_dry_run_and_check_change_nothing(upgraded, cypher, capsys):
 def test_a_server_that_is_not_the_local_one_is_migrated_only_on_request(upgraded, connection, monkeypatch):
     monkeypatch.setattr(connection, "ready", False)
     with pytest.raises(MigrationError, match=f"{EXTRA} has not been applied.*graphmem db migrate"):
-        Memory()
+        Memory().stats()
 
 
 def test_a_half_applied_migration_is_named_and_can_be_finished(upgraded, connection, cypher):

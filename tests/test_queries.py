@@ -8,7 +8,7 @@ from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
 LITERALS["mixed"] = ":KNOWS|HOLDS|MENTIONS"
-FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take"}
+FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take", "move_head"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 
 

@@ -59,3 +59,57 @@ def test_a_view_that_is_in_use_is_not_changed_by_a_forget(filled):
     filled.forget(memory="5")
     assert filled.stats().memories == view.count - 1
     assert view.known_at.tolist() == dates
+
+
+class Lengths:
+    name = "lengths"
+
+    def embed(self, texts):
+        return [[1, len(text)] for text in texts]
+
+
+def test_a_first_load_goes_on_while_another_process_replaces_memories(user, raw_driver, monkeypatch):
+    writer, reader = (
+        Memory(user_id=user, extractor=None, embedder=Lengths(), driver=driver) for driver in (None, raw_driver)
+    )
+    writer.store_many({"text": f"Note {n}", "id": n, "metadata": {"old": n < 520}} for n in range(560))
+    writer.forget(where={"old": True})
+    starts = []
+
+    def overtaken(run, space, since):
+        if run == reader._handle.connection.read:
+            starts.append(since)
+            assert starts.count(0) == 1
+            writer.store(f"Draft {since}", id="draft", replace=True)
+        return changes.changes(run, space, since)
+
+    monkeypatch.setattr(changes, "_PAGE", 150)
+    monkeypatch.setattr(space_index, "changes", overtaken)
+    assert len(reader.recall("note draft", limit=99).memories) == 41
+    assert len(starts) > 2
+
+
+@pytest.mark.parametrize("writes", [1, 3])
+def test_a_client_notices_that_the_database_was_put_back_and_written_to(memory, user, elsewhere, cypher, writes):
+    space = "MATCH (s:GraphmemSpace {user_id: $user})"
+    memory.add_entity("ORG", "Acme")
+    backup = cypher(f"{space} RETURN properties(s) AS own", user=user)[0]["own"]
+    ghost = memory.add_entity("ORG", "Ghost")
+    assert len(memory.get_entities()) == 2
+    cypher("MATCH (e:GraphmemEntity {id: $id}) DETACH DELETE e", id=ghost.id)
+    # Five seconds pass while the files are put back.
+    cypher(f"{space} SET s = $backup SET s.written = s.written - 5000000", user=user, backup=backup)
+    for number in range(writes):
+        elsewhere.add_entity("ORG", f"New {number}")
+    assert [entity.name for entity in memory.get_entities()] == ["Acme", *(f"New {n}" for n in range(writes))]
+
+
+def test_writes_after_pauses_do_not_make_a_reader_load_again(memory, elsewhere, monkeypatch):
+    monkeypatch.setattr("graphmem.repository.writes._PAUSE_MICROS", 0)
+    memory.add_entity("ORG", "Acme")
+    memory.get_entities()
+    state = memory._handle.cached_index().state
+    for number, writer in enumerate([memory, elsewhere, elsewhere, memory]):
+        writer.store(f"Note {number}")
+    assert len(memory.recall("note").memories) == 4
+    assert memory._handle.cached_index().state is state

@@ -16,7 +16,7 @@ head([wall IN [datetime.realtime()] |
   CASE WHEN space.clock > {{micros wall}} THEN space.clock ELSE {{micros wall}} END])
 
 // name: head
-space {.seq, .epoch, .embedder, .types, .previous, .stamped, .horizon, .restoring, now: {{now}}}
+space {.seq, .epoch, .embedder, .types, .previous, .stamped, .horizon, .written, .restoring, now: {{now}}}
 
 // name: reading
 // The start of every read: the reader's two times.

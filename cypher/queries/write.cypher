@@ -5,6 +5,18 @@
 SET space.locked = true
 REMOVE space.locked
 
+// name: move_head
+// Sets the space's properties. If that starts an epoch, the last 128 are listed with the counter at their ends.
+FOREACH (_ IN CASE WHEN $head.epoch <> space.epoch THEN [1] END |
+  SET space.past_epochs = coalesce(space.past_epochs[-127..], []) + space.epoch,
+    space.past_ends = coalesce(space.past_ends[-127..], []) + $previous)
+SET space += $head
+
+// name: has_passed
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+WHERE any(i IN range(0, size(space.past_epochs) - 1) WHERE space.past_epochs[i] = $epoch AND space.past_ends[i] >= $seq)
+RETURN true
+
 // name: lock
 MERGE (space:GraphmemSpace {id: $space})
 ON CREATE SET space.user_id = $user_id, space.project = $project, space.epoch = randomUUID(),
@@ -25,7 +37,7 @@ WITH space, COLLECT {
   RETURN i
 } AS ended
 WHERE $alone IS NULL OR (space.epoch = $alone AND space.seq = $previous AND space.restoring IS NULL AND ended = [])
-SET space += $head
+{{move_head}}
 WITH space, ended
 CALL () {
   UNWIND $entities AS row
@@ -81,7 +93,7 @@ RETURN ended, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] EN
 // name: advance
 // Ends a write that did more than append.
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
-SET space += $head
+{{move_head}}
 // Readers drop what is listed here from their copies. One that is behind the horizon starts again.
 WITH space, space.dropped_at + [_ IN $dropped | $seq] AS at,
   space.dropped + $dropped AS dropped

@@ -28,7 +28,8 @@ def reembed(connection: Connection, space: Space, embedder: Embedder, advance: C
     after = admin.held(connection, space, partial(_begin, unfinished))
     while texts := admin.held(connection, space, partial(LockedSpace.texts, after=after, most=BATCH)):
         chunks = batches.chunks((features.searched_text(*row[1:]) for row in texts), _EMBEDDED_AT_A_TIME)
-        vectors = (row for rows in workers.pool().map(partial(embedding.quantised, embedder), chunks) for row in rows)
+        embedded = workers.spread(partial(embedding.quantised, embedder), list(chunks))
+        vectors = (row for rows in embedded for row in rows)
         new = {text[0]: {"vector": vector.tobytes()} for text, vector in zip(texts, vectors, strict=True)}
         after = admin.held(connection, space, partial(_write, unfinished, after, new))
         advance(len(texts))

@@ -1,9 +1,9 @@
 """The copy of each space that this process searches, kept current by the space's change counter."""
 
+import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem import settings, workers
+from graphmem import forks, settings, workers
 from graphmem.domain.identity import Space
 from graphmem.domain.times import NEVER
 from graphmem.errors import ModelError
 from graphmem.index.arrays import Column, Postings, Texts
 from graphmem.index.features import TERM
 from graphmem.index.name_index import NameIndex
-from graphmem.repository.changes import Changes, Head, changes, standing
+from graphmem.repository.changes import Changes, Head, changes, has_passed, standing
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.writes import Writer, locked
 
+_log = logging.getLogger(__name__)
 _LINK_CHARS = 25
 _UNLOCKED_TRIES = 3
 
@@ -32,7 +33,10 @@ class SpaceIndex:
     def __init__(self) -> None:
         self.epoch: str | None = None
         self.seq = 0
-        self.horizon = 0
+        self.began = 0
+        """Where the space stood when the first page was read. What was deleted by then never arrived."""
+        self.reached = 0
+        """Where it stood when the last page was read."""
         self.names = NameIndex()
         self.ids = Texts()
         self.seqs = Column(np.int64)
@@ -158,31 +162,43 @@ class CachedIndex:
 
     def _pull(self, run: Run, *, trusted: bool) -> Head | None:
         with self.lock:
-            ahead: Future[Changes] | None = None
+            ahead: workers.Job[Changes] | None = None
             while True:
                 state = self._next or self.state
                 found = ahead.result() if ahead else changes(run, self.space, state.seq)
                 head, ahead = found.head, None
-                missed = state.seq < head.horizon and state.horizon != head.horizon
-                wasteful = state.dropped > 1000 + len(state.ids) // 2
-                if state.seq and (state.epoch != head.epoch or state.seq > head.seq or missed or wasteful):
-                    self._next = SpaceIndex()
+                if state.seq and (reason := self._spoiled(run, state, head)):
+                    _log.info("loading the search index of space %s again: %s", self.space.id, reason)
+                    overtaken, self._next = self._next, SpaceIndex()
+                    if overtaken and not trusted:
+                        return None
                     continue
                 if not (found.whole or trusted):
                     return None
                 if found.until < head.seq and not trusted:
                     # Neo4j gets on with the next page while this one is filed.
-                    ahead = workers.submit(workers.pool(bulk=True), changes, run, self.space, found.until)
-                state.epoch, state.horizon = head.epoch, head.horizon
-                if found.until > state.seq:
-                    self._apply(state, found)
+                    ahead = workers.submit(changes, run, self.space, found.until)
+                self._apply(state, found)
                 if state.seq == head.seq:
                     self.state, self._next = state, None
                     return head
 
+    def _spoiled(self, run: Run, state: SpaceIndex, head: Head) -> str | None:
+        """Why the state cannot, or should not, be brought up to `head` by the changes alone."""
+        if state.reached > head.seq or not (
+            state.epoch == head.epoch or has_passed(run, self.space, state.epoch, state.reached)
+        ):
+            return "its history has changed, or it is far behind"
+        if max(state.seq, state.began) < head.horizon:
+            return "it has missed deletions"
+        return "much of it is deleted" if state.dropped > 1000 + len(state.ids) // 2 else None
+
     def _apply(self, state: SpaceIndex, found: Changes) -> None:
         try:
-            state.apply(found)
+            state.began = state.began if state.seq else found.head.seq
+            state.epoch, state.reached = found.head.epoch, found.head.seq
+            if found.until > state.seq:
+                state.apply(found)
         except BaseException:
             # Columns of unequal lengths, as after Ctrl-C, would give wrong answers from then on.
             self.state, self._next = SpaceIndex(), None
@@ -208,6 +224,12 @@ class _IndexCache:
         self.trim()
         return cached
 
+    def leave_parent(self) -> None:
+        """In a forked child, drop the copies that one of the parent's threads was changing."""
+        self._lock = threading.Lock()
+        for key in [key for key, cached in self._kept.items() if cached.lock.locked()]:
+            del self._kept[key]
+
     def trim(self) -> None:
         with self._lock:
             # Adding up thousands of small spaces at every write would cost more than the write.
@@ -215,6 +237,8 @@ class _IndexCache:
             if self._changes * 100 < len(self._kept):
                 return
             self._changes = 0
+            for key in [key for key in self._kept if key[0].released]:
+                del self._kept[key]
             excess = sum(cached.state.nbytes for cached in self._kept.values())
             excess -= settings.number("GRAPHMEM_SEARCH_MB", 2048) * 2**20
             while excess > 0 and len(self._kept) > 1:
@@ -223,3 +247,4 @@ class _IndexCache:
 
 _cache = _IndexCache()
 cached_index = _cache.get
+forks.in_child(_cache.leave_parent)

@@ -1,25 +1,31 @@
 """The only code that talks to Neo4j. It runs the files in `cypher/`, with every value as a parameter."""
 
 import atexit
-import threading
+import weakref
 
 from neo4j import Driver
 
+from graphmem import forks
 from graphmem.repository import migrations
 from graphmem.repository.connection import Connection, Target
 
 __all__ = ["Driver", "Target", "connect", "ready"]
 
-_connections: dict[Target, Connection] = {}
-_lock = threading.Lock()
+_connections: dict[tuple[Target, int], Connection] = {}
 
 
 def connect(target: Target) -> Connection:
-    """The process's connection to a database. It is opened by its first query."""
-    if target not in _connections:
-        with _lock:
-            _connections.setdefault(target, Connection(target))
-    return _connections[target]
+    """The process's connection to a database. It is opened by its first query.
+
+    One that uses a caller's driver lasts only while the caller, or a `Target`, still refers to that driver.
+    """
+    key = target._replace(driver=None), id(target.driver)
+    if key not in _connections:
+        if target.driver:
+            weakref.finalize(target.driver, _release, key)
+            target = target._replace(driver=weakref.proxy(target.driver))
+        _connections.setdefault(key, Connection(target))
+    return _connections[key]
 
 
 def ready(connection: Connection) -> Connection:
@@ -33,7 +39,18 @@ def ready(connection: Connection) -> Connection:
     return connection
 
 
+def _release(key: tuple[Target, int]) -> None:
+    if connection := _connections.pop(key, None):
+        connection.released = True
+
+
 @atexit.register
 def _close_all() -> None:
-    for connection in _connections.values():
+    for connection in list(_connections.values()):
         connection.close()
+
+
+@forks.in_child
+def _leave_parent() -> None:
+    for connection in list(_connections.values()):
+        connection.leave_parent()

@@ -52,7 +52,7 @@ class LockedSpace:
 
     def record(self, **properties: object) -> None:
         """Set properties of the space, and make every process load its search index afresh."""
-        self.writer.changes.update(properties, epoch=str(uuid.uuid4()))
+        self.writer.changes.update(properties, epoch=str(uuid.uuid4()), past_epochs=[], past_ends=[])
         # Deleting nothing is enough for the writer to write its changes as it finishes.
         self.writer.delete([], [])
         self.writer.finish()

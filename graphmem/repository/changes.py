@@ -15,12 +15,15 @@ class Head(NamedTuple):
 
     seq: int = 0
     epoch: str | None = None
+    """A random name for a run of writes with no pause between them. With `seq`, it identifies the space's contents."""
     now: int = 0
     embedder: str | None = None
     types: tuple[str, ...] = ()
     """The edge types of the relations and endings that it has ever held."""
     horizon: int = 0
     """A copy from before this point has missed deletions that are no longer listed."""
+    written: int = 0
+    """When it was last written to."""
 
     @classmethod
     def of(cls, found: dict[str, Any]) -> "Head":
@@ -31,6 +34,7 @@ class Head(NamedTuple):
             found["embedder"],
             tuple(found["types"]),
             found["horizon"] or 0,
+            found["written"] or 0,
         )
 
 
@@ -50,6 +54,11 @@ def standing(run: Run, space: Space) -> Head:
     """Where the space stands, which is quicker to ask than what has changed."""
     rows = run(query("standing"), {"space": space.id})
     return Head.of(rows[0][0]) if rows else Head()
+
+
+def has_passed(run: Run, space: Space, epoch: str | None, seq: int) -> bool:
+    """Whether the space's history includes that point of an earlier epoch. A restored backup's may not."""
+    return bool(run(query("has_passed"), {"space": space.id, "epoch": epoch, "seq": seq}))
 
 
 def changes(run: Run, space: Space, since: int) -> Changes:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
@@ -26,15 +26,8 @@ _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
 Rows = list[tuple[Any, ...]]
 Stream = Callable[[str, Mapping[str, Any]], Iterator[Any]]
-Sent = Callable[[], None]
-"""Called once Neo4j has a query, and there is nothing to do but wait."""
-
-
-class Run(Protocol):
-    """Runs a query with parameters, alone or inside some transaction."""
-
-    def __call__(self, query: str, parameters: Mapping[str, Any], sent: Sent | None = None, /) -> Rows: ...
-
+Run = Callable[[str, Mapping[str, Any]], Rows]
+"""Runs a query with parameters, alone or inside some transaction."""
 
 _CONNECT_SECONDS = 5.0
 _IDLE_SECONDS = 1.0
@@ -97,22 +90,21 @@ class Connection:
         self.target = target
         self.ready = False
         """Whether its schema has been found to be current."""
+        self.released = False
+        """Whether the caller's driver is gone, so that nothing will use this again."""
         self._lock = threading.Lock()
         self._driver = target.driver
         self._uri = target.uri
-        self._pid = os.getpid()
+        self._inherited: list[neo4j.Driver] = []
         self._session: dict[str, Any] | None = None
         self._patience = settings.number("GRAPHMEM_RETRY_SECONDS", 30)
 
-    def read(self, query: str, parameters: Mapping[str, Any], sent: Sent | None = None) -> Rows:
-        return self._alone(query, parameters, sent, neo4j.READ_ACCESS)
+    def read(self, query: str, parameters: Mapping[str, Any]) -> Rows:
+        return self._retrying(neo4j.READ_ACCESS, lambda session, check: _run(session, check, query, parameters))
 
-    def write(self, query: str, parameters: Mapping[str, Any], sent: Sent | None = None) -> Rows:
+    def write(self, query: str, parameters: Mapping[str, Any]) -> Rows:
         """Run a query that is safe to repeat, in a transaction of its own."""
-        return self._alone(query, parameters, sent, neo4j.WRITE_ACCESS)
-
-    def _alone(self, query: str, parameters: Mapping[str, Any], sent: Sent | None, mode: str) -> Rows:
-        return self._retrying(mode, lambda session, check: _run(session, check, query, parameters, sent))
+        return self._retrying(neo4j.WRITE_ACCESS, lambda session, check: _run(session, check, query, parameters))
 
     def transact(self, work: Callable[[Run], _T]) -> _T:
         """Run `work` in a transaction. It is run again after a passing fault, even one during the commit."""
@@ -164,9 +156,16 @@ class Connection:
 
     def close(self) -> None:
         with self._lock:
-            if self._driver and not self.target.driver and self._pid == os.getpid():
+            if self._driver and not self.target.driver:
                 self._driver.close()
                 self._driver = None
+
+    def leave_parent(self) -> None:
+        """Stop using the sockets that a fork inherited. Closing them would also end the parent's connections."""
+        self._lock = threading.Lock()
+        if self._driver and (self._session or not self.target.driver):
+            self._inherited.append(self._driver)
+            self._driver = None
 
     def _retrying(self, mode: str, attempt: Callable[[neo4j.Session, Callable[[], None]], _T]) -> _T:
         def until_done(check: Callable[[], None]) -> _T:
@@ -196,8 +195,8 @@ class Connection:
         return error.is_retryable() or getattr(error, "code", None) in _RACES
 
     def _open(self, mode: str) -> neo4j.Session:
-        if self._pid != os.getpid():
-            self._leave_parent()
+        if self._inherited and self.target.driver:
+            raise DatabaseError("a driver cannot be shared with a forked process: make one after the fork")
         driver = self._driver or self._connect()
         options = self._session or self._introduce(driver)
         return driver.session(default_access_mode=mode, **options)
@@ -226,13 +225,6 @@ class Connection:
                 self._driver, self._uri = _driver(str(uri), auth), uri
             return self._driver
 
-    def _leave_parent(self) -> None:
-        # A forked child shares its parent's sockets, and closing the driver would say goodbye on them.
-        if not self.target.driver:
-            _inherited.append(self._driver)
-            self._lock, self._driver, self._session = threading.Lock(), None, None
-        self._pid = os.getpid()
-
     def _explained(self, error: Exception) -> DatabaseError:
         where = repr(self.target)
         if isinstance(error, exceptions.AuthError):
@@ -243,9 +235,6 @@ class Connection:
                 f"cannot reach Neo4j at {where}: check that it is running and that the URI is right ({cause})"
             )
         return DatabaseError(f"Neo4j at {where} failed: {cause}")
-
-
-_inherited: list[neo4j.Driver | None] = []
 
 
 @contextmanager
@@ -273,13 +262,9 @@ def _run(
     check: Callable[[], None],
     query: str,
     parameters: Mapping[str, Any],
-    sent: Sent | None = None,
 ) -> Rows:
     check()
-    rows = receipts.rows(runner, query, parameters)
-    if sent:
-        sent()
-    return list(rows)
+    return list(receipts.rows(runner, query, parameters))
 
 
 def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:

@@ -74,6 +74,7 @@ def pending(run: Run, migrations: list[Migration]) -> list[Migration]:
 
 
 def require_current(connection: Connection, migrations: list[Migration]) -> None:
+    _require_sound_server(connection)
     if waiting := pending(connection.read, migrations):
         state = "is half applied" if waiting[0].started else "has not been applied"
         raise MigrationError(
@@ -86,6 +87,7 @@ def migrate(connection: Connection, migrations: list[Migration]) -> list[str]:
     """Apply what is pending, and return the names of the migrations that this call applied."""
     if not pending(connection.read, migrations):
         return []
+    _require_sound_server(connection)
     connection.write(query("create_migration_lock_constraint"), {})
     connection.write(query("create_migration_lock"), {})
     with connection.holding(query("take_migration_lock"), {}):
@@ -107,6 +109,17 @@ def server_version(connection: Connection) -> tuple[str, str]:
     """Neo4j's version and edition."""
     version, edition = connection.read(query("server_version"), {})[0]
     return version, edition
+
+
+def _require_sound_server(connection: Connection) -> None:
+    """Refuse the servers that lack dynamic relationship types, or get them wrong (neo4j/neo4j issue 13597)."""
+    version = server_version(connection)[0]
+    numbers = tuple(map(int, re.findall(r"\d+", version)))
+    if numbers < (5, 26, 4) or (2025,) <= numbers < (2025, 3):
+        raise DatabaseError(
+            f"Neo4j {version} at {connection.target!r} cannot be trusted to store a relation under its own type: "
+            "upgrade it to 5.26.4 or 2025.03, or later"
+        )
 
 
 def _spaces(connection: Connection) -> list[Space]:

@@ -1,5 +1,6 @@
 """Writing to one space."""
 
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -16,6 +17,9 @@ from graphmem.repository.parameters import IndexedMemory, append_rows, name_use_
 from graphmem.repository.unfiltered_reads import UnfilteredReads, addresses
 
 _T = TypeVar("_T")
+_PAUSE_MICROS = 2_000_000
+"""A write after so long a pause starts an epoch. Putting a server's files back takes longer, so that what is written
+afterwards is never taken for what was lost."""
 
 
 class _LockNeededError(Exception):
@@ -30,8 +34,10 @@ class Writer(UnfilteredReads):
         self.locked = head is None
         self.head = head or self._lock(restoring)
         self.seq = self.head.seq
-        self.changes: dict[str, Any] = {}
+        self.changes: dict[str, Any] = {"written": self.head.now}
         """Properties to set on the space."""
+        if abs(self.head.now - self.head.written) > _PAUSE_MICROS:
+            self.changes["epoch"] = secrets.token_hex(6)
         self._restoring = restoring
         self._clock = self.head.now
         self._deleted_types: set[str] = set()
@@ -80,7 +86,8 @@ class Writer(UnfilteredReads):
         self.refresh_endings([links[i] for i in ended] + ending)
         if echo:
             embedder = self.changes.get("embedder", self.head.embedder)
-            head = self.head._replace(seq=self.seq, now=self._clock, embedder=embedder)
+            epoch = self.changes.get("epoch", self.head.epoch)
+            head = self.head._replace(seq=self.seq, epoch=epoch, now=self._clock, embedder=embedder)
             changed = [row for row in touched if row[0] == self.seq]
             self._echo = Changes(head, self.seq, changed, memories, [], whole=True)
         return {row[2]: edges.record(row[2:]) for row in touched}

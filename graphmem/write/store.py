@@ -106,9 +106,8 @@ def _corrects(one: MemoryDraft, old: MemoryRecord) -> bool:
 def _extract_and_embed(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     """Give each draft its extraction and its vector. The two models run side by side."""
     texts = (features.searched_text(d.memory.text, d.memory.title, d.memory.speaker) for d in drafts)
-    threads = workers.pool(bulk=len(drafts) > _EMBEDDED_AT_A_TIME)
     chunks = batches.chunks(texts, _EMBEDDED_AT_A_TIME)
-    jobs = [workers.submit(threads, embedding.quantised, handle.embedder, chunk) for chunk in chunks]
+    jobs = [workers.submit(embedding.quantised, handle.embedder, chunk) for chunk in chunks]
     try:
         extract(handle, drafts)
         for one, vector in zip(drafts, (vector for job in jobs for vector in job.result()), strict=True):
