@@ -41,6 +41,30 @@ WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
 } AS edges
 {{answer}}
 
+// name: first_of_each_sort
+// Of the statements that name one of these entities alike and for the same readers, the earliest.
+WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
+  UNWIND $ids AS id
+  {{entity e id}}
+  MATCH (e)-[r WHERE {{any r}}]-()
+  WITH e, [r.scope, r.retracted_at, r.aliases] + CASE type(r)
+    WHEN 'MENTIONS' THEN [r.source_name, r.words, r.basis, r.rule]
+    ELSE [CASE WHEN startNode(r) = e THEN r.source_name END, CASE WHEN endNode(r) = e THEN r.target_name END,
+      r.memory IS NULL, CASE r.key WHEN 'name' THEN r.value END]
+  END AS sort, min([r.known_at, r.seq, r]) AS first
+  RETURN DISTINCT first[2]
+} AS edges
+{{answer}}
+
+// name: linked_to
+// The mentions of these entities in words other than their own names.
+WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
+  UNWIND $ids AS id
+  {{entity e id}}
+  MATCH ()-[r:MENTIONS WHERE r.basis = 'l']->(e) RETURN r
+} AS edges
+{{answer}}
+
 // name: resting_on
 // The mentions of these entities that one of these memories decided.
 WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {

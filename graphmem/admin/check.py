@@ -205,7 +205,9 @@ class _CheckBatch:
     def _endings(self, assertions: Sequence[Assertion]) -> None:
         related = self._writer.related(assertions) if assertions else []
         endings, own = timeline.endings(related), {assertion.id for assertion in assertions}
-        stale = [a for a in related if isinstance(a, Assertion) and a.id in own and list(a.endings) != endings[a.id]]
+        checked = (link for link in related if isinstance(link, Assertion) and link.id in own)
+        # Endings that no reader can come to first do no harm.
+        stale = [link for link in checked if timeline.needed(link, link.endings) != endings[link.id]]
         for link in stale:
             self._mends("endings", f"{link.source_name} {link.type} {link.target_name} has the wrong endings")
         if stale and self._repair:

@@ -4,7 +4,7 @@ Each entity keeps the earliest name use of each sort, so that its name, aliases 
 worked out for any reader without visiting the statements that touch it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from enum import StrEnum
 from functools import lru_cache
 from operator import attrgetter
@@ -15,7 +15,6 @@ from graphmem.domain.scopes import Reader
 from graphmem.domain.times import DAWN
 
 _SEPARATOR = "\x1f"
-_STAMP_CHARS = 25
 _ORDER = attrgetter("known_at", "seq", "basis", "text")
 
 
@@ -49,6 +48,11 @@ class NameUse(NamedTuple):
     scope: str
     retracted_at: int | None = None
 
+    @property
+    def sort(self) -> Hashable:
+        """All but its time. Of each sort only the earliest matters, as whoever sees a later one sees that too."""
+        return self[2:]
+
     def encode(self) -> str:
         """Text whose last 25 characters sort by time, and whose start says which sort of name use it is."""
         retracted = "" if self.retracted_at is None else str(self.retracted_at)
@@ -67,7 +71,7 @@ def earliest(name_uses: Iterable[NameUse]) -> list[NameUse]:
     """The first name use of each sort, which is all that any reader can tell apart."""
     first: dict[object, NameUse] = {}
     for name_use in sorted(name_uses, key=_ORDER):
-        first.setdefault(name_use[2:], name_use)
+        first.setdefault(name_use.sort, name_use)
     return list(first.values())
 
 
@@ -113,21 +117,14 @@ class EntityRecord(NamedTuple):
         return [NameUse.decode(entry) for entry in self.entries]
 
     def seen_by(self, reader: Reader) -> KnownEntity | None:
-        seen = [n for n in map(NameUse.decode, self.entries) if reader.sees(n.known_at, n.scope, n.retracted_at)]
-        if len(seen) > 1:
-            seen.sort(key=_ORDER)
-        for name_use in seen:
-            if name_use.basis in OWN:
-                return KnownEntity(self.ref, name_use.text, name_use.known_at, seen)
-        return None
+        return known_entity(self.ref, map(NameUse.decode, self.entries), reader)
 
-    def with_name_use(self, name_use: NameUse) -> "EntityRecord":
-        """The record with one more name use, or itself if it has an earlier one of that sort."""
-        new = name_use.encode()
-        sort = new[:-_STAMP_CHARS]
-        if any(old <= new and old.startswith(sort) for old in self.entries):
-            return self
-        return EntityRecord(self.ref, [new, *(old for old in self.entries if not old.startswith(sort))])
+
+def known_entity(ref: EntityRef, name_uses: Iterable[NameUse], reader: Reader) -> KnownEntity | None:
+    """The entity as the reader knows it, if it knows it at all."""
+    seen = sorted((n for n in name_uses if reader.sees(n.known_at, n.scope, n.retracted_at)), key=_ORDER)
+    first = next((name_use for name_use in seen if name_use.basis in OWN), None)
+    return KnownEntity(ref, first.text, first.known_at, seen) if first else None
 
 
 def texts(entries: Iterable[str]) -> set[tuple[str, str]]:

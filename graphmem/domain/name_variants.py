@@ -121,7 +121,13 @@ def anchors(name: str, type: str) -> tuple[str, ...]:
     words = _plain(name) or _person(_split(name)[0]).words
     if len(words) < 2:
         return words
-    return tuple(dict.fromkeys([words[0], words[-1]] + [f"{word[0]} {words[-1]}" for word in words[:-1]]))
+    pairs = (_with_surname(given, words[-1]) for word in words[:-1] for given in (word[0], word))
+    return tuple(dict.fromkeys([words[0], words[-1], *pairs]))
+
+
+def _with_surname(given: str, surname: str) -> str:
+    """The key for the two. A whole given name is joined on, so that running text does not spell it."""
+    return f"{given} {surname}" if len(given) == 1 else given + surname
 
 
 @lru_cache(maxsize=65536)
@@ -135,8 +141,7 @@ def probes(words: str, type: str) -> tuple[str, ...]:
     parts = _person(bare).words
     if len(parts) < 2:
         return parts
-    initials = {given[0] for given in (parts[0], *_nicknamer().canonicals_of(parts[0]))}
-    return tuple(f"{initial} {parts[-1]}" for initial in sorted(initials))
+    return tuple(_with_surname(given, parts[-1]) for given in sorted({parts[0], *_nicknamer().canonicals_of(parts[0])}))
 
 
 @lru_cache(maxsize=4096)

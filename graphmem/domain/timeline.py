@@ -1,5 +1,6 @@
 """What statements add up to over time: the periods of a relation, and the values of an attribute."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -112,7 +113,12 @@ def endings(links: Sequence[RelationStatement]) -> dict[str, list[End]]:
     for holders in grouped(tenures, attrgetter("target")):
         for tenure, successors in _successions(holders):
             enders[tenure.id] += successors
-    return {id: _soonest(found) for id, found in enders.items()}
+    assertions = (link for link in links if isinstance(link, Assertion))
+    return {one.id: needed(one, map(_end, sorted(enders[one.id], key=_ORDER))) for one in assertions}
+
+
+def _end(link: RelationStatement) -> End:
+    return End(link.start, link.known_at, link.scope, link.retracted_at, link.memory)
 
 
 def _stops(ending: Ending, assertion: Assertion) -> bool:
@@ -122,30 +128,43 @@ def _stops(ending: Ending, assertion: Assertion) -> bool:
 
 def _successions(tenures: Sequence[Assertion]) -> Iterator[tuple[Assertion, list[Assertion]]]:
     """Each tenure of one role, and the later ones that could be its successor for some reader."""
-    later: list[Assertion] = []
-    for tenure in sorted(tenures, key=_ORDER, reverse=True):
-        yield tenure, [other for other in later if other.source != tenure.source]
-        if tenure.shared or tenure.start == DAWN:
-            continue
-        # Nobody succeeds themselves, so a tenure stays a candidate until two holders stand in front of it.
-        rival = next((other for other in later if other.source != tenure.source), None)
-        later = [tenure] + [
-            other
-            for other in later
-            if not _hides(tenure, other)
-            or (other.source != tenure.source and (other is rival or not (rival and _hides(rival, other))))
-        ]
+    rivals = sorted((tenure for tenure in tenures if not tenure.shared and tenure.start != DAWN), key=_ORDER)
+    other_holder = _next_unlike(rivals, lambda one, later: one.source == later.source)
+    not_hidden = _next_unlike(rivals, _hides)
+    for tenure in tenures:
+        found = []
+        i = bisect_right(rivals, tenure.order, key=_ORDER)
+        while i < len(rivals):
+            if rivals[i].source == tenure.source:
+                i = other_holder[i]
+                continue
+            found.append(rivals[i])
+            i = len(rivals) if _hides(rivals[i], tenure) else not_hidden[i]
+        yield tenure, found
 
 
-def _hides(sooner: RelationStatement, later: RelationStatement) -> bool:
-    """Whether everyone who sees `later` also sees `sooner`."""
-    same_readers = sooner.scope in (later.scope, PUBLIC) and sooner.retracted_at is None
-    return same_readers and sooner.known_at <= later.known_at
+def _next_unlike(items: Sequence[_S], alike: Callable[[_S, _S], bool]) -> list[int]:
+    """For each item, the place of the first later one that is not `alike`, which must be transitive."""
+    places = list(range(1, len(items) + 1))
+    for i in reversed(range(len(items))):
+        while places[i] < len(items) and alike(items[i], items[places[i]]):
+            places[i] = places[places[i]]
+    return places
 
 
-def _soonest(enders: Iterable[RelationStatement]) -> list[End]:
-    kept: list[RelationStatement] = []
-    for ender in sorted(enders, key=_ORDER):
-        if not any(_hides(sooner, ender) for sooner in reversed(kept)):
-            kept.append(ender)
-    return [End(link.start, link.known_at, link.scope, link.retracted_at, link.memory) for link in kept]
+def _hides(one: RelationStatement, other: RelationStatement) -> bool:
+    """Whether everyone who sees `other` also sees `one`."""
+    return one.scope in (other.scope, PUBLIC) and one.retracted_at is None and one.known_at <= other.known_at
+
+
+def needed(assertion: Assertion, ends: Iterable[End]) -> list[End]:
+    """Of an assertion's ends, soonest first, those that are the first for some reader who sees the assertion."""
+    kept = []
+    known_by_scope: dict[str, int] = {}
+    for end in ends:
+        sooner = (known_by_scope.get(scope, NEVER + 1) for scope in (PUBLIC, assertion.scope, end.scope))
+        if min(sooner) > max(end.known_at, assertion.known_at):
+            kept.append(end)
+            if end.retracted_at is None:
+                known_by_scope[end.scope] = end.known_at
+    return kept

@@ -1,41 +1,74 @@
 """The entities that one reader knows, looked up by name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
 from graphmem.domain import name_variants, words
-from graphmem.domain.name_uses import Basis, EntityRecord, KnownEntity
-from graphmem.domain.scopes import Reader
+from graphmem.domain.name_uses import Basis, EntityRecord, KnownEntity, NameUse, known_entity
+from graphmem.domain.scopes import Reader, alternatives
 from graphmem.domain.statements import Statement
 from graphmem.index.name_index import SHORT, NameIndex, keys_of, part_prefix, parts_of
+
+
+class _GrowingRecord:
+    """An entity's name uses, filed by scope so that finding one audience's does not visit every other's."""
+
+    def __init__(self, record: EntityRecord) -> None:
+        self.ref = record.ref
+        self._first: dict[Hashable, NameUse] = {}
+        self._sorts_by_path: defaultdict[str, list[Hashable]] = defaultdict(list)
+        for name_use in record.name_uses:
+            self.add(name_use)
+
+    def add(self, name_use: NameUse) -> bool:
+        """Keep the name use if it is the earliest of its sort. Returns whether the sort is new."""
+        sort = name_use.sort
+        if old := self._first.get(sort):
+            self._first[sort] = min(old, name_use)
+            return False
+        self._first[sort] = name_use
+        for paths in alternatives(name_use.scope):
+            # A reader must hold all of these paths, so the least crowded one will do.
+            min((self._sorts_by_path[path] for path in paths), key=len).append(sort)
+        return True
+
+    def seen_by(self, reader: Reader) -> KnownEntity | None:
+        grant = reader.grants[0]
+        paths = self._sorts_by_path if grant.prefixes else grant.paths
+        sorts = {sort for path in paths for sort in self._sorts_by_path.get(path, ())}
+        return known_entity(self.ref, map(self._first.__getitem__, sorts), reader)
 
 
 class Pending:
     """Changes to entities that a write has made, and that the shared index must not have until it commits."""
 
-    def __init__(self, index: "NameIndex | Pending") -> None:
+    def __init__(self, index: NameIndex) -> None:
         self.index = index
-        self._records: dict[str, EntityRecord] = {}
+        self._records: dict[str, _GrowingRecord] = {}
         self._keys: defaultdict[int, set[str]] = defaultdict(set)
 
-    def record(self, id: str) -> EntityRecord | None:
-        return self._records.get(id) or self.index.record(id)
+    def record(self, id: str) -> _GrowingRecord | None:
+        if id not in self._records and (stored := self.index.record(id)):
+            self._records[id] = _GrowingRecord(stored)
+        return self._records.get(id)
 
-    def put(self, record: EntityRecord, new: int | None = None) -> None:
-        """Keep a record, filing it under its first `new` name uses or under all."""
-        self._records[record.ref.id] = record
-        for key in keys_of(record.ref.type, record.entries[:new]):
-            self._keys[key].add(record.ref.id)
+    def put(self, record: EntityRecord) -> None:
+        self._records[record.ref.id] = _GrowingRecord(record)
+        self._file(record)
 
     def add(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
             for ref, name_use in statement.name_uses():
-                before = self.record(ref.id) or EntityRecord(ref, [])
-                if (after := before.with_name_use(name_use)) is not before:
-                    self.put(after, new=1)
+                record = self._records[ref.id] = self.record(ref.id) or _GrowingRecord(EntityRecord(ref, []))
+                if record.add(name_use):
+                    self._file(EntityRecord(ref, [name_use.encode()]))
+
+    def _file(self, record: EntityRecord) -> None:
+        for key in keys_of(record.ref.type, record.entries):
+            self._keys[key].add(record.ref.id)
 
     def filed(self, keys: Sequence[int]) -> dict[int, Iterable[str]]:
         found = self.index.filed(keys)

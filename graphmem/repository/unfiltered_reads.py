@@ -32,6 +32,13 @@ class UnfilteredReads:
     def touching(self, ids: Iterable[str]) -> Answer:
         return edges.answer(self._rows("touching", ids=list(ids)))
 
+    def first_of_each_sort(self, ids: Iterable[str]) -> Answer:
+        """Those of `touching` that an entity's name uses come from."""
+        return edges.answer(self._rows("first_of_each_sort", ids=list(ids)))
+
+    def linked_to(self, ids: Iterable[str]) -> Answer:
+        return edges.answer(self._rows("linked_to", ids=list(ids)))
+
     def resting_on(self, ids: Iterable[str], memories: Iterable[str]) -> Answer:
         return edges.answer(self._rows("resting_on", ids=list(ids), memories=list(memories)))
 

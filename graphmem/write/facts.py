@@ -138,7 +138,7 @@ def _write_one(handle: Handle, one: FactDraft) -> Presenter:
     reader = handle.reader(max(now, one.fact.known_at))
     # A writer is shown its own words even in a scope that it cannot read, and nothing else from there.
     for ref, name_use in one.fact.name_uses() if not reader.covers(one.fact.scope) else ():
-        records[ref.id] = records[ref.id].with_name_use(name_use._replace(scope=PUBLIC))
+        records[ref.id] = EntityRecord(ref, [*records[ref.id].entries, name_use._replace(scope=PUBLIC).encode()])
     return Presenter(handle.space, reader, records)
 
 

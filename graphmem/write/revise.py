@@ -1,7 +1,7 @@
 """Taking statements out of the graph, and mending everything that was derived from them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from graphmem.domain import identity, name_variants, scopes
@@ -36,7 +36,7 @@ def revise(
             new, write_next = write_next([_evidence(ref, name_uses) for ref, name_uses in kept.items()]), None
             for ref, name_use in _name_uses(statements_of(new)):
                 kept.setdefault(ref, []).append(name_use)
-        unfounded = [(id, mention) for id, mention in mentions if not _founded(mention, kept[mention.source])]
+        unfounded = _unfounded(writer, mentions, kept)
         unfounded += _without_their_thread(writer, _memories(old), _memories(new))
         seqs = {mention.seq for _, mention in unfounded}
         old = memories = writer.memories({id for id, _ in unfounded}, vectors=True).memories if unfounded else []
@@ -79,20 +79,32 @@ def _name_uses(statements: Iterable[Statement]) -> set[tuple[EntityRef, NameUse]
 
 def _rename(
     writer: Writer, old: Sequence[Item], new: Sequence[Item]
-) -> tuple[dict[EntityRef, list[NameUse]], list[tuple[str, MentionStatement]]]:
-    """Work out again the name uses that rested on lost statements, and return them with those entities' mentions."""
+) -> tuple[dict[EntityRef, list[NameUse]], list[MentionStatement]]:
+    """Work out again the name uses that rested on lost statements, and return them with each sort's first mention."""
     lost = _name_uses(statements_of(old)) - _name_uses(statements_of(new))
     before = {id: set(record.entries) for id, record in writer.entities({ref.id for ref, _ in lost}).items()}
     stale = {ref for ref, name_use in lost if name_use.encode() in before.get(ref.id, ())}
     if not stale:
         return {}, []
-    remaining = writer.touching(ref.id for ref in stale)
+    remaining = writer.first_of_each_sort(ref.id for ref in stale)
     found: defaultdict[EntityRef, list[NameUse]] = defaultdict(list)
     for ref, name_use in _name_uses(remaining.statements):
         found[ref].append(name_use)
     kept = {ref: earliest(found[ref]) for ref in stale}
     writer.rename({ref.id: name_uses for ref, name_uses in kept.items()})
-    return kept, remaining.mentioned_in
+    return kept, [mention for _, mention in remaining.mentioned_in]
+
+
+def _unfounded(
+    writer: Writer, first_mentions: Sequence[MentionStatement], name_uses: Mapping[EntityRef, Sequence[NameUse]]
+) -> list[tuple[str, MentionStatement]]:
+    """The links that those name uses no longer bear out."""
+    # What bears out a link also bears out later ones like it, unless it has been retracted since.
+    doubtful = {mention.source for mention in first_mentions if not _founded(mention, name_uses[mention.source])}
+    linked = {mention.source for mention in first_mentions if mention.basis == Basis.LINKED}
+    doubtful.update(ref for ref in linked if any(use.retracted_at is not None for use in name_uses[ref]))
+    links = writer.linked_to(ref.id for ref in doubtful).mentioned_in if doubtful else []
+    return [(id, mention) for id, mention in links if not _founded(mention, name_uses[mention.source])]
 
 
 def _founded(mention: MentionStatement, name_uses: Sequence[NameUse]) -> bool:
