@@ -15,7 +15,8 @@ async def answer(memory: AsyncMemory, model: str | Model, message: str) -> str:
     agent = Agent(
         name="Assistant",
         model=model,
-        tools=[function_tool(tool) for tool in memory.tools()],
+        # By default a tool's exception goes to the model as text, so a failed database would go unnoticed.
+        tools=[function_tool(tool, failure_error_function=None) for tool in memory.tools()],
         instructions="Call recall before you answer. Call remember when you learn something worth keeping.",
     )
     # Traces are uploaded by default, and would hold what was remembered and recalled.
