@@ -75,6 +75,8 @@ class AsyncMemory:
     add_facts = _threaded(Memory.add_facts)
     relink = _threaded(Memory.relink)
     forget = _threaded(Memory.forget)
+    update = _threaded(Memory.update)
+    profile = _threaded(Memory.profile)
     recall = _threaded(Memory.recall)
     get_entities = _threaded(Memory.get_entities)
     get_entity = _threaded(Memory.get_entity)

@@ -35,6 +35,7 @@ class Handle:
     embedder: Embedder
     depth: int
     graph_retrieval: bool
+    speaker: str | None
 
     @property
     def connection(self) -> Connection:

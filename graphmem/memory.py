@@ -14,11 +14,11 @@ from graphmem.errors import InvalidInputError
 from graphmem.extraction import Extractor
 from graphmem.handle import Handle
 from graphmem.read import entities as entity_reads
-from graphmem.read import graph, memories, overview, suggestions
+from graphmem.read import graph, memories, overview, profile, suggestions
 from graphmem.read.lookup import EntityArgument
 from graphmem.read.presenter import text_fields
 from graphmem.recall import pipeline
-from graphmem.write import conversations, draft_rows, facts, forget, relink, snapshots, store
+from graphmem.write import conversations, draft_rows, facts, forget, relink, snapshots, store, update
 
 
 class Memory:
@@ -42,6 +42,7 @@ class Memory:
         user_id: str = "default",
         project: str = "default",
         scopes: str | Sequence[str] = (),
+        speaker: str | None = None,
         linking: Literal["aliases", "strict"] | None = None,
         extractor: Extractor | Literal["configured"] | None = "configured",
         embedder: Embedder | str | None = None,
@@ -74,6 +75,7 @@ class Memory:
             embedder=embedding.configured() if embedder is None else embedding.checked(embedder),
             depth=graph.checked_depth(settings.number("GRAPHMEM_GRAPH_TRAVERSAL_DEPTH", 2) if depth is None else depth),
             graph_retrieval=graph_retrieval,
+            speaker=None if speaker is None else identity.checked_name(speaker, "speaker"),
             target=repository.Target.of(uri, username, password, database, driver),
         )
 
@@ -84,6 +86,11 @@ class Memory:
     @property
     def project(self) -> str:
         return self._handle.space.project
+
+    @property
+    def speaker(self) -> str | None:
+        """Who "I" and "my" mean in a call that names no speaker."""
+        return self._handle.speaker
 
     def __repr__(self) -> str:
         return f"Memory(user_id={self.user_id!r}, project={self.project!r})"
@@ -131,7 +138,7 @@ class Memory:
         `title` names what it is about, and `entities` names mentions outright. Storing an `id` again with the
         same content does nothing; with other content it is an error, unless `replace` swaps the two.
         """
-        given = {"text": text, "id": id, "title": title, "speaker": speaker, "thread": thread}
+        given = {"text": text, "id": id, "title": title, "speaker": self._speaker(speaker), "thread": thread}
         row = inputs.checked(
             inputs.MemoryRow, {**given, "entities": entities, "metadata": metadata, "replace": replace}
         )
@@ -166,7 +173,8 @@ class Memory:
         Messages may be OpenAI's, Anthropic's, Gemini's or LangChain's, and the whole transcript may be sent each time.
         The assistant's and tools' turns can be recalled but assert no facts. System prompts are left out.
         """
-        return conversations.store_messages(self._handle, messages, thread, speaker, *self._stamp(scope, known_at))
+        stamp = self._stamp(scope, known_at)
+        return conversations.store_messages(self._handle, messages, thread, self._speaker(speaker), *stamp)
 
     def store_document(
         self,
@@ -182,6 +190,22 @@ class Memory:
         """Store a long text as passages with the ids `id#1`, `id#2`, …. Forgetting `id` forgets them all."""
         details = {"title": title, "metadata": metadata, "replace": replace}
         return conversations.store_document(self._handle, text, id, details, *self._stamp(scope, known_at))
+
+    def update(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        title: str | None = None,
+        speaker: str | None = None,
+        thread: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        known_at: When | None = None,
+        scope: Scope | None = None,
+    ) -> models.StoredMemory:
+        """Mend a memory, keeping whatever is not given, its time and scope included. The old text is erased."""
+        given = {"text": text, "title": title, "speaker": speaker, "thread": thread, "metadata": metadata}
+        return update.update(self._handle, id, {**given, "known_at": known_at, "scope": scope})
 
     def add_entity(
         self,
@@ -305,13 +329,15 @@ class Memory:
         speaker: str | None = None,
         where: Mapping[str, Any] | None = None,
         max_chars: int | None = None,
+        show_ids: bool = False,
         as_of: When | None = None,
         valid_at: When | None = None,
     ) -> models.Recall:
         """The memories, entities and current facts that bear on a query, within `depth` hops (default 2).
 
         With `speaker`, "I" and "my" mean that person, whose facts are always included. `where` tests `thread`,
-        `speaker` and metadata for equality. `max_chars` bounds `.context`.
+        `speaker` and metadata for equality. `max_chars` bounds `.context` (default 6,000), and
+        `show_ids` puts the id of each item in it.
         """
         handle = self._handle
         hops = handle.depth if depth is None else graph.checked_depth(depth)
@@ -319,11 +345,25 @@ class Memory:
             query=limits.checked_text(query, "query", limits.QUERY_CHARS),
             limit=min(limits.checked_count(limit, "limit"), 2**31),
             depth=hops if handle.graph_retrieval else 0,
-            speaker=None if speaker is None else identity.checked_name(speaker, "speaker"),
+            speaker=self._speaker(speaker),
             tags=memories.tags(where),
-            max_chars=None if max_chars is None else limits.checked_count(max_chars, "max_chars"),
+            max_chars=_room(max_chars),
+            show_ids=show_ids,
         )
         return pipeline.recall(handle, handle.reads(as_of, valid_at), request)
+
+    def profile(
+        self,
+        entity: EntityArgument | None = None,
+        *,
+        max_chars: int | None = None,
+        show_ids: bool = False,
+        as_of: When | None = None,
+        valid_at: When | None = None,
+    ) -> models.Profile:
+        """Who the speaker, or any entity, is now. `.context` is the same as text for a system prompt."""
+        reads = self._handle.reads(as_of, valid_at)
+        return profile.profile(self._handle, reads, entity, _room(max_chars), show_ids=show_ids)
 
     def get_entities(
         self,
@@ -459,8 +499,15 @@ class Memory:
         """How many memories, entities, and current relations and attributes the reader can see."""
         return entity_reads.stats(self._handle, self._handle.reads(as_of, valid_at))
 
+    def _speaker(self, given: str | None) -> str | None:
+        return self._handle.speaker if given is None else identity.checked_name(given, "speaker")
+
     def _stamp(self, scope: Scope | None, known_at: When | None) -> tuple[str, int | None]:
         return self._handle.write_scope(scope), times.instant(known_at, "known_at")
+
+
+def _room(max_chars: int | None) -> int | None:
+    return None if max_chars is None else limits.checked_count(max_chars, "max_chars")
 
 
 def _page(limit: int | None, offset: int) -> slice:

@@ -131,6 +131,9 @@ class RecalledMemory(MemoryText):
     via: str
     path: list[str]
     outdated: bool
+    """Whether all that it says has been ended or superseded."""
+    outdated_facts: list[str] = Field(default_factory=list)
+    """Those of its facts that have been, in words."""
 
 
 class Recall(Result):
@@ -138,6 +141,16 @@ class Recall(Result):
 
     memories: list[RecalledMemory]
     entities: list[Neighbor]
+    facts: list[Relation | Attribute]
+    weak: bool
+    """Whether nothing that is stored really answers the query."""
+    context: str
+
+
+class Profile(Result):
+    """An entity's current facts, most important first. `entity` is None for a speaker who has said nothing yet."""
+
+    entity: Entity | None
     facts: list[Relation | Attribute]
     context: str
 

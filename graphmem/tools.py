@@ -1,15 +1,16 @@
 """Functions for an agent to call. Their docstrings are what the model reads."""
 
+import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import wraps
-from typing import TYPE_CHECKING, ParamSpec
+from typing import TYPE_CHECKING, ParamSpec, cast
 
 from graphmem import models
-from graphmem.domain import identity
-from graphmem.domain.statements import to_json
+from graphmem.domain import identity, scopes, wording
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError
-from graphmem.recall.context import validity
+from graphmem.read import context
+from graphmem.read.excerpt import one_line
 
 if TYPE_CHECKING:
     from graphmem.memory import Memory
@@ -21,7 +22,7 @@ _P = ParamSpec("_P")
 _MOST_LINES = 30
 _MOST_RECALLED = 50
 _MOST_SUGGESTED = 5
-_LINE_CHARS = 1500
+_RECALLED = 8
 
 
 def tools(memory: Callable[[], "Memory"], *, read_only: bool) -> list[Callable[..., str]]:
@@ -30,7 +31,7 @@ def tools(memory: Callable[[], "Memory"], *, read_only: bool) -> list[Callable[.
 
 
 def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
-    def recall(query: str, limit: int = 8, as_of: str | None = None, valid_at: str | None = None) -> str:
+    def recall(query: str, limit: int | None = _RECALLED, as_of: str | None = None, valid_at: str | None = None) -> str:
         """Search long-term memory for the facts and memories that bear on a question.
 
         Args:
@@ -39,9 +40,19 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             as_of: A date such as 2024-06-01, to use only what had been learned by then.
             valid_at: A date, to get the facts that were true then instead of now.
         """
-        found = memory().recall(query, limit=min(limit, _MOST_RECALLED), as_of=as_of or None, valid_at=valid_at or None)
-        sections = _section("Facts", found.facts), _section("Memories", found.memories, _MOST_RECALLED)
-        return _joined(sections) or "Nothing is known about that."
+        found = memory().recall(query, limit=_bounded(limit), as_of=as_of, valid_at=valid_at, show_ids=True)
+        return found.context.rstrip() if found.memories or found.facts else "Nothing is known about that."
+
+    def profile(name: str | None = None) -> str:
+        """Get who the user is now: their standing instructions, allergies, home, work, family and tastes.
+
+        Args:
+            name: Someone or something else to describe. Leave it out for the user.
+        """
+        if name is None and memory().speaker is None:
+            return recall("What do you know about me?")
+        found = memory().profile(name and _found(memory(), name, None), show_ids=True)
+        return found.context.rstrip() or "No facts are known yet; recall also searches what was said."
 
     def get_entity(name: str, type: str | None = None, as_of: str | None = None) -> str:
         """Look up one person, organisation, place or thing: its other names, attributes and current relations.
@@ -51,10 +62,12 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             type: Its type, such as PERSON or ORG. Needed only when several entities share the name.
             as_of: A date such as 2024-06-01, to use only what had been learned by then.
         """
-        view = memory().view(as_of=as_of or None)
+        view = memory().view(as_of=as_of)
         entity = _found(view, name, type)
-        aliases = f", also called {', '.join(entity.aliases[:_MOST_LINES])}" if entity.aliases else ""
-        attributes = [f"- {key}: {_plain(value)}" for key, value in entity.attributes.items()]
+        aliases = f", also called {context.inert(', '.join(entity.aliases))}" if entity.aliases else ""
+        attributes = [
+            f"- {context.inert(f'{key}: {wording.shown(value)}')}" for key, value in entity.attributes.items()
+        ]
         relations = view.get_entity_relationships(entity)[::-1]
         heading = f"Entity: {_label(entity)}{aliases}"
         return _joined([heading, _listed("Attributes", attributes), _section("Relations", relations)])
@@ -68,10 +81,10 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             type: The entity's type, such as PERSON or ORG. Needed only when several entities share the name.
         """
         entity = _found(memory(), name, type)
-        facts = memory().history(entity, key or None)[::-1]
+        facts = memory().history(entity, key)[::-1]
         return _section(f"History of {_label(entity)}", facts) or f"No such history is known for {_label(entity)}."
 
-    return [recall, get_entity, history]
+    return [recall, profile, get_entity, history]
 
 
 def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
@@ -80,12 +93,23 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
 
         Args:
             text: One or a few sentences that make sense on their own, with full names where they are known.
-            speaker: The name of whoever "I" and "my" mean in the text.
+            speaker: The name of whoever "I" and "my" mean in the text, if that is not the user.
         """
-        stored = memory().store(text, speaker=speaker or None)
-        mentioned = ", ".join(list(dict.fromkeys(map(_label, stored.mentions)))[:_MOST_LINES])
-        heading = f"Remembered [id {stored.id}]." + (f" It mentions {mentioned}." if mentioned else "")
-        return _joined([heading, _section("Facts", stored.facts)])
+        stored = memory().store(text, speaker=speaker)
+        return _stored("Remembered", stored)
+
+    def update(id: str, text: str) -> str:
+        """Mend a memory that was saved wrongly. For something that has changed since, use remember.
+
+        Args:
+            id: The id that another tool showed for the memory.
+            text: Its whole text, as it should be. Its facts are read again; its date and speaker stay.
+        """
+        # What an agent writes must reach no more readers through an old memory than through a new one.
+        readers = scopes.audience(scopes.encode(memory().get_memory(id).scope), 0)
+        if not readers.covers(memory()._handle.write_scope(None)):
+            raise ScopeError("more readers see that memory than may see what you write; use remember")
+        return _stored("Updated", memory().update(id, text=text))
 
     def relate(
         source: str,
@@ -108,7 +132,7 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             valid_until: The date when it stops being true, if known.
         """
         a, b = _written(memory(), source, source_type), _written(memory(), target, target_type)
-        fact = memory().relate(a, relation, b, valid_from=valid_from or None, valid_until=valid_until or None)
+        fact = memory().relate(a, relation, b, valid_from=valid_from, valid_until=valid_until)
         return _section("Recorded", [fact])
 
     def unrelate(source: str, relation: str, target: str, at: str | None = None) -> str:
@@ -124,7 +148,7 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
         current = memory().get_entity_relationships(a, type=relation, direction="out")
         if not any({a.id, b.id} == {fact.source_id, fact.target_id} for fact in current):
             raise NotFoundError(f"{a.name} has no current {relation} relation to {b.name}; get_entity lists its own")
-        return _section("Ended", [memory().unrelate(a, relation, b, at=at or None)])
+        return _section("Ended", [memory().unrelate(a, relation, b, at=at)])
 
     def set_attribute(
         name: str,
@@ -143,7 +167,7 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             valid_from: The date when it became true, such as 2024-06-01, if known.
         """
         entity = _written(memory(), name, type)
-        return _section("Recorded", [memory().set_attribute(entity, key, value, valid_from=valid_from or None)])
+        return _section("Recorded", [memory().set_attribute(entity, key, value, valid_from=valid_from)])
 
     def forget(id: str) -> str:
         """Erase one memory or fact for good. Use it for what is wrong or unwanted, not for what has changed.
@@ -161,18 +185,25 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             raise NotFoundError(f"no memory or fact has the id {id!r}; recall and history show ids")
         return f"Erased ({erased})."
 
-    return [remember, relate, unrelate, set_attribute, forget]
+    return [remember, update, relate, unrelate, set_attribute, forget]
 
 
 def _forgiving(tool: Callable[_P, str]) -> Callable[_P, str]:
     """Answers with the mistakes that a model can mend, since most frameworks end the run on an exception."""
+    signature = inspect.signature(tool)
+    optional = {name for name, parameter in signature.parameters.items() if parameter.default is not parameter.empty}
 
     @wraps(tool)
     def call(*args: _P.args, **kwargs: _P.kwargs) -> str:
+        # Models fill in the arguments that they do not mean to give.
+        given = signature.bind(*args, **kwargs).arguments
+        meant = {
+            name: value for name, value in given.items() if name not in optional or value not in (None, "", "null")
+        }
         try:
-            return tool(*args, **kwargs)
+            return cast(Callable[..., str], tool)(**meant)
         except (AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError) as error:
-            return f"{ERROR}{error}"
+            return ERROR + one_line(str(error))
 
     return call
 
@@ -208,37 +239,27 @@ def _similar(memory: "Memory", name: str) -> str:
     return f" Did you mean {' or '.join(map(_label, found[:_MOST_SUGGESTED]))}?" if found else ""
 
 
+def _bounded(limit: int | None) -> int:
+    return _RECALLED if limit is None else min(limit, _MOST_RECALLED)
+
+
+def _stored(done: str, stored: models.StoredMemory) -> str:
+    mentioned = ", ".join(list(dict.fromkeys(map(_label, stored.mentions)))[:_MOST_LINES])
+    heading = f"{done}{context.id_tag(stored.id)}." + (f" It mentions {mentioned}." if mentioned else "")
+    return _joined([heading, _section("Facts", stored.facts)])
+
+
 def _label(entity: models.Entity | models.Mention) -> str:
-    return f"{entity.name} ({entity.type})"
+    return context.inert(f"{entity.name} ({entity.type})")
 
 
-def _section(
-    heading: str, items: Iterable[models.Relation | models.Attribute | models.RecalledMemory], most: int = _MOST_LINES
-) -> str:
-    return _listed(heading, [_line(item) for item in items], most)
+def _section(heading: str, facts: Sequence[context.Fact]) -> str:
+    return _listed(heading, [context.fact_line(fact, show_id=True) for fact in facts])
 
 
-def _listed(heading: str, lines: Sequence[str], most: int = _MOST_LINES) -> str:
-    rest = [f"…and {len(lines) - most:,} more."] if len(lines) > most else []
-    return "\n".join([f"{heading}:", *lines[:most], *rest]) if lines else ""
-
-
-def _line(item: models.Relation | models.Attribute | models.RecalledMemory) -> str:
-    text, details = item.text, [f"learned {item.known_at.date()}"]
-    if isinstance(item, models.RecalledMemory):
-        text = ": ".join(filter(None, (item.title, item.speaker, text)))
-        details += ["OUTDATED"] * item.outdated
-    else:
-        details += validity(item)
-    if isinstance(item, models.Relation):
-        details += [f"{key}: {_plain(value)}" for key, value in item.properties.items()]
-    return f"- {_plain(text)} ({'; '.join(details)}) [id {item.id}]"
-
-
-def _plain(value: object) -> str:
-    """A value on one line of bounded length, so that stored text cannot pass for another item or a heading."""
-    text = " ".join((value if isinstance(value, str) else to_json(value)).split())
-    return text if len(text) <= _LINE_CHARS else text[:_LINE_CHARS] + "…"
+def _listed(heading: str, lines: Sequence[str]) -> str:
+    rest = [f"…and {len(lines) - _MOST_LINES:,} more."] if len(lines) > _MOST_LINES else []
+    return "\n".join([f"{heading}:", *lines[:_MOST_LINES], *rest]) if lines else ""
 
 
 def _joined(sections: Iterable[str]) -> str:

@@ -33,6 +33,9 @@ TEXTS = [
     "Acme is located in Oslo.",
     "The budget was late, and the budget was large.",
     "Boss knows Ana Ruiz.",
+    "Sorry, I meant the harbour.",
+    "David Kim is allergic to sesame.",
+    "David Kim works at Globex.",
     "Ana joined Acme Corp as an engineer.",
 ]
 QUERIES = ["Where does Dave Kim work?", "Who is David?", "harbour budget", "Where do I live?", "Who is the Sherif?"]
@@ -178,6 +181,11 @@ def reads():
             yield method, (entity,), {}
         for method in ("get_entity_relationships", "history"):
             yield method, (entity,), {"limit": 1}
+    for entity in (PEOPLE[0], PEOPLE[2], ROLE):
+        yield "profile", (entity,), {}
+    for query in ("What do you know about me?", "Suggest a dinner"):
+        yield "recall", (query,), {"speaker": "Ana Ruiz"}
+    yield "recall", ("Who am I?",), {}
     for entity in (PEOPLE[0], ROLE):
         yield "neighbors", (entity,), {"depth": 3}
         yield "path", (PEOPLE[2], entity), {}

@@ -1,5 +1,7 @@
 """The commands that open other ways into a memory, and the one that downloads what they all need."""
 
+from functools import partial
+
 import click
 
 from graphmem.cli import options, output
@@ -22,13 +24,14 @@ def dashboard(opener: Opener, port: int, no_open: bool) -> None:
 
 @click.command()
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes. --as-of implies it.")
+@options.speaker
 @options.as_of
 @options.space
-def mcp(opener: Opener, read_only: bool) -> None:
+def mcp(opener: Opener, read_only: bool, speaker: str | None) -> None:
     """Serve a memory to an MCP client on standard input and output."""
     from graphmem.service.mcp_server import serve
 
-    serve(opener.open, read_only=read_only or opener.as_of is not None)
+    serve(partial(opener.open, speaker=speaker), read_only=read_only or opener.as_of is not None)
 
 
 @click.command()

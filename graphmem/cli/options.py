@@ -64,6 +64,8 @@ yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 as_of = click.option("--as-of", metavar="TIME", help="See only what was known by then.")
 valid_at = click.option("--valid-at", metavar="TIME", help="Pick what was true then. Default: --as-of.")
 linking = click.option("--linking", type=click.Choice(["aliases", "strict"]), help="Whether short names are linked.")
+speaker = click.option("--speaker", envvar="GRAPHMEM_SPEAKER", metavar="NAME", help='Who "I" and "my" mean.')
+max_chars = click.option("--max-chars", type=click.IntRange(0), help="The most characters for a prompt. Default: 6000.")
 paging = together(
     click.option("--limit", type=click.IntRange(0), help="Show at most this many."),
     click.option("--offset", type=click.IntRange(0), default=0, help="Skip this many first."),

@@ -16,25 +16,45 @@ if TYPE_CHECKING:
 @click.argument("query")
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Show at most this many.")
 @click.option("--depth", type=click.IntRange(0), help="How many hops to walk. Default: 2.")
-@click.option("--speaker", metavar="NAME", help='Who "I" and "my" mean.')
+@options.speaker
 @options.pairs("--where", help="Only memories with this thread, speaker or metadata.")
 @click.option("--context", is_flag=True, help="Print the answer as text for a prompt.")
-@click.option("--max-chars", type=click.IntRange(0), help="The most characters in that text.")
+@options.max_chars
 @options.reading
 def recall(opener: Opener, query: str, context: bool, as_json: bool, **given: Any) -> None:
     """Find the memories and current facts that bear on QUERY."""
     found = opener.open().recall(query, **given)
-    output.result(found, as_json, (lambda found: output.line(found.context)) if context else recalled)
+    output.result(found, as_json, _context if context else recalled)
+
+
+def _context(found: "models.Recall | models.Profile") -> None:
+    output.line(found.context.rstrip())
+
+
+@click.command()
+@click.argument("entity", required=False)
+@options.speaker
+@options.max_chars
+@options.reading
+def profile(opener: Opener, entity: str | None, speaker: str | None, as_json: bool, **given: Any) -> None:
+    """Print who the speaker, or ENTITY, is now, as text for a prompt."""
+    if entity is None and speaker is None:
+        raise click.UsageError("Give ENTITY or --speaker")
+    memory = opener.open(speaker=speaker)
+    output.result(memory.profile(entity and options.entity(memory, entity), **given), as_json, _context)
 
 
 def recalled(found: "models.Recall") -> None:
+    if found.weak and (found.memories or found.facts):
+        output.note("Nothing answers this directly.")
     rows = [(memory.id, f"{memory.score:.2f}", memory.known_at, _explained(memory)) for memory in found.memories]
     output.table(("id", "score", "known", "memory"), rows, None if found.facts else "Nothing was found.")
     output.section("Facts", ("known", "fact"), [(fact.known_at, fact.text) for fact in found.facts])
 
 
 def _explained(memory: "models.RecalledMemory") -> str:
-    remarks = ["outdated"] * memory.outdated + [memory.via] * bool(memory.hops and memory.via)
+    remarks = ["outdated"] if memory.outdated else [f"no longer true: {fact}" for fact in memory.outdated_facts]
+    remarks += [memory.via] * bool(memory.hops and memory.via)
     return f"{_said(memory)}  [{'; '.join(remarks)}]" if remarks else _said(memory)
 
 
@@ -78,10 +98,10 @@ def show(opener: Opener, entity: str, is_memory: bool, valid_at: str | None, as_
         "relations": memory.get_entity_relationships(found, valid_at=valid_at),
         "memories": memory.get_entity_memories(found, valid_at=valid_at, **page),
     }
-    output.result(parts, as_json, lambda parts: _profile(**parts))
+    output.result(parts, as_json, lambda parts: _shown(**parts))
 
 
-def _profile(
+def _shown(
     entity: "models.EntityDetail",
     identities: "list[models.Entity]",
     relations: "list[models.Relation]",
@@ -136,4 +156,4 @@ def path(opener: Opener, a: str, b: str, valid_at: str | None, as_json: bool) ->
     output.result(chain, as_json, lambda facts: output.facts(facts, "No chain of relations joins them."))
 
 
-COMMANDS = (recall, entities, show, history, path)
+COMMANDS = (recall, profile, entities, show, history, path)

@@ -25,7 +25,7 @@ _PREVIEW_CHARS = 200
 @click.argument("text")
 @click.option("--id", metavar="ID", help="Its id. Storing the same again then does nothing.")
 @click.option("--title", metavar="NAME", help="What the text is about.")
-@click.option("--speaker", metavar="NAME", help="Who said it.")
+@options.speaker
 @click.option("--thread", metavar="ID", help="The conversation that it is part of.")
 @click.option("--entity", "entities", multiple=True, metavar="ENTITY", help="An entity that it mentions. Repeatable.")
 @options.pairs("--metadata", help="Something to keep with it.")
@@ -41,6 +41,22 @@ def store(opener: Opener, text: str, entities: list[str], linking: str | None, a
     memory = opener.open(linking=linking)
     named = [options.entity(memory, entity) for entity in entities]
     output.result(memory.store(text, entities=named, **given), as_json, reads.stored)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("text", required=False)
+@click.option("--title", metavar="NAME", help="What the text is about.")
+@click.option("--speaker", metavar="NAME", help="Who said it.")
+@click.option("--thread", metavar="ID", help="The conversation that it is part of.")
+@options.pairs("--metadata", help="Something to keep with it, in place of all that it has.")
+@options.writing
+def update(opener: Opener, id: str, text: str | None, as_json: bool, **given: Any) -> None:
+    """Mend the memory ID, keeping whatever is not given, its time and scope included.
+
+    A TEXT of - is read from standard input.
+    """
+    output.result(opener.open().update(id, _piped() if text == "-" else text, **given), as_json, reads.stored)
 
 
 def _piped() -> str:
@@ -194,4 +210,4 @@ def _first_to_go(memory: "Memory", target: dict[str, Any]) -> list[tuple[str, st
     return [(one.id, one.text) for one in found]
 
 
-COMMANDS = (store, import_, relate, unrelate, set_, forget)
+COMMANDS = (store, update, import_, relate, unrelate, set_, forget)

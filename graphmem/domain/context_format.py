@@ -9,13 +9,12 @@ DOUBTFUL = "Facts that may no longer hold, or may be about different people:"
 MEMORIES = "Memories, most relevant first:"
 RECENT = "Memories, latest first:"
 WEAK = "Nothing in memory answers this directly."
-MORE = "…and more that did not fit."
 
 _HEADINGS = (STANDING, FACTS, FACTS_THEN, DOUBTFUL, MEMORIES, RECENT)
 _ANY = re.compile("|".join(map(re.escape, (*_HEADINGS, WEAK))))
 _DATE = r"\d{4}-\d\d-\d\d"
 # A memory starts with its label and date, and a fact ends with when it was learned.
-_ITEM = re.compile(rf"- (?:\[[^\n]{{1,600}}?, {_DATE}[\], ]|.*[( ]learned {_DATE})")
+_ITEM = re.compile(rf"- (?:\[(?:.{{1,110}}?, )?{_DATE}[\], ]|.*[( ]learned {_DATE})")
 
 
 def without_context(text: str) -> str:
@@ -28,7 +27,7 @@ def without_context(text: str) -> str:
         if heading and _ITEM.match(following.lstrip()):
             inside = True
             kept.append(line.rstrip().removesuffix(heading))
-        elif not (inside and (line.startswith("  ") or _ITEM.match(line) or line.rstrip() == MORE)):
+        elif not (inside and _ITEM.match(line.lstrip())):
             inside = False
             kept.append(line.replace(WEAK, ""))
     return text if kept == lines else re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()

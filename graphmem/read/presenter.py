@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from graphmem import models
-from graphmem.domain import scopes, timeline
+from graphmem.domain import scopes, timeline, wording
 from graphmem.domain.identity import EntityRef, Space
 from graphmem.domain.name_uses import EntityRecord, KnownEntity
 from graphmem.domain.scopes import Reader
@@ -27,18 +27,6 @@ _D = TypeVar("_D", bound=Dated)
 _MEMORY_TIMES = [
     name for name, field in models.MemoryText.model_fields.items() if field.annotation in (datetime, datetime | None)
 ]
-_VERBS = {
-    "SPOUSE_OF": "is the spouse of",
-    "LOCATED_IN": "is located in",
-    "PART_OF": "is part of",
-    "SAME_AS": "is the same as",
-}
-# How an attribute such as `likes:figs` reads when it is false, and when it is true.
-_PREDICATES = {
-    "likes": ("does not like", "likes"),
-    "eats": ("does not eat", "eats"),
-    "allergic": ("is not allergic to", "is allergic to"),
-}
 
 
 class Presenter:
@@ -84,7 +72,8 @@ class Presenter:
             self.name(first.target, first.target_name),
         )
         return models.Relation(
-            text=f"{source} {verb(first.type)} {target}" + ("" if isinstance(first, Assertion) else ": ended"),
+            text=wording.relation(source, first.type, target, first.target.type)
+            + ("" if isinstance(first, Assertion) else ": ended"),
             source=source,
             source_id=first.source.id,
             source_type=first.source.type,
@@ -102,15 +91,8 @@ class Presenter:
         origins = learned(period.statements)
         first = origins[0]
         entity, value = self.name(first.source, first.source_name), json.loads(first.value)
-        predicate, _, thing = first.key.partition(":")
-        if thing and predicate in _PREDICATES and isinstance(value, bool):
-            text = f"{entity} {_PREDICATES[predicate][value]} {thing}"
-        elif value is None:
-            text = f"{entity}'s {first.key}: cleared"
-        else:
-            text = f"{entity}'s {first.key}: {value if isinstance(value, str) else first.value}"
         return models.Attribute(
-            text=text,
+            text=wording.attribute(entity, first.key, value),
             entity=entity,
             entity_id=first.source.id,
             entity_type=first.source.type,
@@ -159,10 +141,6 @@ def text_fields(memory: MemoryRecord) -> dict[str, Any]:
     shown = {name: getattr(memory, name) for name in models.MemoryText.model_fields}
     shown |= {name: to_datetime(shown[name]) for name in _MEMORY_TIMES if shown[name] is not None}
     return shown | {"metadata": json.loads(memory.metadata or "{}"), "scope": scopes.decode(memory.scope)}
-
-
-def verb(relation_type: str) -> str:
-    return _VERBS.get(relation_type) or relation_type.lower().replace("_", " ")
 
 
 def learned(statements: Sequence[_D]) -> Sequence[_D]:

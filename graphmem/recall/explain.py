@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from graphmem.domain.wording import verb
 from graphmem.index import features
-from graphmem.read.presenter import verb
 from graphmem.recall.rank import Ranking
 
 _ROLES = {features.PLAIN: "mentions", features.SPEAKER: "said by", features.TITLE: "about"}

@@ -26,6 +26,7 @@ class Found(NamedTuple):
     """Best first."""
     details: ReadResult
     """The facts of those memories, of the speaker and the named entities, and of their neighbours."""
+    weak: bool = False
 
 
 def fetch(graph: RecallReads, ranking: Ranking, request: Request) -> Found:

@@ -1,22 +1,68 @@
-"""Which memories have been overtaken, and by which."""
+"""Which facts of a memory have been overtaken, and by which memories."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from graphmem.domain import timeline
-from graphmem.domain.statements import Assertion
+from graphmem.domain import passages, timeline
+from graphmem.domain.statements import Assertion, AttributeStatement, Dated, MemoryRecord
 from graphmem.read.entities import ReadResult
 
 _LONGEST_SUCCESSION = 50
+_TURN_CHARS = 1_000
+_SENTENCE_WORDS = 4
+"""A shorter one, such as "Hi there!", is not worth keeping a memory current for."""
 
 
-def successors(details: ReadResult) -> dict[str, list[str]]:
-    """For each memory with a fact that has been ended or superseded, the memories that did it, if any."""
-    found: dict[str, list[str]] = {}
-    for fact in details.answer.statements:
-        if isinstance(fact, Assertion) and fact.memory and fact.endings:
-            end = timeline.first_end(fact, details.reader)
-            if end and end.at <= details.valid_at and end.at < fact.expiry and end.memory != fact.memory:
-                found.setdefault(fact.memory, []).extend([end.memory] if end.memory else [])
+class Overtaken(NamedTuple):
+    """The facts of one memory that have been ended or superseded, and the memories that did it, if any."""
+
+    facts: list[str]
+    by: list[str]
+    others: int
+    """How many of its facts have not."""
+
+    def is_much_of(self, memory: MemoryRecord) -> bool:
+        """Whether they are likely to be why it was found, which an old number under a mail is not."""
+        return len(memory.text) <= _TURN_CHARS and "\n" not in memory.text.strip()
+
+    def is_all_of(self, memory: MemoryRecord) -> bool:
+        """Whether the memory says nothing else."""
+        if self.others or not self.is_much_of(memory):
+            return False
+        spans = passages.sentence_spans(memory.text)
+        sentences = sum(len(memory.text[start:end].split()) >= _SENTENCE_WORDS for start, end in spans)
+        return sentences <= len(self.facts)
+
+
+def overtaken(details: ReadResult, spared: Container[str]) -> dict[str, Overtaken]:
+    """By the id of the memory. The statements with the ids in `spared` may still hold."""
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    successors: defaultdict[str, list[str]] = defaultdict(list)
+    shown = {memory.id for memory in details.answer.memories}
+    for fact, later in (*_ended(details), *_superseded(details)):
+        if fact.memory and fact.id not in spared:
+            successors[fact.memory] += later
+            if fact.memory in shown:
+                stated = (
+                    details.stated_relation(fact) if isinstance(fact, Assertion) else details.stated_attribute(fact)
+                )
+                texts[fact.memory].append(stated.text)
+    stated_by = Counter(fact.memory for fact in details.answer.statements if isinstance(fact, Dated))
+    return {id: Overtaken(own, successors[id], stated_by[id] - len(own)) for id, own in texts.items()}
+
+
+def _ended(details: ReadResult) -> Iterable[tuple[Assertion, list[str]]]:
+    ended = [fact for fact in details.answer.statements if isinstance(fact, Assertion) and fact.endings]
+    resumed = {period.statements[0].triple for period in details.current_relations()} if ended else ()
+    for fact in ended:
+        end = timeline.first_end(fact, details.reader)
+        over = end and end.at <= details.valid_at and end.at < fact.expiry and end.memory != fact.memory
+        if end and over and fact.triple not in resumed:
+            yield fact, [end.memory] if end.memory else []
+
+
+def _superseded(details: ReadResult) -> Iterable[tuple[AttributeStatement, list[str]]]:
     values = details.values
     current = {(p.statements[0].source, p.statements[0].key): p for p in values if p.covers(details.valid_at)}
     for period in values:
@@ -24,9 +70,8 @@ def successors(details: ReadResult) -> dict[str, list[str]]:
         if now and period.end <= details.valid_at and now.statements[0].value != period.statements[0].value:
             later = [attribute.memory for attribute in now.statements if attribute.memory]
             for attribute in period.statements:
-                if attribute.memory and attribute.memory not in later and attribute.expiry > period.end:
-                    found.setdefault(attribute.memory, []).extend(later[:1])
-    return found
+                if attribute.memory not in later and attribute.expiry > period.end:
+                    yield attribute, later[:1]
 
 
 def reordered(ranked: Iterable[str], after: Mapping[str, list[str]], usable: Container[str]) -> dict[str, str]:

@@ -3,6 +3,8 @@
 from graphmem import embedding, models, workers
 from graphmem.handle import Handle
 from graphmem.recall.fetch import fetch
+from graphmem.recall.introduction import introduction
+from graphmem.recall.personal import asks_who_they_are
 from graphmem.recall.present import present
 from graphmem.recall.question import Question
 from graphmem.recall.rank import rank
@@ -24,6 +26,8 @@ def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
     meaning = workers.then(vector, lambda vectors: view.cosines(vectors[0]))
 
     question = Question(request.query, view, handle.embedder, request.speaker)
+    if asks_who_they_are(request.query):
+        return introduction(graph, head.types, view, question.speaker.ref.id if question.speaker else None, request)
     matches = Matches(view, question, meaning.result)
     reached = walk(graph, matches, request)
     ranking = rank(matches, reached, request)

@@ -1,53 +1,145 @@
 """What a recall found, as the result that its caller gets."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from graphmem import models
+from graphmem.domain.statements import MemoryRecord
+from graphmem.domain.timeline import Period
+from graphmem.read import context, profile, standing
+from graphmem.read.context import Context, Fact, Quote
+from graphmem.read.doubts import Doubts, doubts
 from graphmem.read.entities import ReadResult
 from graphmem.read.presenter import text_fields
-from graphmem.recall import context, facts, outdated
+from graphmem.recall import exchanges, facts, outdated, personal
+from graphmem.recall.exchanges import CORRECTS, Companion
 from graphmem.recall.explain import explain
 from graphmem.recall.fetch import Found
+from graphmem.recall.outdated import Overtaken
+from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
+
+_CHARS_FOR_EACH_MEMORY = 600
+_MOST_ACCOMPANIED = 20
+_BEFORE_ADVICE = 5
+"""How many of the facts that match best come before those that only bear on advice."""
+_MOST_FACT_LINES = 40
+
+
+class _Surroundings(NamedTuple):
+    """The hits, with what else must be known before they are shown."""
+
+    records: dict[str, MemoryRecord]
+    overtaken: dict[str, Overtaken]
+    companions: dict[str, list[Companion]]
+    doubted: Doubts
+    household: list[Fact]
 
 
 def present(found: Found, request: Request) -> models.Recall:
-    memories = _memories(found, request)
+    question = found.ranking.matches.question
+    advice = personal.asks_for_advice(request.query, question.terms)
+    around = _surroundings(found, request, advice=advice)
+    memories = _memories(found, request, around)
     chosen = facts.chosen(found, {memory.id for memory in memories}, request)
+    written = _context(found, chosen, around, quotes(memories, around.companions, around.records), advice=advice)
+    weak = found.weak or not (memories or chosen)
+    written.weak = weak and bool(found.ranking.matches.view.count or chosen)
+    written.show_ids = request.show_ids
+    every = {fact.id: fact for fact in (*chosen, *written.standing, *around.household)}
     return models.Recall(
         memories=memories,
         entities=_entities(found, memories, chosen),
-        facts=chosen,
-        context=context.write(memories, chosen, request.max_chars),
+        facts=list(every.values()),
+        weak=weak,
+        context=written.text(request.max_chars, max(context.DEFAULT_CHARS, _CHARS_FOR_EACH_MEMORY * request.limit)),
     )
 
 
-def _memories(found: Found, request: Request) -> list[models.RecalledMemory]:
-    hits = {hit.record.id: hit for hit in found.hits}
-    records, successors = {id: hit.record for id, hit in hits.items()}, outdated.successors(found.details)
-    if missing := {after for id in hits for after in successors.get(id, ()) if after not in hits}:
-        more = ReadResult(found.graph, found.graph.fetch(sorted(missing)))
+def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundings:
+    """Fetch, in one query, the hits' successors, the turns beside them, and the household's allergies and diets."""
+    view, speaker, details = found.ranking.matches.view, found.ranking.matches.question.speaker, found.details
+    records = {hit.record.id: hit.record for hit in found.hits}
+    relations = details.current_relations()
+    doubted = doubts(found.graph, details, relations)
+    spared = {statement.id for period in doubted.rivals for statement in period.statements}
+    overtaken = outdated.overtaken(details, spared)
+    beside = exchanges.around(view, (hit.row for hit in found.hits[:_MOST_ACCOMPANIED]), view.tagged(request.tags))
+    wanted = {id for own in overtaken.values() for id in own.by}.union(*(ids for own in beside.values() for ids in own))
+    people = personal.cared_for(view, speaker.ref.id, relations) if speaker and advice else []
+    household: list[Fact] = []
+    if (missing := sorted(wanted - records.keys())) or people:
+        more = ReadResult(found.graph, found.graph.fetch(missing, (), people))
         records |= {record.id: record for record in more.answer.memories if request.allows(record)}
-        successors = outdated.successors(more) | successors
+        overtaken = outdated.overtaken(more, spared) | overtaken
+        theirs = [period for period in more.current_attributes() if period.statements[0].source.id in people]
+        restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
+        household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
+    companions = {id: list(exchanges.companions(records[id], own, records)) for id, own in beside.items()}
+    return _Surroundings(records, overtaken, companions, doubted, household)
+
+
+def _memories(found: Found, request: Request, around: _Surroundings) -> list[models.RecalledMemory]:
+    """The hits, each with its successors above it and its corrections below it."""
+    hits, records = {hit.record.id: hit for hit in found.hits}, around.records
+    successors = {id: own.by for id, own in around.overtaken.items() if id in records and own.is_much_of(records[id])}
+    order: dict[str, tuple[str, str]] = {}
+    for id, origin in outdated.reordered(hits, successors, records).items():
+        order.setdefault(id, (origin, "updates"))
+        for one in around.companions.get(id, ()):
+            if one.relation == CORRECTS and one.record.id not in hits:
+                order.pop(one.record.id, None)
+                order[one.record.id] = id, CORRECTS
     memories = []
-    for id, origin in list(outdated.reordered(hits, successors, records).items())[: request.limit]:
+    for id, (origin, relation) in list(order.items())[: request.limit]:
         hops, via, path = explain(found.ranking, hits.get(id, hits[origin]).row)
+        overtaken = around.overtaken.get(id)
         memories.append(
             models.RecalledMemory(
                 score=round(hits[origin].score, 4),
                 hops=hops,
-                via=via if id in hits else f"updates a memory that was found ({via})",
+                via=via if id in hits else f"{relation} a memory that was found ({via})",
                 path=path,
-                outdated=id in successors,
+                outdated=overtaken is not None and overtaken.is_all_of(records[id]),
+                outdated_facts=overtaken.facts if overtaken else [],
                 **text_fields(records[id]),
             )
         )
     return memories
 
 
-def _entities(
-    found: Found, memories: Sequence[models.RecalledMemory], chosen: Sequence[models.Relation | models.Attribute]
-) -> list[models.Neighbor]:
+def _context(
+    found: Found, chosen: Sequence[Fact], around: _Surroundings, shown: list[Quote], *, advice: bool
+) -> Context:
+    question, details = found.ranking.matches.question, found.details
+    speaker = question.speaker.ref if question.speaker else None
+    own: list[Period[Any]] = [
+        period for period in details.current_attributes() if period.statements[0].source == speaker
+    ]
+    always = [*map(details.fact, standing.in_order(own, standing.always)), *around.household]
+    for_advice = map(
+        details.fact, standing.in_order(own, standing.for_advice)[: _MOST_FACT_LINES // 2] if advice else ()
+    )
+    ranked = {fact.id: fact for fact in (*always, *chosen[:_BEFORE_ADVICE], *for_advice, *chosen)}
+    taken_back = {one.target for turns in around.companions.values() for one in turns if one.target}
+
+    def is_doubtful(fact: Fact) -> bool:
+        corrected = all(origin.memory in taken_back for origin in fact.origins)
+        return corrected or any(origin.id in around.doubted.current for origin in fact.origins)
+
+    doubtful = {id: fact for id, fact in ranked.items() if is_doubtful(fact)}
+    always = [fact for fact in always if fact.id not in doubtful]
+    placed = {*doubtful, *(fact.id for fact in always)}
+    about = {fact.entity_id for fact in doubtful.values() if isinstance(fact, models.Attribute)}
+    rivals = [fact for fact in around.doubted.rival_facts(details) if fact.entity_id in about]
+    current = [fact for id, fact in ranked.items() if id not in placed][:_MOST_FACT_LINES]
+    terms = set(question.terms) - question.name_terms or set(question.terms)
+    return Context(
+        always, current, [*rivals, *doubtful.values()], shown, terms, facts_heading=profile.heading(found.graph)
+    )
+
+
+def _entities(found: Found, memories: Sequence[models.RecalledMemory], chosen: Sequence[Fact]) -> list[models.Neighbor]:
     """Those that the query names, and those on the way to a memory or at an end of a fact."""
     matches, arrivals = found.ranking.matches, found.ranking.reached.arrivals
     ids = [id for memory in memories for id in memory.path]

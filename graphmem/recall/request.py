@@ -16,6 +16,7 @@ class Request(NamedTuple):
     speaker: str | None
     tags: Sequence[str]
     max_chars: int | None
+    show_ids: bool = False
 
     def allows(self, memory: MemoryRecord) -> bool:
         """Whether a memory passes `where`. The search index can let one through by chance."""

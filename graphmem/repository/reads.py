@@ -69,6 +69,11 @@ class Reads:
         rows = self._rows(query("first_facts"), id=id, most=most, attributes=attributes, dawn=DAWN)
         return edges.answer(rows), tuple(rows[0][4]) if rows and rows[0][4] else None
 
+    def profile(self, id: str, types: Sequence[str], most: int, kinds: Mapping[str, Any]) -> tuple[Answer, int | None]:
+        """The `most` latest current facts of each kind, and when a statement that does not count yet will."""
+        rows = self._rows(query("profile", types=edges.relation_pattern(types)), id=id, most=most, **kinds)
+        return edges.answer(rows), rows[0][4] if rows else None
+
     def neighborhood(self, id: str, depth: int, type: str | None = None) -> Answer:
         """The assertions that a walk of `depth` hops needs."""
         types = edges.type_pattern([edges.edge_type(type)]) if type else ""

@@ -57,6 +57,8 @@ def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int
 
     def drafted(row: object) -> MemoryDraft:
         checked = inputs.checked(inputs.MemoryRow, row)
+        if handle.speaker and not checked.speaker:
+            checked = checked.model_copy(update={"speaker": handle.speaker})
         return draft(handle, checked, checked.scope or default(), known_at)
 
     for batch in batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.memory)):

@@ -1,0 +1,124 @@
+"""Who someone is now: their current facts, most important first."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from graphmem import models
+from graphmem.domain import context_format, vocabulary
+from graphmem.domain.name_uses import KnownEntity
+from graphmem.domain.statements import Assertion, AttributeStatement, Dated
+from graphmem.domain.timeline import Period
+from graphmem.domain.times import NEVER
+from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError
+from graphmem.handle import Handle
+from graphmem.index.space_index import CachedIndex
+from graphmem.read import lookup, standing
+from graphmem.read.context import Context, Fact
+from graphmem.read.doubts import doubts
+from graphmem.read.entities import ReadResult
+from graphmem.repository import changes
+from graphmem.repository.reads import Reads
+
+_MOST_OF_A_KIND = 30
+_KINDS = sorted({key.removesuffix(":") for key in vocabulary.ATTRIBUTES} | set(standing.OTHER_KEYS))
+
+
+class Portrait(NamedTuple):
+    """An entity's facts by the section of a context that they go in, and when time alone could change them."""
+
+    entity: models.Entity | None
+    standing: list[Fact]
+    facts: list[Fact]
+    doubtful: list[Fact]
+    until: int
+
+    @property
+    def all_facts(self) -> list[Fact]:
+        return [*self.standing, *self.facts, *self.doubtful]
+
+
+NOBODY = Portrait(None, [], [], [], 0)
+_latest: WeakKeyDictionary[CachedIndex, tuple[object, Portrait]] = WeakKeyDictionary()
+"""Each space's last portrait. Neo4j must look at all of a person's facts to find the latest, and few calls differ."""
+
+
+def profile(handle: Handle, reads: Reads, entity: object, max_chars: int | None, *, show_ids: bool) -> models.Profile:
+    if entity is None and handle.speaker is None:
+        raise InvalidInputError("profile needs an entity, or a handle with a speaker")
+    head = changes.standing(handle.connection.read, handle.space)
+    id = lookup.entity_id(reads, ("PERSON", handle.speaker) if entity is None else entity)
+    key = id, reads.visibility, head.epoch, head.seq
+    kept, found = _latest.get(handle.cached_index(), (None, NOBODY))
+    if kept != key or (reads.visibility.as_of is None and found.until <= head.now):
+        found = portrait(reads, id, head.types)
+        _latest[handle.cached_index()] = key, found
+    if found.entity is None and entity is not None:
+        raise lookup.missing(entity)
+    if found.entity is None:
+        # The speaker may go by an alias, or have said nothing yet.
+        with suppress(NotFoundError, AmbiguousNameError):
+            found = portrait(reads, lookup.entity_id(reads, handle.speaker), head.types)
+        found = found if found.entity and found.entity.type == "PERSON" else NOBODY
+    context = outline(found, reads, show_ids=show_ids).text(max_chars)
+    return models.Profile(entity=found.entity, facts=found.all_facts, context=context)
+
+
+def outline(found: Portrait, reads: Reads, *, show_ids: bool) -> Context:
+    return Context(found.standing, found.facts, found.doubtful, facts_heading=heading(reads), show_ids=show_ids)
+
+
+def heading(reads: Reads) -> str:
+    return context_format.FACTS if reads.visibility.valid_at is None else context_format.FACTS_THEN
+
+
+def portrait(reads: Reads, id: str, types: tuple[str, ...]) -> Portrait:
+    """`types` are the edge types that the space has used."""
+    kinds = {"kinds": _KINDS, "household": list(standing.HOUSEHOLD), "allergies": list(standing.ALLERGY_KEYS)}
+    answer, next_statement = reads.profile(id, types, _MOST_OF_A_KIND, kinds)
+    found = ReadResult(reads, answer)
+    if (known := found.known(id)) is None:
+        return NOBODY
+    relations, attributes = found.current_relations(), found.current_attributes()
+    doubted = doubts(reads.at(answer.as_of), found, relations)
+    own = [period for period in attributes if period.statements[0].source.id == id]
+    always = standing.in_order(own, standing.always)
+    always += [p for p in attributes if p.statements[0].source.id != id and standing.is_allergy(p.statements[0])]
+    others = _by_turns(id, [*relations, *(p for p in own if standing.always(p.statements[0]) is None)])
+    return Portrait(
+        found.entity(known, models.Entity),
+        list(map(found.fact, always)),
+        [found.fact(period) for period in others if not doubted.covers(period)],
+        [found.fact(period) for period in others if doubted.covers(period)] + doubted.rival_facts(found),
+        min(next_statement or NEVER, _next_change(found, known)),
+    )
+
+
+def _by_turns(id: str, periods: list[Period[Any]]) -> list[Period[Any]]:
+    """The latest of each kind, then the next of each, so that many tastes do not crowd out one employer."""
+    taken: Counter[object] = Counter()
+    ranked = []
+    for period in sorted(periods, key=lambda p: (p.statements[-1].known_at, p.statements[-1].seq), reverse=True):
+        fact = period.statements[0]
+        if isinstance(fact, AttributeStatement):
+            kind: object = fact.key.partition(":")[0], fact.value == "false"
+            group = 2 if ":" in fact.key else 0
+        else:
+            kind, group = (fact.type, fact.source.id == id), 1
+        ranked.append(((taken[kind] // 3, group, str(kind)), period))
+        taken[kind] += 1
+    return [period for _, period in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _next_change(found: ReadResult, now: KnownEntity) -> int:
+    moments: list[int | None] = []
+    for fact in found.answer.statements:
+        if isinstance(fact, Dated):
+            moments += fact.valid_from, fact.valid_until, fact.retracted_at
+        if isinstance(fact, Assertion):
+            moments += (moment for end in fact.endings for moment in (end.at, end.known_at, end.retracted_at))
+    known = found.answer.entities[now.ref.id].seen_by(found.reader._replace(as_of=NEVER))
+    if known is None or (known.name, known.aliases) != (now.name, now.aliases):
+        return 0
+    return min((moment for moment in moments if moment and moment > found.answer.as_of), default=NEVER)

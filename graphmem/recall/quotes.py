@@ -1,0 +1,64 @@
+"""Which memories a context quotes, in what order, and what it says of each."""
+
+from collections.abc import Mapping, Sequence
+
+from graphmem import models
+from graphmem.domain import timeline
+from graphmem.domain.identity import normalise
+from graphmem.domain.statements import MemoryRecord
+from graphmem.read import context
+from graphmem.read.context import Quote
+from graphmem.read.presenter import text_fields
+from graphmem.recall.exchanges import CORRECTS, Companion
+
+_ACCOMPANIED = 5
+"""How many of the best memories get all of their companions. Every one gets its corrections."""
+_COPY_CHARS = 2_000
+
+
+def quotes(
+    memories: Sequence[models.RecalledMemory],
+    companions: Mapping[str, Sequence[Companion]],
+    records: Mapping[str, MemoryRecord],
+) -> list[Quote]:
+    """The memories by rank, with one line for copies of a text, and the turns of one exchange in their order."""
+    ranks = {memory.id: rank for rank, memory in enumerate(memories)}
+    corrected = {id for id, own in companions.items() if any(one.relation == CORRECTS for one in own)}
+    found: dict[str, Quote] = {}
+    exchanges: dict[str, int] = {}
+    for copies in timeline.grouped(memories, lambda memory: _content(memory, companions)):
+        rank, memory = ranks[copies[0].id], max(copies, key=lambda one: one.known_at)
+        label, weight = context.label(memory.id) or f"#{rank + 1}", 1 / (1 + rank / 3)
+        found[memory.id] = Quote(memory, label, _notes(copies, memory, corrected), _remark(memory), weight)
+        own = [one for one in companions.get(memory.id, ()) if rank < _ACCOMPANIED or one.relation == CORRECTS]
+        ids = [memory.id, *(one.record.id for one in own)]
+        exchange = min((exchanges[id] for id in ids if id in exchanges), default=rank)
+        exchanges = dict.fromkeys(ids, exchange) | exchanges
+        for one in own:
+            if one.record.id not in ranks and one.record.id not in found:
+                turn, share = models.MemoryText(**text_fields(one.record)), 1 if one.relation == CORRECTS else 0.5
+                found[turn.id] = Quote(
+                    turn, context.label(turn.id) or "", [f"{one.relation} {label}"], "", weight * share
+                )
+    order = sorted(found, key=lambda id: (exchanges[id], records[id].known_at, records[id].seq))
+    return [found[id] for id in order]
+
+
+def _content(memory: models.RecalledMemory, companions: Mapping[str, Sequence[Companion]]) -> object:
+    # Two turns that say "yes" to different questions are no copies.
+    beside = tuple(one.record.text for one in companions.get(memory.id, ()) if len(memory.text) < 20)
+    text = normalise(memory.text) if len(memory.text) < _COPY_CHARS else memory.text
+    return memory.title, memory.speaker, text, beside
+
+
+def _notes(copies: Sequence[models.RecalledMemory], memory: models.RecalledMemory, corrected: set[str]) -> list[str]:
+    days = sorted({str(one.known_at.date()) for one in copies})[:-1]
+    repeated = f"also said on {', '.join(days[-3:])}" if days else "said more than once"
+    notes = {"OUTDATED": memory.outdated, "CORRECTED below": memory.id in corrected, repeated: len(copies) > 1}
+    return [note for note, applies in notes.items() if applies]
+
+
+def _remark(memory: models.RecalledMemory) -> str:
+    return (
+        f"no longer true: {'; '.join(memory.outdated_facts)}" if memory.outdated_facts and not memory.outdated else ""
+    )
