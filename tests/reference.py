@@ -1,11 +1,16 @@
 """A small model of the contract, which works every answer out from scratch and is in no hurry."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from histories import day
+from histories import ENTITIES, day
+
+from graphmem import Counts
 
 DAWN, NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+SHORT_NAMES = {"Boss": None, "Ana": ("PERSON", "ana ruiz"), "Mr. Kim": ("PERSON", "david kim")}
+"""Texts that are only a short name, and the entity whose own name each fits."""
 
 
 def key_of(entity):
@@ -32,6 +37,8 @@ class Said:
     given: dict
     options: list
     ends: list = field(default_factory=list)
+    linked: bool = False
+    """Whether it is a text whose one end is an entity of another name."""
 
     def __getattr__(self, name):
         return self.given.get(name)
@@ -53,6 +60,11 @@ class Said:
         source, target = sorted(self.keys) if self.type == "same_as" else self.keys
         return source, self.type.upper(), target
 
+    @property
+    def other_names(self):
+        named = [self.value] if self.key == "name" and self.value else []
+        return [*(self.aliases or []), *named, *([self.text] if self.linked else [])]
+
     def covered(self, grant):
         return any(all(holds(grant, path) for path in option) for option in self.options)
 
@@ -60,16 +72,32 @@ class Said:
 class Model:
     def __init__(self, history):
         self.said = []
+        self.counts = {}
+        """What each forget returns, by its place in the history."""
         for number, (method, given) in enumerate(history):
             if method == "forget":
-                self.forget(**given)
+                self.counts[number] = self.forget(**given)
                 continue
             ends = given.get("entities") or [given[end] for end in ("source", "target", "entity") if end in given]
             ends = [(given["type"], given["name"])] if method == "add_entity" else ends
-            self.said.append(Said(number, method, given, options_of(given["scope"]), ends))
+            said = Said(number, method, given, options_of(given["scope"]), ends)
+            if said.text in SHORT_NAMES:
+                meant = self.candidates(said)
+                said.linked = len(meant) == 1
+                said.ends = meant if said.linked else [("PERSON", said.text)]
+            self.said.append(said)
+
+    def candidates(self, text):
+        """The people that a short name may mean, on evidence that all of its readers had."""
+        views = [View(self, list(option), text.known_at).said for option in text.options]
+        evidence = [s for s in views[0] if s.text not in SHORT_NAMES and all(s in view for view in views)]
+        people = {key for said in evidence for key in said.keys if key[0] == "PERSON"}
+        aliased = {said.keys[0] for said in evidence if text.text in said.other_names}
+        return list(people & {SHORT_NAMES[text.text], *aliased})
 
     def forget(self, by, fact=None, memory=None, entity=None, scope=None):
         view = View(self, by, NEVER)
+        options = {said: said.options for said in view.said}
         doomed = [s for s in view.said if (memory and s.id == memory) or (entity and key_of(entity) in s.keys)]
         for said in view.said if scope else ():
             said.options = [
@@ -81,6 +109,14 @@ class Model:
             if said.number == fact and said.kind != "store" and said.kind != "add_entity":
                 doomed = view.saying_the_same(said)
         self.said = [said for said in self.said if said.options and said not in doomed]
+        went = Counter(said.kind for said in view.said if said in doomed or said.options != options[said])
+        entities = view.named_outright() - View(self, by, NEVER).named_outright()
+        for said in self.said:
+            if said.linked and said.keys[0] not in self.candidates(said):
+                said.linked, said.ends = False, [("PERSON", said.text)]
+        return Counts(
+            memories=went["store"], entities=len(entities), relations=went["relate"], attributes=went["set_attribute"]
+        )
 
 
 class View:
@@ -93,14 +129,19 @@ class View:
     def of(self, kind):
         return [said for said in self.said if said.kind == kind]
 
+    def named_outright(self):
+        return {key for said in self.said if not said.linked for key in said.keys}
+
     def entities(self):
         """Each entity's spellings in its first statement, its aliases, and when it was first known."""
         found = {}
         for said in self.said:
             for key in said.keys:
                 spellings = {" ".join(end[1].split()) for end in said.ends if key_of(end) == key}
+                if said.linked:
+                    spellings = {" ".join(end[1].split()) for end in ENTITIES if key_of(end) == key}
                 found.setdefault(key, (spellings, set(), said.known_at))
-                found[key][1].update(said.aliases or [], [said.value] if said.key == "name" and said.value else [])
+                found[key][1].update(said.other_names)
         return found
 
     def end_of(self, said):

@@ -3,12 +3,13 @@
 import uuid
 
 import pytest
-from histories import ENTITIES, day, days, examples, forgets, grants, histories, play, structured, tagged
+from histories import ENTITIES, Write, day, days, examples, forgets, grants, histories, play, structured, tagged
 from hypothesis import given
 from hypothesis import strategies as st
-from reference import DAWN, NEVER, Model, View, key_of
+from reference import DAWN, NEVER, SHORT_NAMES, Model, View, key_of
 
 from graphmem import Memory, NotFoundError
+from graphmem.extraction import Extraction, Name
 
 
 def key(type, name):
@@ -26,16 +27,40 @@ def during(fact, moment):
     return start <= moment < (fact.valid_until or NEVER)
 
 
+class ShortNames:
+    def extract(self, passages):
+        return (Extraction([Name(one.text, "PERSON")] if one.text in SHORT_NAMES else []) for one in passages)
+
+
+short_names = st.builds(
+    lambda write, text: Write("store", write.arguments | {"text": text, "entities": [], "known_at": day(9)}),
+    tagged,
+    st.sampled_from(list(SHORT_NAMES)),
+)
+readers = st.lists(st.tuples(grants, days, days), min_size=2, max_size=2)
+
+
 @examples(25)
-@given(histories(*[structured] * 6, tagged, forgets), st.lists(st.tuples(grants, days, days), min_size=2, max_size=2))
+@given(histories(*[structured] * 6, tagged, forgets), readers)
 def test_neo4j_agrees_with_the_model(neo4j, history, readers):
+    compare(history, readers)
+
+
+@examples(10)
+@given(histories(structured), histories(short_names, forgets), grants)
+def test_text_that_is_linked_by_an_alias_or_a_short_name_agrees_too(neo4j, facts, texts, grant):
+    boss = {"type": "PERSON", "name": "David Lee", "aliases": ["Boss"], "known_at": day(1), "scope": ["a", "b"]}
+    compare([Write("add_entity", boss), *facts[:8], *texts], [(grant, day(9), day(9))])
+
+
+def compare(history, readers):
     user = uuid.uuid4().hex
 
     def open_memory(scopes):
-        return Memory(user_id=user, scopes=scopes, extractor=None)
+        return Memory(user_id=user, scopes=scopes, extractor=ShortNames())
 
-    play(open_memory, history)
-    model = Model(history)
+    results, model = play(open_memory, history), Model(history)
+    assert {number: results[number] for number in model.counts} == model.counts
     for grant, as_of, valid_at in [*readers, (["*"], day(20), day(20))]:
         agree(open_memory(grant).view(as_of=as_of), View(model, grant, as_of), valid_at)
 

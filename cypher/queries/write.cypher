@@ -45,11 +45,14 @@ CALL () {
   ON CREATE SET e += {space: $space, type: row.type, key: row.key, name: row.name, names: row.names,
     changed: $seq, serial: -1 - toInteger(rand() * 2 ^ 52)}, e:Entity, e:$(row.type)
   // Of each sort of name use the earliest is kept. The last 25 characters of one are its time.
-  WITH e, [new IN row.names WHERE
-    none(old IN e.names WHERE old <= new AND old STARTS WITH left(new, size(new) - 25))] AS earlier
-  FOREACH (_ IN earlier[..1] |
-    SET e.changed = $seq, e.names = earlier +
-      [old IN e.names WHERE none(new IN earlier WHERE old STARTS WITH left(new, size(new) - 25))])
+  // A few are compared with the old ones first, as they seldom change anything.
+  FOREACH (_ IN CASE WHEN size(row.names) > 8 OR any(new IN row.names WHERE
+    none(old IN e.names WHERE old <= new AND old STARTS WITH left(new, size(new) - 25))) THEN [1] END |
+    SET e.changed = $seq, e.names = COLLECT {
+      UNWIND e.names + row.names AS entry
+      WITH left(entry, size(entry) - 25) AS sort, min(entry) AS earliest
+      RETURN earliest
+    })
   RETURN collect(e) AS nodes
 }
 CALL (nodes) {
