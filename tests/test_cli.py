@@ -218,3 +218,11 @@ def test_the_demo_can_be_run_again(neo4j, capsys):
         assert re.search(pattern, first)
     assert len(Memory(user_id="graphmem-demo").get_entities()) >= 20
     assert Database().check("graphmem-demo") == []
+
+
+def test_the_speakers_profile_follows_an_update(graphmem, monkeypatch):
+    assert "--speaker" in graphmem("profile", fails=True)
+    monkeypatch.setenv("GRAPHMEM_SPEAKER", "Maya")
+    graphmem("store 'I work at Acne.' --id n1 --known-at 2020")
+    graphmem("update n1 'I work at Acme.'")
+    assert graphmem("profile") == "Current facts:\n- Maya works at Acme (learned 2020-01-01 from n1)\n"
