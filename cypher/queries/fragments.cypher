@@ -71,7 +71,9 @@ WHERE <n>.changed > <after>
 [<e>.changed, <e>.serial, <e>.id, <e>.type, <e>.key, <e>.names]
 
 // name: memory_change m
-[<m>.changed, <m>.seq, <m>.id, {{micros <m>.known_at}}, <m>.scope, <m>.thread, <m>.vector, <m>.terms, <m>.links]
+[<m>.changed, <m>.seq, <m>.id, {{micros <m>.known_at}}, <m>.scope, <m>.thread, <m>.vector, <m>.terms, <m>.links,
+  <m>.speaker, CASE WHEN <m>.speaker IS NOT NULL OR (<m>.thread IS NOT NULL AND <m>.document IS NULL)
+    THEN left(<m>.text, 600) + right(<m>.text, 4) END]
 
 // name: stored row
 // A statement's properties, with real times.

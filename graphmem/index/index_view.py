@@ -44,6 +44,9 @@ class IndexView:
             self.known_at: NDArray[np.int64] = state.known_at.values
             self.threads: NDArray[np.int32] = state.threads.values
             self.lengths: Scores = state.lengths.values
+            self.speakers: NDArray[np.uint32] = state.speakers.values
+            self.manners: NDArray[np.uint8] = state.manners.values
+            self.fingerprints: NDArray[np.int64] = state.fingerprints.values
             self.visible: Mask = self.known_at <= reader.as_of
             covered = [reader.covers(scope) for scope in state.scope_numbers]
             if not all(covered):
@@ -88,9 +91,8 @@ class IndexView:
         extra = [(i, row, role) for row, e, role in self._corrected for i, at in enumerate(places) if at == e]
         if not extra:
             return found
-        joined = np.unique(np.hstack([np.array(found), np.array(extra).T]), axis=1)
-        last = np.append((joined[:2, 1:] != joined[:2, :-1]).any(axis=0), True)
-        return Entries(joined[0, last], joined[1, last], joined[2, last].astype(np.uint8))
+        joined = _joined(np.array(found), extra)
+        return Entries(joined[0], joined[1], joined[2].astype(np.uint8))
 
     def mentioned_by(self, row: int) -> dict[str, int]:
         """The ids of the entities that a row mentions, in the order of its mentions, with their roles."""
@@ -104,6 +106,18 @@ class IndexView:
         if self._corrected:
             found.update((id_of(entity), role) for at, entity, role in self._corrected if at == row)
         return found
+
+    def links(self, rows: Rows) -> tuple[Rows, Rows, Rows]:
+        """What these rows mention, as three columns: the row's place among them, the entity's number, its role."""
+        state, bounds = self.state, self.state.link_ends.values
+        ends = bounds[rows]
+        counts = ends - np.where(rows > 0, bounds[rows - 1], 0)
+        places = np.arange(len(rows)).repeat(counts)
+        at = np.arange(len(places)) + (ends - counts.cumsum())[places]
+        found = np.array([places, state.link_entities.values[at], state.link_roles.values[at]])
+        if extra := [(i, entity, role) for row, entity, role in self._corrected for i in np.flatnonzero(rows == row)]:
+            found = _joined(found, extra)
+        return found[0], found[1], found[2]
 
     def thread(self, name: str, most: int) -> list[int]:
         """The latest rows of a thread, latest first."""
@@ -140,3 +154,10 @@ class IndexView:
             own = scores[rows]
             rows = rows[own >= np.partition(own, -count)[-count]]
         return rows[np.lexsort((-self.seqs[rows], -scores[rows]))[:count]]
+
+
+def _joined(columns: Rows, extra: Sequence[tuple[int, int, int]]) -> Rows:
+    """Three columns and some more entries for them, with only the highest role of each pair."""
+    joined = np.unique(np.hstack([columns, np.array(extra).T]), axis=1)
+    result: Rows = joined[:, np.append((joined[:2, 1:] != joined[:2, :-1]).any(axis=0), True)]
+    return result

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphmem.domain import name_variants, words
 from graphmem.domain.identity import EntityRef
@@ -46,11 +47,12 @@ class NameIndex:
         """By place, each entity's type, key and name uses. It is empty for one that is only linked to, or is gone."""
         self._serials = Column(np.int64)
         self._phrases = Column(np.uint32)
+        self._locations = Column(np.bool_)
         self._keys = Postings()
 
     def put(self, rows: Sequence[Sequence[Any]]) -> None:
         """Add or replace entities, given as the change feed gives them."""
-        _, serials, ids, _, names, _ = zip(*rows, strict=True)
+        _, serials, ids, types, names, _ = zip(*rows, strict=True)
         places, held = self.places.number(ids), len(self._records)
         added = [""] * (len(self.places) - held)
         keys: list[int] = []
@@ -66,7 +68,8 @@ class NameIndex:
             counts.append(len(filed))
         self._records.extend(added)
         phrases = list(words.keys(map(words.phrase, names)))
-        for column, values in ((self._serials, serials), (self._phrases, phrases)):
+        locations = [type == "LOCATION" for type in types]
+        for column, values in ((self._serials, serials), (self._phrases, phrases), (self._locations, locations)):
             column.extend(np.zeros(len(added)))
             column.values[places] = values
         self._keys.add(keys, places.repeat(counts))
@@ -88,6 +91,10 @@ class NameIndex:
             packed = self._records[place]
             if packed and packed.startswith(start) and (not text or text in words.fold(packed)):
                 yield _unpacked(self.places.id(place), packed)
+
+    def are_locations(self, places: NDArray[np.intp]) -> NDArray[np.bool_]:
+        known = self._locations.values
+        return (places < len(known)) & known.take(places, mode="clip") if len(known) else places < 0
 
     def filed(self, keys: Sequence[int]) -> dict[int, Iterable[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from graphmem.domain.times import NEVER
 from graphmem.errors import ModelError
 from graphmem.index.arrays import Column, Postings, Texts
 from graphmem.index.features import TERM
+from graphmem.index.manner import manner
 from graphmem.index.name_index import NameIndex
 from graphmem.repository.changes import Changes, Head, changes, has_passed, standing
 from graphmem.repository.connection import Connection, Run
@@ -45,6 +47,11 @@ class SpaceIndex:
         self.scope_numbers: dict[str, int] = {}
         self.threads = Column(np.int32)
         self.thread_numbers: dict[str | None, int] = {None: 0}
+        self.speakers = Column(np.uint32)
+        """A checksum of the speaker's name."""
+        self.manners = Column(np.uint8)
+        self.fingerprints = Column(np.int64)
+        """The same for copies of a text: a checksum of the vector, and the sum of the terms."""
         self.vectors = Column(np.int8)
         self.norms = Column(np.float32)
         self.lengths = Column(np.float32)
@@ -75,7 +82,7 @@ class SpaceIndex:
         self.nbytes += sum(column.values.nbytes for column in vars(self).values() if isinstance(column, Column))
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:
-        _, seqs, ids, known_at, scopes, threads, vectors, terms, links = zip(*rows, strict=True)
+        _, seqs, ids, known_at, scopes, threads, vectors, terms, links, speakers, turns = zip(*rows, strict=True)
         if len({*map(len, vectors), *self.vectors.values.shape[1:]}) > 1:
             raise ModelError("this space holds vectors of two sizes: run `graphmem db reembed`")
         numbers = np.arange(len(self.ids), len(self.ids) + len(rows))
@@ -86,6 +93,10 @@ class SpaceIndex:
         owners = np.repeat(numbers, [len(packed) // TERM.itemsize for packed in terms])
         self.terms.add(entries["key"], owners, entries["count"])
         self.lengths.extend(np.bincount(owners - numbers[0], entries["count"], len(rows)))
+        sums = np.bincount(owners - numbers[0], entries["key"] * entries["count"], len(rows)).astype(np.int64)
+        self.fingerprints.extend(np.array(list(map(crc32, vectors))) << 31 ^ sums)
+        self.speakers.extend([crc32((speaker or "").encode()) for speaker in speakers])
+        self.manners.extend(list(map(manner, speakers, turns)))
         self._link(numbers, links)
         self.seqs.extend(seqs)
         self.known_at.extend(known_at)

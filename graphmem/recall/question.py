@@ -10,11 +10,12 @@ import numpy as np
 from graphmem.domain import name_variants, words
 from graphmem.domain.identity import normalise
 from graphmem.domain.name_uses import KnownEntity
-from graphmem.embedding import Embedder, name_vectors
+from graphmem.embedding import DEFAULT_MODEL, Embedder, name_vectors
 from graphmem.index.directory import by_name, is_provisional
+from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView
 from graphmem.index.name_index import parts_of
-from graphmem.recall import period
+from graphmem.recall import period, weights, wording
 
 _LONGEST_NAME = 14
 _LONGEST_PART = {"PERSON": 2, "ORG": 4}
@@ -25,6 +26,7 @@ _MOST_RESPELLED = 3
 _MOST_EMBEDDED = 1000
 _FEW_MEMORIES = 100
 _SAME_MEANING = 0.7
+_END_OF_LATIN = "\u0250"
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
 
 
@@ -45,19 +47,47 @@ class Question:
         self._text, self._places = text, words.spans(text)
         self._written = [text[start:end] for start, end in self._places]
         self._tokens = [words.fold(word) for word in self._written]
-        self._normalised = normalise(text)
+        self.normalised = normalise(text)
         self.terms = list(dict.fromkeys(words.terms(text)))
-        self.entries = view.with_terms(self.terms)
-        self.holding = np.bincount(self.entries.places, minlength=len(self.terms))
+        forms = [(place, form) for place, term in enumerate(self.terms) for form in wording.FORMS.get(term, [term])]
+        found = view.with_terms([form for _, form in forms])
+        self.entries = found._replace(places=np.array([place for place, _ in forms], np.intp)[found.places])
+        self.holding = np.minimum(np.bincount(self.entries.places, minlength=len(self.terms)), view.count)
         """How many visible memories have each term."""
         self._holding: dict[int, int] = dict(zip(self.terms, self.holding.tolist(), strict=True))
-        self.period = period.period(self._normalised)
+        latin = sum(word[0] < _END_OF_LATIN for word in self._tokens)
+        self.understood = embedder.name != DEFAULT_MODEL or 2 * latin >= len(self._tokens)
+        """Whether cosines mean anything. To the default embedder, any two texts in another script are alike."""
+        self.period = period.period(self.normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
         self.asked = [named.entity.ref.id for named in self.named] + ([self.speaker.ref.id] if self.speaker else [])
         """The ids of the entities whose facts are wanted."""
-        name_use = (token for named in self.named for token in self._tokens[named.first : named.last + 1])
-        self.name_terms = set(map(words.term, name_use))
+        self.name_terms = self._terms_of(self.named)
+        self.mentions = view.mentioning([named.entity.ref.id for named in self.named])
+        speakers = self._speakers()
+        self.impersonal = self._without(speakers) if speakers else None
+        """The query with a pronoun for each speaker that it names."""
+        # In a turn's text, a speaker's name is mostly the other one addressing them.
+        unsought = self._terms_of(speakers)
+        counted = [0 if term in unsought else weights.FRAMING if term in wording.FRAMING else 1 for term in self.terms]
+        self.importance = (np.log1p((view.count - self.holding + 0.5) / (self.holding + 0.5)) * counted).astype("f4")
+        """How much each term says about which memory is wanted."""
+
+    def _terms_of(self, names: Sequence[Named]) -> set[int]:
+        return {words.term(token) for named in names for token in self._tokens[named.first : named.last + 1]}
+
+    def _speakers(self) -> list[Named]:
+        """The named people whose memories are mostly their own turns."""
+        places, _, roles = self.mentions
+        balance = np.bincount(places, np.where(roles == SPEAKER, 1, -1), len(self.named))
+        return [named for named, own in zip(self.named, balance, strict=True) if own > 0 and named.first >= 0]
+
+    def _without(self, names: Sequence[Named]) -> str:
+        text = self._text
+        for first, last in sorted({(named.first, named.last) for named in names}, reverse=True):
+            text = f"{text[: self._places[first][0]]}they{text[self._places[last][1] :]}"
+        return text
 
     def _person(self, name: str) -> KnownEntity | None:
         people = [e for e in self._directory.spelled([words.phrase(name)]).get(0, ()) if e.ref.type == "PERSON"]
@@ -90,7 +120,7 @@ class Question:
 
     def _spelled(self) -> Iterator[Named]:
         for first, last, entities in self._directory.spans(self._tokens, _LONGEST_NAME):
-            exact = [e for e in entities if any(normalise(name) in self._normalised for name in e.declared)]
+            exact = [e for e in entities if any(normalise(name) in self.normalised for name in e.declared)]
             for entity in exact or entities:
                 if certainty := self._namelike(first, last, entity):
                     yield Named(entity, certainty, first, last)

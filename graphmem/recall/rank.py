@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmem.index.features import TITLE
-from graphmem.index.index_view import Rows, Scores
+from graphmem.index.index_view import IndexView, Mask, Rows, Scores
 from graphmem.recall import weights
 from graphmem.recall.request import Request
 from graphmem.recall.score import Matches, rarity
 from graphmem.recall.walk import Reached
 
 _SCORED_FOR_EACH_WANTED = 30
+_MOST_TERMS = 32
 
 
 class Ranking(NamedTuple):
@@ -37,8 +38,24 @@ def rank(matches: Matches, reached: Reached, request: Request) -> Ranking:
         scores[rows[~found[rows]]] = 0
         np.maximum.at(scores, rows, offered)
         found[rows] = True
-    best = matches.view.best(found & matches.view.tagged(request.tags), scores, request.limit)
-    return Ranking(matches, reached, dict(zip(best.tolist(), scores[best].tolist(), strict=True)), through)
+    best = _best(matches.view, found & matches.view.tagged(request.tags), scores, request.limit)
+    return Ranking(matches, reached, best, through)
+
+
+def _best(view: IndexView, among: Mask, scores: Scores, count: int) -> dict[int, float]:
+    """The best rows with their scores. Further copies of a text get only the room that other texts leave."""
+    firsts: dict[int, int] = {}
+    left = among
+    while len(firsts) < count and len(rows := view.best(left, scores, count)):
+        for row in rows.tolist():
+            firsts.setdefault(int(view.fingerprints[row]), row)
+        left = left & ~np.isin(view.fingerprints, list(firsts)) if len(firsts) < count else left
+    best = {row: float(scores[row]) for row in list(firsts.values())[:count]}
+    if len(best) < count:
+        floor = min(best.values(), default=0)
+        copies = [row for row in view.best(among, scores, count).tolist() if row not in best]
+        best |= {row: min(float(scores[row]), floor) for row in copies[: count - len(best)]}
+    return best
 
 
 def _offers(matches: Matches, reached: Reached, ids: list[str], most: int) -> tuple[Rows, Rows, Scores]:
@@ -60,4 +77,5 @@ def _offers(matches: Matches, reached: Reached, ids: list[str], most: int) -> tu
     if len(kept) > most:
         hopes = offer(kept, matches.words[rows[kept]])
         kept = kept[hopes >= np.partition(hopes, -most)[-most]]
-    return places[kept], rows[kept], offer(kept, matches.unanswered(rows[kept], sources[kept]))
+    theirs, before = np.split(matches.by_term(np.concatenate([rows[kept], sources[kept]]), _MOST_TERMS), 2)
+    return places[kept], rows[kept], offer(kept, (theirs * (before == 0)).sum(axis=1))

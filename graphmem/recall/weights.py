@@ -2,11 +2,16 @@
 
 BM25_SATURATION = 1.2
 BM25_LENGTH = 0.6
+BM25_TURN_LENGTH = 0.25
+FRAMING = 0.3
+"""What a word such as "kind" or "mention" counts for in a query."""
 NAME_WORDS = 0.5
 """What the words of a name count for in a memory that does not mention that entity."""
 
-MEANING = 1.25
+MEANING = 2.0
 """Times the cosine between the query and the memory."""
+AS_ASKED = 0.5
+"""The weight of a query's vector, beside that of the query without the speakers that it names."""
 SIMILAR = 0.33
 """The cosine from which a memory matches although it has none of the query's words."""
 SIMILAR_BESIDE_A_NAME = 0.5
@@ -16,17 +21,34 @@ ABOUT = 1.2
 """For a memory whose title is an entity that the query names."""
 MENTION = 0.3
 """For one that mentions such an entity, less the more memories do."""
-SAID_BY = 0.4
+SAID_BY = 0.7
 """For one that such an entity said."""
-IN_PERIOD = 0.5
+OWN_WORDS = 0.35
+"""For one that the asker said, when the query has "I" or "my"."""
+IN_PERIOD = 0.9
 """For one that was learned in, or in the week after, the period that the query gives."""
 
-# A turn of a thread scores a weighted mean of its own score, with weight 1, and these.
-TURN_BEFORE = 0.4
-TURN_AFTER = 0.2
-BEST_TURN = 0.8
-SUBSTANCE = 0.6
-"""For a turn's length: short ones are mostly greetings and assent."""
+BESIDE = {-3: 0.5, -2: 0.75, -1: 0.9, 1: 0.6, 2: 0.4}
+"""The turns that lend a turn the query's words, by their distance from it, and how fully."""
+WORDS_BESIDE = 0.6
+MEANING_BESIDE = 0.9
+"""Times the amount by which the closest of those turns in meaning is closer."""
+ANSWERS = 0.45
+"""Times the cosine of the turn before, if that is another speaker's question."""
+BEST_OF_SITTING = 0.19
+"""The share by which a turn's score is drawn towards the best of its sitting."""
+OPENING = 0.4
+"""For coming early in a sitting, which is when people tell their news."""
+PERSONAL = 0.17
+"""For a turn in the first person."""
+NAMING = 0.13
+"""Times the logarithm of how many things a turn names."""
+SORT_ASKED_FOR = 0.32
+"""For a turn with a time, a number or a place, when the query asks for one."""
+ASKING = 0.11
+"""Against a turn that ends with a question."""
+ASSISTANT = 0.65
+"""Against the assistant's turns, unless the query asks what it said."""
 
 HOP = 0.45
 """The share of a memory's strength that passes through an entity that only one other memory mentions."""

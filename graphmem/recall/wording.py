@@ -1,6 +1,10 @@
-"""Tables of English words that say what a question wants."""
+"""English words that say what a question wants. Questions in other languages are ranked without them."""
 
-_IRREGULAR = """
+import re
+
+from graphmem.domain.words import terms
+
+_ALIKE = """
     become became, begin began begun, bite bit bitten, break broke broken, bring brought, build built, buy bought,
     catch caught, choose chose chosen, come came, draw drew drawn, drink drank drunk, drive drove driven,
     eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown,
@@ -10,11 +14,27 @@ _IRREGULAR = """
     sit sat, sleep slept, speak spoke spoken, spend spent, steal stole stolen, swim swam swum, take took taken,
     teach taught, tell told, think thought, throw threw thrown, wake woke woken, wear wore worn, win won,
     write wrote written, child children kid, person people, woman women, man men, mother mom mum, father dad,
-    favorite favourite, color colour, movie film"""
-FORMS = [group.split() for group in _IRREGULAR.split(",")]
-"""Words that mean the same and have different stems, as when "Did she win?" is answered by "I won"."""
+    favorite favourite, color colour"""
+FORMS = {term: forms for group in _ALIKE.split(",") for forms in [list(dict.fromkeys(terms(group)))] for term in forms}
+"""For a term, those that mean the same and have another stem, as when "Did she win?" is answered by "I won"."""
 
-FRAMING = """
-    kind type sort many much often long likely mention say said discuss talk according describe conversation chat
-    previous remind remember wondering please total different"""
+FRAMING = frozenset(
+    terms(
+        """kind type sort many much often long likely mention say said tell told discuss talk according describe
+        conversation chat previous remind remember wondering please total different"""
+    )
+)
 """Words that belong to the asking, and that the answer need not have."""
+
+FOR_A_TIME = re.compile(r"\bwhen\b|how long|(?:what|which) (?:date|day|month|year)|how many (?:days|weeks|months)")
+TIMES = terms(
+    """yesterday today tonight tomorrow ago last next week weekend month year recently morning night
+    monday tuesday wednesday thursday friday saturday sunday"""
+)
+FOR_A_NUMBER = re.compile(r"how (?:many|much|old|long)|what (?:time|year|number)")
+NUMBERS = terms("two three four five six seven eight nine ten twice")
+FOR_A_PLACE = re.compile(r"\b(?:where|city|cities|country|countries|places?|states?|towns?)\b")
+FOR_THE_ASSISTANTS_WORDS = re.compile(
+    r"\byou (?:\w+ )?(?:said|told|gave|\w{3,}ed|wrote|made|sent)\b|\b(?:did|have|had) you\b|\byour\b"
+    r"|\b(?:previous|last|earlier) (?:chat|conversation)|\bassistant\b"
+)

@@ -1,0 +1,26 @@
+"""How a turn of a conversation is put, as bits. They are worked out as the search index is loaded."""
+
+import re
+
+SPOKEN = 1
+"""It is a turn, and not a note or a document's passage."""
+ASSISTANT = 2
+ASKS = 4
+ENDS_ASKING = 8
+PERSONAL = 16
+"""Its speaker speaks of themselves."""
+DIGITS = 32
+
+_SIGNS = {
+    ASKS: re.compile(r"[?？]"),
+    PERSONAL: re.compile(r"\b(?:i|my|me|we|our|im|ive)\b", re.IGNORECASE),
+    DIGITS: re.compile(r"\d"),
+}
+
+
+def manner(speaker: str | None, text: str | None) -> int:
+    """`text` is enough of a turn to tell, with its end, or None for any other memory."""
+    if text is None:
+        return 0
+    bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
+    return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

@@ -1,0 +1,37 @@
+"""Comparing a query's meaning with every memory's."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphmem import embedding, workers
+from graphmem.index.index_view import IndexView, Scores
+from graphmem.recall import weights
+from graphmem.recall.question import Question
+
+
+class Meaning:
+    """Making one starts embedding the query, on a thread that leaves the interpreter to the first stages."""
+
+    def __init__(self, embedder: embedding.Embedder, query: str) -> None:
+        self._embedder = embedder
+        self._vector = workers.started(embedding.quantised, embedder, [query])
+
+    def cosines(self, view: IndexView, question: Question) -> Scores:
+        """Each row's likeness to the query."""
+        # A turn is embedded with its speaker's name, so a query with that name resembles all that they ever said.
+        # Embedding it again without is worth a millisecond, but not a second request to a server.
+        if question.impersonal and isinstance(self._embedder, embedding.LocalEmbedder):
+            without = _unit(embedding.quantised(self._embedder, [question.impersonal]))
+            mixed = without + weights.AS_ASKED * _unit(self._vector.result())
+            return view.cosines(np.rint(mixed / np.abs(mixed).max() * 127).astype(np.int8)[0])
+        return view.cosines(self._vector.result()[0])
+
+    def of(self, texts: list[str]) -> Scores:
+        """The likeness of some other texts to the query."""
+        result: Scores = embedding.name_vectors(self._embedder, texts) @ _unit(self._vector.result())[0]
+        return result
+
+
+def _unit(vectors: NDArray[np.int8]) -> Scores:
+    result: Scores = vectors / np.maximum(np.linalg.norm(vectors.astype(np.float32), axis=1, keepdims=True), 1)
+    return result

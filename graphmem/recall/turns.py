@@ -1,0 +1,105 @@
+"""What a memory gains from being a turn of a conversation: from the turns around it, and from how it is put."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphmem.index import manner
+from graphmem.index.features import SPEAKER
+from graphmem.index.index_view import IndexView, Mask, Rows, Scores
+from graphmem.recall import weights, wording
+
+if TYPE_CHECKING:
+    from graphmem.recall.score import Matches
+
+_BEST_TURNS = 60
+_MOST_TERMS = 12
+_PAUSE = 6 * 3_600_000_000
+_REACH = max(map(abs, weights.BESIDE))
+
+
+class Turns(NamedTuple):
+    """Visible rows in the order of their threads. A sitting is a run of one thread with no long pause."""
+
+    rows: Rows
+    sittings: Rows
+    places: Rows
+    """How many turns of its sitting come before each."""
+
+    def beside(self, values: NDArray[Any], offset: int) -> NDArray[Any]:
+        """For each turn, the value of the one so many places on in its sitting, or 0."""
+        other = np.clip(np.arange(len(values)) + offset, 0, len(values) - 1)
+        there = (self.sittings[other] == self.sittings) & (self.places[other] == self.places + offset)
+        result: NDArray[Any] = (values[other].T * there).T
+        return result
+
+
+def add_context(matches: "Matches") -> None:
+    """An answer often has few of the question's words, which are in the turns before it."""
+    view, own = matches.view, matches.scores
+    best = view.best(matches.found & (view.threads > 0), own, _BEST_TURNS)
+    if not len(best):
+        return
+    turns = _sittings(view, best)
+    peaks = np.zeros(turns.sittings[-1] + 1, np.float32)
+    np.maximum.at(peaks, turns.sittings, own[turns.rows])
+    close = np.convolve(np.isin(turns.rows, best), np.ones(2 * _REACH + 1))[_REACH:-_REACH] > 0
+    near = Turns(*(column[close] for column in turns))
+
+    words, meaning = matches.by_term(near.rows, _MOST_TERMS), matches.meaning[near.rows]
+    shared = np.max([words, *(share * near.beside(words, offset) for offset, share in weights.BESIDE.items())], axis=0)
+    alike = np.max([meaning, *(near.beside(meaning, offset) for offset in weights.BESIDE)], axis=0)
+    asks, speakers = view.manners[near.rows] & manner.ASKS > 0, view.speakers[near.rows]
+    answers = near.beside(asks, -1) & (near.beside(speakers, -1) != speakers)
+
+    own[turns.rows] += weights.BEST_OF_SITTING * (peaks[turns.sittings] - own[turns.rows])
+    own[near.rows] += weights.WORDS_BESIDE * (shared - words).sum(axis=1)
+    own[near.rows] += weights.MEANING_BESIDE * (alike - meaning) + weights.ANSWERS * answers * near.beside(meaning, -1)
+    spoken = view.manners[turns.rows] & manner.SPOKEN
+    own[turns.rows] += weights.OPENING * spoken * (2 / (2 + turns.places) - 0.5)
+    own[near.rows] += spoken[close] * _naming(matches, near.rows)
+    matches.found[near.rows] |= answers & near.beside(matches.found[near.rows], -1)
+
+
+def add_manner(matches: "Matches") -> None:
+    """Turns that tell something about their speaker, of the sort that is asked for, are the likelier answers."""
+    view, text = matches.view, matches.question.normalised
+    bits = np.arange(256)
+    gains = weights.PERSONAL * ((bits & manner.PERSONAL > 0) - 0.5) - weights.ASKING * (bits & manner.ENDS_ASKING > 0)
+    if not wording.FOR_THE_ASSISTANTS_WORDS.search(text):
+        gains -= weights.ASSISTANT * (bits & manner.ASSISTANT > 0)
+    matches.scores += (gains * (bits & manner.SPOKEN)).astype(np.float32)[view.manners]
+    if wording.FOR_A_TIME.search(text):
+        matches.scores[_turns_with(view, wording.TIMES)] += weights.SORT_ASKED_FOR
+    if wording.FOR_A_NUMBER.search(text):
+        numbers = _turns_with(view, wording.NUMBERS) | (view.manners & manner.DIGITS > 0)
+        matches.scores[numbers] += weights.SORT_ASKED_FOR
+
+
+def _sittings(view: IndexView, best: Rows) -> Turns:
+    """The sittings of the threads that these rows are in."""
+    wanted = np.zeros(view.threads.max() + 1, bool)
+    wanted[view.threads[best]] = True
+    rows = np.flatnonzero(wanted[view.threads] & view.visible)
+    rows = rows[np.lexsort((view.seqs[rows], view.threads[rows]))]
+    opens = np.append(True, (np.diff(view.threads[rows]) != 0) | (np.abs(np.diff(view.known_at[rows])) > _PAUSE))
+    sittings = opens.cumsum() - 1
+    return Turns(rows, sittings, np.arange(len(rows)) - np.flatnonzero(opens)[sittings])
+
+
+def _naming(matches: "Matches", rows: Rows) -> Scores:
+    """The gain for naming things other than the people who are talking, and a place if one is asked for."""
+    places, entities, roles = matches.view.links(rows)
+    others = ~np.isin(entities, entities[roles == SPEAKER])
+    gains = weights.NAMING * np.log1p(np.bincount(places[others], minlength=len(rows)))
+    if wording.FOR_A_PLACE.search(matches.question.normalised):
+        gains[places[matches.view.state.names.are_locations(entities)]] += weights.SORT_ASKED_FOR
+    result: Scores = gains.astype(np.float32)
+    return result
+
+
+def _turns_with(view: IndexView, terms: list[int]) -> Mask:
+    mask = np.zeros(view.size, bool)
+    mask[view.with_terms(terms).rows] = True
+    return mask & (view.manners > 0)
