@@ -101,7 +101,7 @@ def _named(name: str, url: str | None) -> Embedder:
 
 
 def quantised(embedder: Embedder, texts: Sequence[str]) -> NDArray[np.int8]:
-    """The texts' vectors, a byte to each dimension. Only their directions are kept."""
+    """The texts' vectors, scaled to one byte a dimension, which keeps their directions but not their lengths."""
     try:
         vectors = np.asarray(embedder.embed(texts), dtype=np.float32)
     except (ModelError, UnavailableError):

@@ -1,4 +1,4 @@
-"""Writing an export: a header, each space with its memories and facts, and a trailer that vouches for them."""
+"""Writing an export: a header, each space with its memories and facts, and a trailer with their checksum."""
 
 import hashlib
 import json

@@ -18,11 +18,12 @@ _EMBEDDED_AT_A_TIME = 32
 
 
 def reembed(connection: Connection, space: Space, embedder: Embedder, advance: Callable[[int], None]) -> None:
-    """Until the last batch the space names no real model, so storing and recalling are refused, never misled.
+    """Embed a space's memories again, in order of id, going on where an interrupted run stopped.
 
-    As nothing can be stored meanwhile, the id of the last memory done says where an interrupted run stopped.
+    Until the last batch the space's embedder is marked as unfinished, which makes `store` and `recall` refuse it, so
+    that vectors of two models are never compared.
     """
-    # A model that cannot run must fail while the space still works.
+    # Try the model first, so that one that cannot run leaves the space usable.
     embedding.quantised(embedder, ["test"])
     unfinished = f"{embedder.name} (unfinished)"
     after = admin.held(connection, space, partial(_begin, unfinished))

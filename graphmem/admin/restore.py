@@ -53,7 +53,7 @@ def restore(connection: Connection, file: File) -> list[Space]:
                     admin.held(connection, section.space, partial(_replay, checksum, done, batch))
                     done += len(batch)
                     advance(len(batch))
-        # All at once: a space that was opened early would count as occupied if this had to be run again.
+        # Spaces are opened together at the end. One opened earlier would make a second attempt fail as occupied.
         connection.transact(partial(_open, sections, checksum))
     return [section.space for section in sections]
 
@@ -74,7 +74,7 @@ def _claim(sections: Sequence[_Section], checksum: str, run: Run) -> None:
 
 
 def _replay(checksum: str, done: int, batch: Sequence[MemoryRecord | Fact], held: LockedSpace) -> None:
-    """Write a batch that follows `done` others, as far as an earlier run has not."""
+    """Write a batch that follows `done` items, skipping those that an interrupted run has written."""
     if held.standing.restoring != checksum or held.standing.restored is None:
         raise ConflictError(f"the space {admin.named(held.writer.space)} was restored or erased by another process")
     if items := batch[held.standing.restored - done :]:

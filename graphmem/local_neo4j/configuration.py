@@ -17,7 +17,7 @@ from graphmem.local_neo4j import style
 from graphmem.local_neo4j.folder import LOOPBACK, ServerState
 from graphmem.local_neo4j.versions import Release
 
-# Below the range from which systems number outgoing connections, so none takes a stopped server's port.
+# Below the ephemeral ports, so that no outgoing connection takes the port of a server that is stopped.
 _PORTS = range(20_000, 32_000)
 _SIZE = re.compile(r"[1-9]\d*[mg]", re.IGNORECASE)
 
@@ -115,7 +115,7 @@ def java_options(jars: list[Path]) -> list[str]:
 
 
 def _size(name: str, least: int, most: int) -> str:
-    """The setting, or an eighth of the machine's memory. Both sizes are ceilings, reached only by use."""
+    """The setting, or an eighth of the machine's memory. It is a ceiling: memory is taken only as needed."""
     value = settings.text(name)
     if value and not _SIZE.fullmatch(value):
         raise InvalidInputError(f"{name} must be a size such as 512m or 2g, not {value!r}")

@@ -27,9 +27,9 @@ class Folder:
         self.conf = self.path / "conf"
         self.output = self.path / "logs" / "console.log"
         self.lock = self.path / "lock"
-        # There from just before the data is made until it is first ready, so such data is safe to discard.
+        # A marker that exists until the first start succeeds. While it does, the data is safe to discard.
         self.unfinished = self.path / "unfinished"
-        # The argument that tells this server from every other process, whatever has become of its pid.
+        # The server is recognised by this command-line argument, since a pid can be reused.
         self.signature = f"--home-dir={self.path}"
 
     def create(self) -> None:

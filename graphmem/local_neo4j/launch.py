@@ -37,7 +37,7 @@ def fetch(release: Release) -> tuple[Path, list[Path]]:
 
 
 def start(folder: Folder, release: Release) -> None:
-    """Leave one server ready, whatever earlier attempts left behind."""
+    """Start the server and wait until it is ready, or take over one that an earlier attempt left starting."""
     if _adopt(folder):
         return
     program, paths = fetch(release)

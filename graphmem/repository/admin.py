@@ -30,7 +30,7 @@ class SpaceProperties(NamedTuple):
     restoring: str | None = None
     """Which restore or erasure is under way. Ordinary writes are refused until it is done."""
     restored: int | None = None
-    """How many of the export's memories and facts that restore has written."""
+    """How many of the export's memories and facts have been restored so far."""
     reembedded: str | None = None
     """The id of the last memory that has its new vector, while some do not."""
 
@@ -53,7 +53,7 @@ class LockedSpace:
     def record(self, **properties: object) -> None:
         """Set properties of the space, and make every process load its search index afresh."""
         self.writer.changes.update(properties, epoch=str(uuid.uuid4()), past_epochs=[], past_ends=[])
-        # Deleting nothing is enough for the writer to write its changes as it finishes.
+        # `finish` saves the changes only after a deletion, which may be an empty one.
         self.writer.delete([], [])
         self.writer.finish()
 

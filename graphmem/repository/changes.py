@@ -7,11 +7,11 @@ from graphmem.repository.connection import Run
 from graphmem.repository.queries import query
 
 _PAGE = 4000
-"""Steps of the counter. What a larger page takes while it is decoded would stay with the process."""
+"""Steps of the space's counter. Decoding larger pages would raise the process's memory use for good."""
 
 
 class Head(NamedTuple):
-    """Where a space stands. One that does not exist has no epoch."""
+    """A space's change counter and other bookkeeping. A space that does not exist has no epoch."""
 
     seq: int = 0
     epoch: str | None = None
@@ -51,7 +51,7 @@ class Changes(NamedTuple):
 
 
 def standing(run: Run, space: Space) -> Head:
-    """Where the space stands, which is quicker to ask than what has changed."""
+    """The space's head alone, which is quicker to read than its changes."""
     rows = run(query("standing"), {"space": space.id})
     return Head.of(rows[0][0]) if rows else Head()
 

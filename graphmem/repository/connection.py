@@ -97,7 +97,7 @@ class Connection:
         self._uri = target.uri
         self._inherited: list[neo4j.Driver] = []
         self._session: dict[str, Any] | None = None
-        self._patience = settings.number("GRAPHMEM_RETRY_SECONDS", 30)
+        self._retry_seconds = settings.number("GRAPHMEM_RETRY_SECONDS", 30)
 
     def read(self, query: str, parameters: Mapping[str, Any]) -> Rows:
         return self._retrying(neo4j.READ_ACCESS, lambda session, check: _run(session, check, query, parameters))
@@ -107,7 +107,7 @@ class Connection:
         return self._retrying(neo4j.WRITE_ACCESS, lambda session, check: _run(session, check, query, parameters))
 
     def transact(self, work: Callable[[Run], _T]) -> _T:
-        """Run `work` in a transaction. It is run again after a passing fault, even one during the commit."""
+        """Run `work` in a transaction. It is run again after a transient fault, even one during the commit."""
 
         def attempt(session: neo4j.Session, check: Callable[[], None]) -> _T:
             transaction = session.begin_transaction()
@@ -175,9 +175,9 @@ class Connection:
                     with _closing(self._open(mode)) as session:
                         return attempt(session, check)
                 except (exceptions.Neo4jError, exceptions.DriverError) as error:
-                    # Patience starts at the first failure, which may itself have taken long to show.
-                    deadline = deadline or time.monotonic() + self._patience
-                    if not self._is_passing(error) or time.monotonic() >= deadline:
+                    # Counted from the first failure, since that may itself have taken long to show.
+                    deadline = deadline or time.monotonic() + self._retry_seconds
+                    if not self._is_transient(error) or time.monotonic() >= deadline:
                         raise self._explained(error) from error
                     check()
                     _log.info("retrying after %s from %r", type(error).__name__, self.target)
@@ -186,22 +186,27 @@ class Connection:
                 time.sleep(pause)
                 pause = min(pause * 2, 0.5)
 
+        # Fetching and starting the local server happens here, where Ctrl-C can stop it.
+        self._current_driver()
         return sheltered(until_done)
 
-    def _is_passing(self, error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
+    def _is_transient(self, error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
         if isinstance(error, _UNREACHABLE):
-            # A server that has never answered is most likely a wrong address, so that fails at once.
-            return self._session is not None
+            # A remote server that has never answered is most likely a wrong address, so that fails at once.
+            return bool(self._session or self.target.home)
         return error.is_retryable() or getattr(error, "code", None) in _RACES
 
-    def _open(self, mode: str) -> neo4j.Session:
+    def _current_driver(self) -> neo4j.Driver:
         if self._inherited and self.target.driver:
             raise DatabaseError("a driver cannot be shared with a forked process: make one after the fork")
-        driver = self._driver or self._connect()
-        options = self._session or self._introduce(driver)
+        return self._driver or self._connect()
+
+    def _open(self, mode: str) -> neo4j.Session:
+        driver = self._current_driver()
+        options = self._session or self._session_options(driver)
         return driver.session(default_access_mode=mode, **options)
 
-    def _introduce(self, driver: neo4j.Driver) -> dict[str, Any]:
+    def _session_options(self, driver: neo4j.Driver) -> dict[str, Any]:
         """Learn the database's name, which saves a round trip on every later query."""
         options: dict[str, Any] = {"notifications_min_severity": "OFF", "database": self.target.database}
         with _closing(driver.session(**options)) as session:
@@ -239,7 +244,7 @@ class Connection:
 
 @contextmanager
 def _closing(session: neo4j.Session) -> Iterator[neo4j.Session]:
-    """Return the session's connection to the pool only if it is certain to be in step."""
+    """Return the session's connection to the pool only if no answer can be left unread on it."""
     try:
         yield session
     except (GraphmemError, exceptions.Neo4jError):

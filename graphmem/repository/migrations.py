@@ -63,7 +63,7 @@ def pending(run: Run, migrations: list[Migration]) -> list[Migration]:
             raise MigrationError(f"the database has {name}, which is newer than this graphmem: upgrade graphmem")
         if number not in waiting:
             raise MigrationError(f"{name} was applied but its file is missing: reinstall graphmem")
-        # One that failed halfway may be corrected, as all that it has done is safe to repeat.
+        # A migration that failed halfway may be edited, since what it has done is safe to repeat.
         if applied and waiting[number].checksum != checksum:
             raise MigrationError(f"{name} was edited after it was applied: restore the file or reinstall graphmem")
         if applied:

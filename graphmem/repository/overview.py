@@ -19,7 +19,7 @@ class OverviewReads(Reads):
         self._types = edges.relation_pattern(used)
 
     def busiest(self, *, most: int = _ALL, fewest: int = 0) -> tuple[dict[str, int], int]:
-        """The relation counts of the entities with the most edges, seen or not, and the fewest edges among them."""
+        """Visible relation counts for the entities with the most edges, hidden or not, and the lowest such total."""
         text = query("busiest", types=self._types)
         counts, bound = self._rows(text, most=most, fewest=fewest, symmetric=list(SYMMETRIC))[0]
         return dict(counts), bound or 0
