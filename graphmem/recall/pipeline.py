@@ -13,23 +13,32 @@ from graphmem.recall.score import Matches
 from graphmem.recall.walk import walk
 from graphmem.repository.reads import Reads
 from graphmem.repository.recall import RecallReads
+from graphmem.tracing import stage
 
 
+@stage("recall")
 def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
     # The embedder and the scan of vectors release the interpreter, so they run beside the first two stages.
     vector = workers.started(embedding.quantised, handle.embedder, [request.query])
     cached = handle.cached_index()
-    head = cached.catch_up()
+    with stage("recall.catch_up"):
+        head = cached.catch_up()
     embedding.require_match(handle.embedder, head.embedder)
     view = handle.view_on(cached, head, reads)
     graph = RecallReads(reads.at(view.reader.as_of), head.types)
     meaning = workers.then(vector, lambda vectors: view.cosines(vectors[0]))
 
-    question = Question(request.query, view, handle.embedder, request.speaker)
+    with stage("recall.parse"):
+        question = Question(request.query, view, handle.embedder, request.speaker)
     if asks_who_they_are(request.query):
         return introduction(graph, head.types, view, question.speaker.ref.id if question.speaker else None, request)
-    matches = Matches(view, question, meaning.result)
-    reached = walk(graph, matches, request)
-    ranking = rank(matches, reached, request)
-    found = fetch(graph, ranking, request)
-    return present(found, request)
+    with stage("recall.score"):
+        matches = Matches(view, question, meaning.result)
+    with stage("recall.walk"):
+        reached = walk(graph, matches, request)
+    with stage("recall.rank"):
+        ranking = rank(matches, reached, request)
+    with stage("recall.fetch"):
+        found = fetch(graph, ranking, request)
+    with stage("recall.present"):
+        return present(found, request)
