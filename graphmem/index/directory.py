@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
-from zlib import crc32
 
 from graphmem.domain import name_variants, words
 from graphmem.domain.name_uses import Basis, EntityRecord, KnownEntity, NameUse, known_entity
@@ -138,19 +137,9 @@ class Directory:
 
     def _runs(self, tokens: Sequence[str], longest: int, prefix: str = "") -> dict[tuple[int, int], Iterable[str]]:
         """The ids that are filed under each run of words, by its first and last."""
-        spaced = [b" " + token.encode() for token in tokens]
-        keys = runs = list(words.keys(map(prefix.__add__, tokens)))
-        for extra in range(1, min(longest, len(tokens))):
-            # A key is a checksum, so that of a run follows from that of the run one word shorter.
-            runs = list(map(crc32, spaced[extra:], runs))
-            keys = keys + runs
-        found = {}
-        for first, ids in self._index.filed(keys).items():
-            extra = 0
-            while first >= len(tokens) - extra:
-                first, extra = first - len(tokens) + extra, extra + 1
-            found[first, first + extra] = ids
-        return dict(sorted(found.items()))
+        runs = [(first, last) for first in range(len(tokens)) for last in range(len(tokens))[first : first + longest]]
+        filed = self._index.filed(list(words.keys(prefix + " ".join(tokens[a : b + 1]) for a, b in runs)))
+        return {runs[i]: ids for i, ids in sorted(filed.items())}
 
     def fitting(self, name: str, type: str, most: int) -> list[tuple[KnownEntity, name_variants.Fit]] | None:
         """The entities that `name` may be a shorter or informal form of, or None if there are over `most`."""

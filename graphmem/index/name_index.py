@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from graphmem.domain import name_variants, words
 from graphmem.domain.identity import EntityRef
 from graphmem.domain.name_uses import Basis, EntityRecord, texts
-from graphmem.index.arrays import Column, Postings, Texts
+from graphmem.index.arrays import Column, Postings
 from graphmem.index.entity_numbers import EntityNumbers
 
 _SEPARATOR = "\x1e"
+_BYTES_AN_ENTITY = 220
+"""About what Python takes for an entity's id and place, and round its record."""
 _MENTIONED = Basis.MENTIONED.value
 SHORT = "?"
 """The start of the key for the one word of a short name."""
@@ -43,8 +45,9 @@ def keys_of(type: str, entries: Iterable[str]) -> set[int]:
 class NameIndex:
     def __init__(self) -> None:
         self.places = EntityNumbers()
-        self._records = Texts()
+        self._records: list[str] = []
         """By place, each entity's type, key and name uses. It is empty for one that is only linked to, or is gone."""
+        self._chars = 0
         self._serials = Column(np.int64)
         self._phrases = Column(np.uint32)
         self._locations = Column(np.bool_)
@@ -53,24 +56,22 @@ class NameIndex:
     def put(self, rows: Sequence[Sequence[Any]]) -> None:
         """Add or replace entities, given as the change feed gives them."""
         _, serials, ids, types, names, _ = zip(*rows, strict=True)
-        places, held = self.places.number(ids), len(self._records)
-        added = [""] * (len(self.places) - held)
+        places = self.places.number(ids)
+        added = len(self.places) - len(self._records)
+        self._records += [""] * added
         keys: list[int] = []
         counts = []
         for place, (_, _, _, type, key, entries) in zip(places.tolist(), rows, strict=True):
-            filed, packed = keys_of(type, entries), _SEPARATOR.join((type, key, *entries))
-            if place < held:
-                filed -= keys_of(type, self._records[place].split(_SEPARATOR)[2:])
-                self._records[place] = packed
-            else:
-                added[place - held] = packed
+            old = self._records[place]
+            self._records[place] = _SEPARATOR.join((type, key, *entries))
+            self._chars += len(self._records[place]) - len(old)
+            filed = keys_of(type, entries) - keys_of(type, old.split(_SEPARATOR)[2:])
             keys += filed
             counts.append(len(filed))
-        self._records.extend(added)
         phrases = list(words.keys(map(words.phrase, names)))
         locations = [type == "LOCATION" for type in types]
         for column, values in ((self._serials, serials), (self._phrases, phrases), (self._locations, locations)):
-            column.extend(np.zeros(len(added)))
+            column.extend(np.zeros(added))
             column.values[places] = values
         self._keys.add(keys, places.repeat(counts))
 
@@ -87,8 +88,7 @@ class NameIndex:
     def records(self, type: str | None = None, text: str = "") -> Iterator[EntityRecord]:
         """The entities of a type that might have a name with this folded text in it."""
         start = f"{type}{_SEPARATOR}" if type else ""
-        for place in range(len(self._records)):
-            packed = self._records[place]
+        for place, packed in enumerate(self._records.copy()):
             if packed and packed.startswith(start) and (not text or text in words.fold(packed)):
                 yield _unpacked(self.places.id(place), packed)
 
@@ -98,23 +98,23 @@ class NameIndex:
 
     def filed(self, keys: Sequence[int]) -> dict[int, Iterable[str]]:
         """For each place among `keys`, the ids of entities that are or once were filed under that key."""
-        return {i: map(self.places.id, owners) for i, owners in self._keys.rows(keys).items()}
+        asked, owners, _ = self._keys.gather(keys)
+        found: dict[int, list[int]] = {}
+        for i, owner in zip(asked.tolist(), owners.tolist(), strict=True):
+            found.setdefault(i, []).append(owner)
+        return {i: map(self.places.id, places) for i, places in found.items()}
 
     def shared_names(self, ids: Sequence[str]) -> dict[str, Iterable[str]]:
         """For those of the entities whose name others may go by, the ids of those others."""
         phrases = self._phrases.values
-        known = {id: place for id in ids if (place := self.places.get(id)) is not None and place < len(phrases)}
-        own, ids = np.array(list(known.values()), np.intp), list(known)
-        asked, owners, _ = self._keys.gather(phrases[own])
-        others = (owners != own[asked]).nonzero()
-        found: dict[str, list[int]] = {}
-        for i, owner in sorted(zip(asked[others].tolist(), owners[others].tolist(), strict=True)):
-            found.setdefault(ids[i], []).append(owner)
-        return {id: map(self.places.id, places) for id, places in found.items()}
+        known = [(id, place) for id in ids if (place := self.places.get(id)) is not None and place < len(phrases)]
+        filed = self.filed(phrases[[place for _, place in known]].tolist())
+        others = {known[i][0]: sorted(set(owners) - {known[i][0]}) for i, owners in sorted(filed.items())}
+        return {id: found for id, found in others.items() if found}
 
     @property
     def nbytes(self) -> int:
-        return self.places.nbytes + self._records.nbytes + self._keys.nbytes + 12 * len(self._records)
+        return self._chars + self._keys.nbytes + _BYTES_AN_ENTITY * len(self._records)
 
 
 def _unpacked(id: str, packed: str) -> EntityRecord:

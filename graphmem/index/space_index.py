@@ -16,7 +16,7 @@ from graphmem import forks, settings, workers
 from graphmem.domain.identity import Space
 from graphmem.domain.times import NEVER
 from graphmem.errors import ModelError
-from graphmem.index.arrays import Column, Postings, Texts
+from graphmem.index.arrays import Column, Postings
 from graphmem.index.features import TERM
 from graphmem.index.manner import manner
 from graphmem.index.name_index import NameIndex
@@ -26,6 +26,7 @@ from graphmem.repository.writes import Writer, locked
 
 _log = logging.getLogger(__name__)
 _LINK_CHARS = 25
+_ID_BYTES = 80
 _UNLOCKED_TRIES = 3
 
 
@@ -40,7 +41,7 @@ class SpaceIndex:
         self.reached = 0
         """Where it stood when the last page was read."""
         self.names = NameIndex()
-        self.ids = Texts()
+        self.ids: list[str] = []
         self.seqs = Column(np.int64)
         self.known_at = Column(np.int64)
         self.scopes = Column(np.int32)
@@ -78,7 +79,7 @@ class SpaceIndex:
         if found.memories:
             self._append(found.memories)
         self.seq = found.until
-        self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + self.mentions.nbytes + self.ids.nbytes
+        self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + self.mentions.nbytes + _ID_BYTES * len(self.ids)
         self.nbytes += sum(column.values.nbytes for column in vars(self).values() if isinstance(column, Column))
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:
