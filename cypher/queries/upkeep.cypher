@@ -14,9 +14,32 @@ CALL (a, row) {
 }
 RETURN collect([r.id, r.scope])
 
-// name: related
-// Every statement between each pair, about each role, and between each role and its holders.
+// name: reached
+// The assertions of $types at each anchor. And for each pair of a and b, those that an ending may reach under
+// another name: between a and the other names of b, and between a and whatever has an ending with b.
 WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
+  UNWIND $anchors AS id
+  {{entity a id}}
+  MATCH (a)-[r{{types}} WHERE type(r) IN $types]-() RETURN r
+  UNION
+  UNWIND $ended AS pair
+  {{entity a pair[0]}}
+  {{entity b pair[1]}}
+  MATCH (b)-[:SAME_AS]-(c)
+  UNWIND [(a)-[r]-(c) WHERE {{relation r}} AND {{any r}} | r] AS r RETURN r
+  UNION
+  UNWIND $renamed AS pair
+  {{entity a pair[0]}}
+  {{entity b pair[1]}}
+  MATCH (b)-[:ENDED {reach: 'pair'}]-(c)
+  UNWIND [(a)-[r]-(c) WHERE {{relation r}} AND {{any r}} | r] AS r RETURN r
+} AS edges
+{{answer}}
+
+// name: related
+// Every statement between each pair and about each role. Then, for the ends of those, the endings that name no
+// other end, and the statements with their other names.
+WITH COLLECT {
   UNWIND $pairs AS pair
   {{entity a pair[0]}}
   {{entity b pair[1]}}
@@ -25,6 +48,19 @@ WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
   UNWIND $roles AS id
   {{entity role id}}
   MATCH ()-[r:HOLDS|ENDED]->(role) WHERE type(r) = 'HOLDS' OR r.type = 'HOLDS' RETURN r
+} AS own
+WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
+  UNWIND own AS r RETURN r
+  UNION
+  UNWIND own AS link
+  UNWIND [[startNode(link), endNode(link)], [endNode(link), startNode(link)]] AS ends
+  WITH ends[0] AS a, collect(DISTINCT ends[1]) AS others
+  UNWIND [(a)-[r:ENDED {reach: 'source'}]->() | r] + [(a)<-[r:ENDED {reach: 'target'}]-() | r] + COLLECT {
+    MATCH (a)-[:SAME_AS]-(twin)
+    WITH DISTINCT twin
+    MATCH (twin)-[r:SAME_AS|ENDED]-(c) WHERE c = a OR (type(r) = 'ENDED' AND c IN others) RETURN r
+  } AS r
+  RETURN r
 } AS edges
 {{answer}}
 
@@ -73,6 +109,11 @@ WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
   MATCH ()-[r:MENTIONS WHERE r.evidence IN $memories]->(e) RETURN r
 } AS edges
 {{answer}}
+
+// name: answering
+// Only memories that were written after a turn can lean on it.
+{{changed m GraphmemMemory $after}} AND m.answers IN $ids
+RETURN m.id
 
 // name: raw_memories
 // Memories by their ids or their documents' ids, with all of their statements.

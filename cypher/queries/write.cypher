@@ -29,12 +29,19 @@ RETURN {{head}}
 // was worked out for, it does nothing unless the space is as it was then and no ending needs mending.
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 {{take}}
-// The links whose ends have an ending between them, which may bear on them.
+// The links that an ending may bear on: one between their ends, one that names no other end, or one under
+// another name.
 WITH space, COLLECT {
   UNWIND CASE WHEN 'ENDED' IN space.types THEN range(0, size($links) - 1) END AS i
   {{entity a $entities[$links[i].source].id}}
-  {{entity b $entities[$links[i].target].id}} AND EXISTS { (a)-[:ENDED]-(b) }
-  RETURN i
+  {{entity b $entities[$links[i].target].id}}
+  UNWIND [[a, b], [b, a]] AS ends
+  WITH i, ends[0] AS e, ends[1] AS other
+  WHERE EXISTS { (e)-[:ENDED]->(other) }
+    OR EXISTS { (e)-[:ENDED {reach: 'source'}]->() } OR EXISTS { (e)<-[:ENDED {reach: 'target'}]-() }
+    OR EXISTS { (e)-[:SAME_AS]-()-[:ENDED]-(other) }
+    OR ($links[i].type = 'SAME_AS' AND EXISTS { (e)-[:ENDED]-() })
+  RETURN DISTINCT i
 } AS ended
 WHERE $alone IS NULL OR (space.epoch = $alone AND space.seq = $previous AND space.restoring IS NULL AND ended = [])
 {{move_head}}
@@ -90,7 +97,13 @@ CALL (nodes) {
   SET r = {{stored edge}}
 }
 {{seal}}
-RETURN ended, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END,
+// Only a space with memories has guessed types, which may have to yield to a namesake's.
+RETURN ended, COLLECT {
+  UNWIND CASE WHEN space.embedder IS NOT NULL THEN nodes END AS e
+  MATCH (twin:GraphmemEntity {space: $space, key: e.key}) USING INDEX twin:GraphmemEntity(space, key, type)
+  WHERE twin.type IS NOT NULL AND twin <> e
+  RETURN [{{entity_change e}}, {{entity_change twin}}]
+}, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END,
   COLLECT { UNWIND CASE WHEN $echo THEN $memories END AS row {{memory m row.id}} RETURN {{memory_change m}} }
 
 // name: advance
@@ -125,6 +138,12 @@ UNWIND row.links AS link
 {{entity b link.target}}
 UNWIND [(a)-[r]->(b) WHERE r.id IN link.ids | r] AS r
 DELETE r
+
+// name: note_forgotten
+UNWIND $rows AS row
+{{memory m row.id}}
+WITH m, collect(DISTINCT row.gist) AS gists
+SET m.forgotten = coalesce(m.forgotten, []) + gists
 
 // name: delete_memories
 UNWIND $ids AS id

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from graphmem import progress
-from graphmem.domain import identity, timeline
+from graphmem.domain import endings, identity
 from graphmem.domain.identity import EntityRef, Space, normalise
 from graphmem.domain.name_uses import OWN, NameUse, earliest
 from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement
@@ -204,10 +204,10 @@ class _CheckBatch:
 
     def _endings(self, assertions: Sequence[Assertion]) -> None:
         related = self._writer.related(assertions) if assertions else []
-        endings, own = timeline.endings(related), {assertion.id for assertion in assertions}
+        ends, own = endings.endings(related), {assertion.id for assertion in assertions}
         checked = (link for link in related if isinstance(link, Assertion) and link.id in own)
         # Endings that no reader can come to first do no harm.
-        stale = [link for link in checked if timeline.needed(link, link.endings) != endings[link.id]]
+        stale = [link for link in checked if endings.needed(link, link.endings) != ends[link.id]]
         for link in stale:
             self._mends("endings", f"{link.source_name} {link.type} {link.target_name} has the wrong endings")
         if stale and self._repair:

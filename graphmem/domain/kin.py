@@ -27,6 +27,13 @@ def canonical(name: str, type: str) -> str | None:
     return f"{match[1]}'s {_WORDS.get(match[2], (match[2],))[0]}" if match else None
 
 
+def spellings(name: str) -> list[str]:
+    """Such a name with each of the words for its relative."""
+    owner, _, word = (canonical(name, "PERSON") or "").rpartition("'s ")
+    others = [other for other, (first, _) in _WORDS.items() if first == word] or [word]
+    return [f"{owner}{ending} {other}" for other in others for ending in ("'s", "'")] if owner else []
+
+
 def gender(name: str) -> str | None:
     """Either "male" or "female" when the last word of such a name shows it."""
     return _WORDS.get(normalise(name).rpartition(" ")[2], ("", None))[1]

@@ -37,7 +37,8 @@ class Basis(StrEnum):
 
 GROUNDED = frozenset({Basis.GIVEN, Basis.READ, Basis.GUESSED})
 OWN = GROUNDED | {Basis.LINKED}
-_GIVEN, _ALIAS, _PLAIN = Basis.GIVEN, Basis.ALIAS, (Basis.GIVEN, Basis.READ)
+SURE = (Basis.GIVEN, Basis.READ)
+_GIVEN, _ALIAS = Basis.GIVEN, Basis.ALIAS
 
 
 class NameUse(NamedTuple):
@@ -75,6 +76,11 @@ def earliest(name_uses: Iterable[NameUse]) -> list[NameUse]:
     return list(first.values())
 
 
+def may_be_mistaken(guess: EntityRef, type: str) -> bool:
+    """Whether a name whose type was guessed may really be of this one. People and places often share a single name."""
+    return {guess.type, type} != {"PERSON", "LOCATION"} or " " in guess.key
+
+
 class KnownEntity:
     """An entity as one reader knows it."""
 
@@ -91,7 +97,7 @@ class KnownEntity:
         for _, _, basis, text, _, _ in name_uses:
             if basis == _ALIAS:
                 self.declared.append(text)
-            elif basis in _PLAIN:
+            elif basis in SURE:
                 self.given, self.guessed = self.given or basis == _GIVEN, False
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
-from graphmem.domain import limits
+from graphmem.domain import limits, pronouns
 from graphmem.domain.identity import ID_BYTES, SYMMETRIC, EntityRef, digest, normalise, tidy, unqualified
 from graphmem.domain.name_uses import GROUNDED, Basis, NameUse
 from graphmem.domain.times import DAWN, NEVER
@@ -57,7 +57,8 @@ class MentionStatement(Statement):
 
     def _names(self) -> Iterator[tuple[EntityRef, str, str]]:
         yield self.source, self.basis, self.source_name
-        if normalise(self.words) != self.source.key:
+        pronoun = self.rule == "pronoun" or (self.rule == "relink" and self.words.lower() in pronouns.ALL)
+        if normalise(self.words) != self.source.key and not pronoun:
             yield self.source, Basis.MENTIONED, self.words
         for alias in self.aliases:
             yield self.source, Basis.ALIAS, alias
@@ -70,6 +71,16 @@ class Fact(Statement):
     id: str
     memory: str | None = None
     snapshot: str | None = None
+    given: bool = False
+    """Whether the caller gave it with its memory, so that reading the text again keeps it."""
+    evidence: str | None = None
+    """The turn that its memory answers, if it would not have been read without that turn."""
+    said_at: int | None = None
+    """When its memory was known, if this is a copy that was made later, on another entity."""
+
+    @property
+    def said(self) -> tuple[int, int]:
+        return self.known_at if self.said_at is None else self.said_at, self.seq
 
     def _names(self) -> Iterator[tuple[EntityRef, str, str]]:
         if self.memory is None:
@@ -182,6 +193,14 @@ class Ending(RelationStatement):
 
     only: str | None = None
     """The one assertion that it ends, when a snapshot withdraws its own row."""
+    reach: str | None = None
+    """What an ending that was read from text ends. With "pair", its relation however that was put. With "source",
+    all of its source's relations of this type but the one with its target, which is the source again if none is
+    spared; "target" is the mirror of that."""
+
+    @property
+    def is_wide(self) -> bool:
+        return self.reach in ("source", "target")
 
 
 @dataclass(kw_only=True)
@@ -201,6 +220,8 @@ class MemoryRecord:
     vector: bytes = b""
     mentions: list[MentionStatement] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+    forgotten: Sequence[str] = ()
+    """The `gist` of each of its facts that was forgotten, so that reading the text again does not bring one back."""
 
     def statements(self) -> list[Statement]:
         return [*self.mentions, *self.facts]
@@ -218,6 +239,12 @@ def to_json(value: Any) -> str:
 def fact_id(source: EntityRef, seed: str | None = None) -> str:
     """An id that starts with its entity's, which is how a fact is found again. A seed makes it repeatable."""
     return source.id + (secrets.token_hex(8) if seed is None else digest(seed, size=8))
+
+
+def gist(fact: Fact) -> str:
+    """A short fingerprint of what a memory's fact is about, whatever its value, its dates and its entities' types."""
+    about = fact.type if isinstance(fact, RelationStatement) else getattr(fact, "key", "")
+    return digest(repr((fact.memory, isinstance(fact, Ending), about, sorted(end.key for end in fact.ends()))), size=3)
 
 
 def source_of(fact_id: str) -> str:

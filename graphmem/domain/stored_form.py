@@ -46,11 +46,11 @@ def _times(names: str) -> dict[str, Form]:
 
 
 _STATEMENT = {"source": Form.ENTITY} | _plain("source_name scope seq") | _times("known_at retracted_at")
-_FACT = _STATEMENT | _plain("id memory snapshot")
+_FACT = _STATEMENT | _plain("id memory snapshot given evidence") | _times("said_at")
 _DATED = _FACT | _times("valid_from valid_until")
 _RELATION = _DATED | _plain("type target_name") | {"target": Form.ENTITY}
 _MEMORY = (
-    _plain("id text scope seq title speaker thread document metadata")
+    _plain("id text scope seq title speaker thread document metadata forgotten")
     | _times("known_at")
     | {"vector": Form.BYTES, "mentions": Form.MENTIONS, "facts": Form.FACTS}
 )
@@ -61,5 +61,5 @@ KINDS: dict[type[MemoryRecord | Statement], Kind] = {
     Declaration: Kind("entity", _FACT | _plain("aliases")),
     AttributeStatement: Kind("attribute", _DATED | _plain("key value only")),
     Assertion: Kind("relation", _RELATION | _plain("properties shared")),
-    Ending: Kind("ending", _RELATION | _plain("only")),
+    Ending: Kind("ending", _RELATION | _plain("only reach")),
 }

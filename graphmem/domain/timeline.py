@@ -1,14 +1,13 @@
 """What statements add up to over time: the periods of a relation, and the values of an attribute."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Generic, TypeVar
 
-from graphmem.domain.scopes import PUBLIC, Reader
-from graphmem.domain.statements import Assertion, AttributeStatement, Dated, End, Ending, RelationStatement, Statement
+from graphmem.domain.scopes import Reader
+from graphmem.domain.statements import Assertion, AttributeStatement, Dated, End, Statement
 from graphmem.domain.times import DAWN, NEVER
 
 _S = TypeVar("_S")
@@ -96,75 +95,3 @@ def _reigns(attributes: Sequence[AttributeStatement]) -> Iterator[tuple[int, int
                 if now == following:
                     break
             standing.pop()
-
-
-def endings(links: Sequence[RelationStatement]) -> dict[str, list[End]]:
-    """What ends each assertion, by id, given all statements about its relation and, for a role, its holders."""
-    enders: dict[str, list[RelationStatement]] = {link.id: [] for link in links if isinstance(link, Assertion)}
-    for link in links:
-        if isinstance(link, Ending) and link.only in enders:
-            enders[link.only].append(link)
-    for group in grouped(links, attrgetter("triple")):
-        stops = [link for link in group if isinstance(link, Ending) and link.only is None]
-        for assertion in group:
-            if isinstance(assertion, Assertion):
-                enders[assertion.id] += [stop for stop in stops if _stops(stop, assertion)]
-    tenures = (link for link in links if isinstance(link, Assertion) and link.is_tenure)
-    for holders in grouped(tenures, attrgetter("target")):
-        for tenure, successors in _successions(holders):
-            enders[tenure.id] += successors
-    assertions = (link for link in links if isinstance(link, Assertion))
-    return {one.id: needed(one, map(_end, sorted(enders[one.id], key=_ORDER))) for one in assertions}
-
-
-def _end(link: RelationStatement) -> End:
-    return End(link.start, link.known_at, link.scope, link.retracted_at, link.memory)
-
-
-def _stops(ending: Ending, assertion: Assertion) -> bool:
-    undated = assertion.valid_from is None
-    return assertion.order < ending.order or (undated and assertion.order[1:] < ending.order[1:])
-
-
-def _successions(tenures: Sequence[Assertion]) -> Iterator[tuple[Assertion, list[Assertion]]]:
-    """Each tenure of one role, and the later ones that could be its successor for some reader."""
-    rivals = sorted((tenure for tenure in tenures if not tenure.shared and tenure.start != DAWN), key=_ORDER)
-    other_holder = _next_unlike(rivals, lambda one, later: one.source == later.source)
-    not_hidden = _next_unlike(rivals, _hides)
-    for tenure in tenures:
-        found = []
-        i = bisect_right(rivals, tenure.order, key=_ORDER)
-        while i < len(rivals):
-            if rivals[i].source == tenure.source:
-                i = other_holder[i]
-                continue
-            found.append(rivals[i])
-            i = len(rivals) if _hides(rivals[i], tenure) else not_hidden[i]
-        yield tenure, found
-
-
-def _next_unlike(items: Sequence[_S], alike: Callable[[_S, _S], bool]) -> list[int]:
-    """For each item, the place of the first later one that is not `alike`, which must be transitive."""
-    places = list(range(1, len(items) + 1))
-    for i in reversed(range(len(items))):
-        while places[i] < len(items) and alike(items[i], items[places[i]]):
-            places[i] = places[places[i]]
-    return places
-
-
-def _hides(one: RelationStatement, other: RelationStatement) -> bool:
-    """Whether everyone who sees `other` also sees `one`."""
-    return one.scope in (other.scope, PUBLIC) and one.retracted_at is None and one.known_at <= other.known_at
-
-
-def needed(assertion: Assertion, ends: Iterable[End]) -> list[End]:
-    """Of an assertion's ends, soonest first, those that are the first for some reader who sees the assertion."""
-    kept = []
-    known_by_scope: dict[str, int] = {}
-    for end in ends:
-        sooner = (known_by_scope.get(scope, NEVER + 1) for scope in (PUBLIC, assertion.scope, end.scope))
-        if min(sooner) > max(end.known_at, assertion.known_at):
-            kept.append(end)
-            if end.retracted_at is None:
-                known_by_scope[end.scope] = end.known_at
-    return kept

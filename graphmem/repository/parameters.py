@@ -55,6 +55,8 @@ class _EntityPositions:
         row = {key: value for key, value in vars(memory).items() if value is not None}
         del row["facts"]
         row["subjects"] = sorted({fact.source.id for fact in memory.facts}) or None
+        row["answers"] = next((fact.evidence for fact in memory.facts if fact.evidence), None)
+        row["forgotten"] = list(memory.forgotten) or None
         return {**row, **derived, "mentions": [self.row(mention) for mention in memory.mentions]}
 
     def entities(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from graphmem.domain import timeline
+from graphmem.domain import endings, timeline
 from graphmem.domain.identity import EntityRef, Space
 from graphmem.domain.name_uses import EntityRecord
-from graphmem.domain.statements import Fact, RelationStatement
+from graphmem.domain.statements import Ending, Fact, MemoryRecord, RelationStatement
 from graphmem.repository import edges
 from graphmem.repository.connection import Run
 from graphmem.repository.edges import Answer
@@ -42,6 +42,30 @@ class UnfilteredReads:
     def resting_on(self, ids: Iterable[str], memories: Iterable[str]) -> Answer:
         return edges.answer(self._rows("resting_on", ids=list(ids), memories=list(memories)))
 
+    def answering(self, turns: Sequence[MemoryRecord]) -> list[str]:
+        """The ids of the memories with a fact that leans on one of these."""
+        ids, after = [turn.id for turn in turns], min(turn.seq for turn in turns)
+        return [row[0] for row in self._rows("answering", ids=ids, after=after)]
+
+    def reached(self, links: Iterable[RelationStatement]) -> list[RelationStatement]:
+        """The assertions between other entities than their own that these statements may bear on."""
+        anchors, ended, renamed, types = set(), set(), set(), set()
+        for link in links:
+            both_ways = {(link.source.id, link.target.id), (link.target.id, link.source.id)}
+            if link.type == "SAME_AS":
+                renamed |= both_ways
+            elif isinstance(link, Ending) and link.is_wide:
+                anchors.add((link.source if link.reach == "source" else link.target).id)
+                types.update(map(edges.edge_type, endings.types_ended_by(link.type)))
+            elif isinstance(link, Ending) and link.reach:
+                ended |= both_ways
+        if not (anchors or ended or renamed):
+            return []
+        text = query("reached", types=edges.relation_pattern(types))
+        given = {"anchors": list(anchors), "types": list(types), "ended": list(ended), "renamed": list(renamed)}
+        found = edges.answer(self.run(text, {"space": self.space.id, **given})).statements
+        return [link for link in found if isinstance(link, RelationStatement)]
+
     def related(self, links: Iterable[RelationStatement]) -> list[RelationStatement]:
         """Every statement that bears on when these relations end."""
         pairs, roles = set(), set()
@@ -53,7 +77,9 @@ class UnfilteredReads:
         found = edges.answer(self._rows("related", pairs=list(map(list, pairs)), roles=list(roles)))
         # The tenures between a pair say nothing of a role without its other holders.
         links = (statement for statement in found.statements if isinstance(statement, RelationStatement))
-        return [link for link in links if not link.is_tenure or link.target.id in roles]
+        return [
+            link for link in links if not link.is_tenure or link.target.id in roles or getattr(link, "is_wide", False)
+        ]
 
     def structured(self, *, snapshot: str | None = None, scope: str | None = None) -> list[Fact]:
         """In write order, the facts from no memory that are in a snapshot, or whose scope holds some text."""

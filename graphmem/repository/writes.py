@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from graphmem.domain import limits, timeline
+from graphmem.domain import endings, limits
 from graphmem.domain.identity import RELATION_TYPES, Space
 from graphmem.domain.name_uses import EntityRecord, NameUse
-from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement
+from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement, gist
 from graphmem.errors import ConflictError
 from graphmem.repository import edges
 from graphmem.repository.changes import Changes, Head
@@ -36,6 +36,8 @@ class Writer(UnfilteredReads):
         self.seq = self.head.seq
         self.changes: dict[str, Any] = {"written": self.head.now}
         """Properties to set on the space."""
+        self.namesakes: list[tuple[EntityRecord, EntityRecord]] = []
+        """The entities that it has written to, each with any other of the same name."""
         if abs(self.head.now - self.head.written) > _PAUSE_MICROS:
             self.changes["epoch"] = secrets.token_hex(6)
         self._restoring = restoring
@@ -82,7 +84,8 @@ class Writer(UnfilteredReads):
         written = self._write("append", echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
-        ended, touched, memories = written[0]
+        ended, namesakes, touched, memories = written[0]
+        self.namesakes += [(edges.record(a[2:]), edges.record(b[2:])) for a, b in namesakes]
         self.refresh_endings([links[i] for i in ended] + ending)
         if echo:
             embedder = self.changes.get("embedder", self.head.embedder)
@@ -98,12 +101,12 @@ class Writer(UnfilteredReads):
 
     def refresh_endings(self, links: Sequence[RelationStatement]) -> None:
         """Work out again the endings that are kept on the assertions that these statements bear on."""
-        related = self.related(links) if links else []
-        endings = timeline.endings(related)
+        related = self.related([*links, *self.reached(links)]) if links else []
+        ends = endings.endings(related)
         rows = [
-            {"id": link.id, "source": link.source.id, "target": link.target.id} | edges.ending_columns(endings[link.id])
+            {"id": link.id, "source": link.source.id, "target": link.target.id} | edges.ending_columns(ends[link.id])
             for link in related
-            if isinstance(link, Assertion) and list(link.endings) != endings[link.id]
+            if isinstance(link, Assertion) and list(link.endings) != ends[link.id]
         ]
         if rows:
             self._rows("set_endings", rows=rows)
@@ -117,6 +120,11 @@ class Writer(UnfilteredReads):
         if memories:
             self._rows("delete_memories", ids=[memory.id for memory in memories])
         self._drop(memory.seq for memory in memories)
+
+    def note_forgotten(self, facts: Iterable[Fact]) -> None:
+        """Record on their memories that these facts are not to be read from them again."""
+        if rows := [{"id": fact.memory, "gist": gist(fact)} for fact in facts if fact.memory]:
+            self._rows("note_forgotten", rows=rows)
 
     def rename(self, name_uses: Mapping[str, Sequence[NameUse]]) -> None:
         """Replace the name uses of these entities, deleting those that are left with none."""

@@ -4,30 +4,23 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from graphmem.domain import identity, scopes, times
+from graphmem.domain import identity, scopes
 from graphmem.domain.name_uses import EntityRecord
-from graphmem.domain.statements import (
-    Assertion,
-    AttributeStatement,
-    Ending,
-    Fact,
-    MemoryRecord,
-    MentionStatement,
-    fact_id,
-    to_json,
-)
-from graphmem.extraction.protocol import Extraction, KnownName, Name, StatedAttribute, StatedRelation
+from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement
+from graphmem.extraction.protocol import Extraction, Name, StatedAttribute, StatedRelation
 from graphmem.handle import Handle
 from graphmem.index.directory import Directory, Pending
+from graphmem.index.features import PLAIN, SPEAKER
 from graphmem.index.index_view import IndexView
 from graphmem.index.space_index import CachedIndex
 from graphmem.read.lookup import SpelledEntity
-from graphmem.write import linker
-from graphmem.write.linker import EarlierTurn, Linker
+from graphmem.write.antecedents import EarlierTurn
+from graphmem.write.linker import Linker
+from graphmem.write.stated import Stated
 
 _THREAD_MEMORY = 20
 """How many memories back a thread has "just" named someone."""
@@ -48,7 +41,13 @@ class MemoryDraft:
     """Whether to replace the stored memory even if its content is the same."""
     asserts: bool = True
     """False for an assistant's turn: it states no facts, and its speaker is no entity."""
+    given: Extraction = field(default_factory=Extraction)
+    """The facts that the caller has read from the text."""
+    kept: Sequence[MentionStatement] = ()
+    """The mentions that stand whatever is read, when a stored memory is read again."""
     extraction: Extraction = field(default_factory=Extraction)
+    previous: str | None = None
+    """The id of the last turn that the extractor was shown."""
     denials: dict[str, str] = field(default_factory=dict)
     seed: str = field(default_factory=lambda: secrets.token_hex(8))
 
@@ -80,17 +79,15 @@ class Composer:
     def link(self, draft: MemoryDraft) -> None:
         """Give the draft's memory its mentions and facts."""
         memory, found = draft.memory, draft.extraction
-        linker = Linker(
-            self._handle.space,
-            memory.scope,
-            self._directory(memory),
-            partial(self._earlier, memory),
-            self._handle.strict,
-        )
+        thread = cache(partial(self._earlier, memory))
+        directory = Directory(self.pending, scopes.audience(memory.scope, memory.known_at))
+        linker = Linker(self._handle.space, memory.scope, directory, thread, self._handle.strict, memory.text)
         mentions: list[MentionStatement | None] = [linker.exactly(ref.type, name) for ref, name in draft.entities]
-        if memory.speaker and draft.asserts:
+        mentions += map(linker.keep, draft.kept)
+        roles = {mention.role for mention in draft.kept}
+        if memory.speaker and draft.asserts and "speaker" not in roles:
             mentions.append(linker.speaker(memory.speaker))
-        if memory.title:
+        if memory.title and "title" not in roles:
             typed = (name for name in found.names if name.words == memory.title)
             # A document's title, such as "Chapter 6", is seldom a thing that every passage is about.
             mentions.append(
@@ -101,19 +98,17 @@ class Composer:
         for mention in filter(None, [*mentions, *linked.values()]):
             distinct.setdefault((mention.source.id, identity.normalise(mention.words)), mention)
         memory.mentions = list(distinct.values())
-        memory.facts = list(_facts(draft, linked)) if draft.asserts else []
+        leans = any(fact.leans for facts in (found.relations, found.attributes) for fact in facts)
+        previous = next((turn.id for turn in thread() if draft.previous in (None, turn.id)), None) if leans else None
+        stated = Stated(memory, linked, previous)
+        memory.facts, draft.denials = list(_facts(draft, stated)), stated.denials
         for statement in memory.statements():
             statement.known_at, statement.seq = memory.known_at, next(self._seqs)
         self.pending.add(memory.mentions)
         if memory.thread:
-            earlier = EarlierTurn(memory.id, [mention.source.id for mention in memory.mentions])
+            speakers = {mention.source.id: SPEAKER for mention in memory.mentions if mention.role == "speaker"}
+            earlier = EarlierTurn(memory.id, {mention.source.id: PLAIN for mention in memory.mentions} | speakers)
             self._threads[memory.thread].append(_Turn(memory.known_at, memory.scope, earlier))
-
-    def _directory(self, memory: MemoryRecord) -> Directory:
-        return Directory(self.pending, scopes.audience(memory.scope, memory.known_at))
-
-    def known_names(self, memory: MemoryRecord) -> list[KnownName]:
-        return linker.known_names(memory.text, self._directory(memory))
 
     def _earlier(self, memory: MemoryRecord) -> list[EarlierTurn]:
         if not memory.thread:
@@ -130,33 +125,9 @@ class Composer:
         return [earlier for _, earlier in found[::-1][:_THREAD_MEMORY]]
 
 
-def _facts(draft: MemoryDraft, linked: dict[Name, MentionStatement]) -> Iterator[Fact]:
-    memory = draft.memory
-    stated: list[StatedRelation | StatedAttribute] = [
-        *draft.extraction.relations,
-        *draft.extraction.attributes,
-    ]
-    for number, fact in enumerate(stated):
-        source = linked[fact.source if isinstance(fact, StatedRelation) else fact.entity]
-        common: dict[str, Any] = {
-            "id": fact_id(source.source, f"{draft.seed}{number}"),
-            "source": source.source,
-            "source_name": source.words,
-            "scope": memory.scope,
-            "memory": memory.id,
-        }
-        since, until = times.instant(fact.valid_from), times.instant(fact.valid_until)
-        if isinstance(fact, StatedAttribute):
-            if fact.denies is not None:
-                draft.denials[common["id"]] = to_json(fact.denies)
-            yield AttributeStatement(
-                key=fact.key, value=to_json(fact.value), valid_from=since, valid_until=until, **common
-            )
-        elif (target := linked[fact.target]).source != source.source:
-            common |= {"type": fact.type, "target": target.source, "target_name": target.words}
-            if not fact.ended or since is not None:
-                properties = to_json(fact.properties) if fact.properties else None
-                yield Assertion(properties=properties, valid_from=since, valid_until=until, **common)
-            if fact.ended:
-                common["id"] = fact_id(source.source, common["id"])
-                yield Ending(valid_from=until, **common)
+def _facts(draft: MemoryDraft, stated: Stated) -> Iterator[Fact]:
+    given = [*draft.given.relations, *draft.given.attributes]
+    found: list[StatedRelation | StatedAttribute] = [*draft.extraction.relations, *draft.extraction.attributes]
+    for number, fact in enumerate(found):
+        if draft.asserts or fact in given:
+            yield from stated.statements(fact, f"{draft.seed}{number}", given=fact in given)

@@ -3,26 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from graphmem.domain import identity, kin, name_variants, pronouns, words
+from graphmem.domain import identity, kin, name_variants, pronouns, scopes, words
 from graphmem.domain.identity import EntityRef, Space, normalise
-from graphmem.domain.name_uses import Basis, KnownEntity
+from graphmem.domain.name_uses import Basis, KnownEntity, may_be_mistaken
 from graphmem.domain.statements import MentionStatement
 from graphmem.extraction.protocol import KnownName, Name
 from graphmem.index.directory import Directory, fit_of, is_provisional
+from graphmem.write.antecedents import EarlierTurn, antecedent
 
 _LONGEST_KNOWN_NAME = 6
-_MOST_RELATIVES = 10
 _EXACT, _ALIAS = name_variants.Fit("exact", 1.0), name_variants.Fit("alias", 1.0)
-
-
-class EarlierTurn(NamedTuple):
-    """An earlier memory of the same thread, and the ids of the entities that it mentions."""
-
-    id: str
-    entities: Iterable[str]
+_PRONOUN = name_variants.Fit("pronoun", 0.7)
 
 
 class _Choice(NamedTuple):
@@ -40,7 +34,7 @@ class Linker:
     directory: Directory
     thread: Callable[[], Sequence[EarlierTurn]]
     strict: bool
-    text: str = ""
+    text: str
 
     def __post_init__(self) -> None:
         self._local: dict[EntityRef, KnownEntity] = {}
@@ -52,6 +46,12 @@ class Linker:
         """Mention the entity with just this type and name."""
         given = Name(name, type)
         return self._outright(given, _Choice(self._new(given), _EXACT), Basis.GIVEN, None)
+
+    def keep(self, mention: MentionStatement) -> MentionStatement:
+        """Mention an entity as this memory did when it was last read."""
+        kept = self._given[normalise(mention.words)] = replace(mention, retracted_at=None)
+        self._remember(KnownEntity(kept.source, kept.source_name, 0, []), kept)
+        return kept
 
     def speaker(self, speaker: str) -> MentionStatement:
         name = Name(speaker, "PERSON")
@@ -76,10 +76,13 @@ class Linker:
         return mention
 
     def read(self, found: Iterable[Name]) -> dict[Name, MentionStatement]:
-        """Link the names that were read from the text. Fuller ones go first, for shorter ones to follow."""
+        """Link the names that were read from the text. Fuller ones go first, for shorter ones to follow.
+
+        A pronoun that means nobody is left out.
+        """
         order = list(dict.fromkeys(found))
         by_length = sorted(
-            order,
+            (name for name in order if not name.pronoun),
             key=lambda n: (
                 not self._renames_given(n),
                 name_variants.is_short(n.words, n.type),
@@ -88,7 +91,16 @@ class Linker:
             ),
         )
         linked = {name: self._repeated(name) or self._mention(name, self._choose(name)) for name in by_length}
-        return {name: linked[name] for name in order}
+        named = {ref.id for ref in self._local}
+        for name in order:
+            if name.pronoun and (mention := self._given.get(normalise(name.words)) or self._pronoun(name, named)):
+                linked[name] = mention
+        return {name: linked[name] for name in order if name in linked}
+
+    def _pronoun(self, name: Name, named: set[str]) -> MentionStatement | None:
+        if self.strict or not (found := antecedent(name, self.thread(), self.directory, named)):
+            return None
+        return self._mention(replace(name, aliases=()), _Choice(found[0], _PRONOUN, found[1]))
 
     def _renames_given(self, name: Name) -> bool:
         """Whether it states an alias of the speaker or the title, which the other names may then follow."""
@@ -122,10 +134,16 @@ class Linker:
 
     def _relative(self, name: Name, exact: list[_Choice]) -> _Choice:
         """Who "Maya's mum" is: the one person who has been called so, rather than one with no other name."""
-        fitting = self.directory.fitting(name.words, name.type, _MOST_RELATIVES) or ()
-        spelled = self.directory.spelled([words.phrase(name.words)]).get(0, [])
-        found = [*exact, *filter(None, (_named(name, e) for e in [*self._nearby(name), *spelled]))]
-        found += [_Choice(*pair) for pair in fitting]
+        spelled = self.directory.spelled([words.phrase(form) for form in kin.spellings(name.words)]).values()
+        entities = [
+            entity for group in (self._nearby(name), *spelled) for entity in group if entity.ref.type == name.type
+        ]
+        fits = ((entity, fit_of(name.words, entity)) for entity in entities)
+        found = [
+            *exact,
+            *filter(None, (_named(name, e) for e in entities)),
+            *(_Choice(e, fit) for e, fit in fits if fit),
+        ]
         unnamed = [choice for choice in found if kin.canonical(choice.entity.name, name.type)]
         named = [choice for choice in found if choice not in unnamed]
         return _only(named) or next(iter(unnamed), None) or _Choice(self._new(name), _EXACT)
@@ -159,7 +177,14 @@ class Linker:
 
     def _exact(self, name: Name) -> list[_Choice]:
         spelled = self.directory.spelled([words.phrase(name.words)]).get(0, [])
-        return _best(name, (_named(name, entity) for entity in spelled))
+        return _best(name, (_named(name, entity) for entity in spelled if not self._overrules(name, entity)))
+
+    def _overrules(self, name: Name, entity: KnownEntity) -> bool:
+        """Whether the entity is only a guess at this name's type, all of whose mentions can move to the sure type."""
+        other = (
+            name.sure and entity.guessed and entity.ref.type != name.type and entity.ref.key == normalise(name.words)
+        )
+        return other and all(scopes.audience(use.scope, 0).covers(self.scope) for use in entity.name_uses)
 
     def _among(self, name: Name, entities: Iterable[KnownEntity], *, loosely: bool) -> list[_Choice]:
         firm = [entity for entity in entities if not is_provisional(entity)]
@@ -175,7 +200,7 @@ class Linker:
         self, name: Name, choice: _Choice, basis: Basis | None = None, role: str | None = None
     ) -> MentionStatement:
         entity = choice.entity
-        own_words = entity.ref.key == normalise(name.words)
+        own_words = entity.ref.key == normalise(name.words) and not name.pronoun
         if not own_words:
             basis = Basis.LINKED
         elif basis is None:
@@ -211,11 +236,8 @@ def _types(name: Name) -> Sequence[str]:
 
 def _named(name: Name, entity: KnownEntity) -> _Choice | None:
     """The entity, if the words are exactly its name or a declared alias and the types can agree."""
-    if name.sure and name.type != entity.ref.type:
-        # A guess may have been wrong, but people and places share single names too often to assume so.
-        namesakes = {name.type, entity.ref.type} == {"PERSON", "LOCATION"} and " " not in name.words
-        if namesakes or not entity.guessed:
-            return None
+    if name.sure and name.type != entity.ref.type and not (entity.guessed and may_be_mistaken(entity.ref, name.type)):
+        return None
     key = normalise(name.words)
     if key == entity.ref.key:
         return _Choice(entity, _EXACT)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from graphmem import models
 from graphmem.domain import identity, inputs, scopes
 from graphmem.domain.name_uses import Basis
-from graphmem.domain.statements import Dated, MemoryRecord, MentionStatement, RelationStatement, fact_id
+from graphmem.domain.statements import MemoryRecord, MentionStatement
 from graphmem.domain.times import to_datetime
 from graphmem.errors import InvalidInputError, NotFoundError, ScopeError
 from graphmem.handle import Handle
@@ -69,15 +69,4 @@ def _corrected(
         basis=Basis.GIVEN.value,
         evidence=None,
     )
-    writer.number(right)
-    facts, copies = [], []
-    for fact in memory.facts:
-        copy = revise.moved(fact, wrong, target.ref) if fact.retracted_at is None else None
-        facts.append(replace(fact, retracted_at=moment) if copy else fact)
-        if isinstance(copy, Dated) and not (isinstance(copy, RelationStatement) and copy.source == copy.target):
-            # It is learned now, but is true from when the memory said it.
-            start = copy.known_at if copy.start == copy.known_at else copy.valid_from
-            copies.append(replace(copy, id=fact_id(copy.source), known_at=moment, valid_from=start))
-    writer.number(*copies)
-    mentions = [replace(mention, retracted_at=moment) if mention is wrong else mention for mention in memory.mentions]
-    return replace(memory, mentions=[*mentions, right], facts=[*facts, *copies])
+    return revise.redirected(writer, memory, wrong, right)

@@ -7,7 +7,15 @@ from dataclasses import replace
 from graphmem.domain import identity, name_variants, scopes
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import GROUNDED, Basis, EntityRecord, NameUse, earliest
-from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement, RelationStatement, Statement, fact_id
+from graphmem.domain.statements import (
+    Dated,
+    Fact,
+    MemoryRecord,
+    MentionStatement,
+    RelationStatement,
+    Statement,
+    fact_id,
+)
 from graphmem.index import features
 from graphmem.repository.writes import Writer
 
@@ -39,8 +47,10 @@ def revise(
         unfounded = _unfounded(writer, mentions, kept)
         unfounded += _without_their_thread(writer, _memories(old), _memories(new))
         seqs = {mention.seq for _, mention in unfounded}
-        old = memories = writer.memories({id for id, _ in unfounded}, vectors=True).memories if unfounded else []
-        new = [_fallen_back(writer, memory, seqs) for memory in memories]
+        unasked = _without_their_question(writer, _memories(old), _memories(new))
+        ids = unasked.union(id for id, _ in unfounded)
+        old = memories = writer.memories(ids, vectors=True).memories if ids else []
+        new = [_fallen_back(writer, _unasked(one) if one.id in unasked else one, seqs) for one in memories]
 
 
 def _evidence(ref: EntityRef, name_uses: Sequence[NameUse]) -> EntityRecord:
@@ -48,7 +58,27 @@ def _evidence(ref: EntityRef, name_uses: Sequence[NameUse]) -> EntityRecord:
     return EntityRecord(ref, [name_use.encode() for name_use in name_uses if name_use.basis != Basis.LINKED])
 
 
-def moved(fact: Fact, mention: MentionStatement, to: EntityRef) -> Fact | None:
+def redirected(writer: Writer, memory: MemoryRecord, wrong: MentionStatement, right: MentionStatement) -> MemoryRecord:
+    """The memory with one link in place of another from when that is known, and the facts on it moved likewise."""
+    writer.number(right)
+    facts, copies = [], []
+    for fact in memory.facts:
+        moment = max(right.known_at, fact.known_at)
+        standing = fact.retracted_at is None or moment < fact.retracted_at
+        copy = _moved(fact, wrong, right.source) if standing else None
+        facts.append(replace(fact, retracted_at=moment) if copy else fact)
+        if isinstance(copy, Dated) and len(set(copy.ends())) == len(set(fact.ends())):
+            # It is learned now, but is true from when the memory said it.
+            start = copy.known_at if copy.start == copy.known_at else copy.valid_from
+            copies.append(
+                replace(copy, id=fact_id(copy.source), known_at=moment, valid_from=start, said_at=fact.said[0])
+            )
+    writer.number(*copies)
+    mentions = [replace(one, retracted_at=right.known_at) if one is wrong else one for one in memory.mentions]
+    return replace(memory, mentions=[*mentions, right], facts=[*facts, *copies])
+
+
+def _moved(fact: Fact, mention: MentionStatement, to: EntityRef) -> Fact | None:
     """A copy of a memory's fact with the end that came from `mention` on another entity, if it has such an end."""
     was = mention.source, normalise(mention.words)
     copy = fact
@@ -115,7 +145,8 @@ def _founded(mention: MentionStatement, name_uses: Sequence[NameUse]) -> bool:
         name_use for name_use in name_uses if readers.sees(name_use.known_at, name_use.scope, name_use.retracted_at)
     ]
     return any(name_use.basis in GROUNDED for name_use in seen) and any(
-        normalise(name_use.text) == normalise(mention.words)
+        mention.rule == "pronoun"
+        or normalise(name_use.text) == normalise(mention.words)
         or (mention.rule != "alias" and name_variants.fit(mention.words, name_use.text, mention.source.type))
         for name_use in seen
         if name_use.basis in GROUNDED or name_use.basis == Basis.ALIAS
@@ -139,12 +170,44 @@ def _without_their_thread(
     ]
 
 
+def _without_their_question(writer: Writer, old: Sequence[MemoryRecord], new: Sequence[MemoryRecord]) -> set[str]:
+    """The ids of the memories with facts that lean on a turn which is gone, changed, or hidden from their readers."""
+    now = {memory.id: memory for memory in new}
+    lost = [one for one in old if one.thread and _said(one) != (_said(now[one.id]) if one.id in now else None)]
+    if not lost:
+        return set()
+    texts = {memory.id: memory.text for memory in lost}
+    return {
+        answer.id
+        for answer in writer.memories(writer.answering(lost)).memories
+        for turn in {fact.evidence for fact in answer.facts if fact.evidence}
+        if answer.seq <= writer.head.seq
+        and not (
+            turn in now
+            and now[turn].text == texts.get(turn)
+            and scopes.audience(answer.scope, answer.known_at).sees(now[turn].known_at, now[turn].scope)
+        )
+    }
+
+
+def _said(memory: MemoryRecord) -> tuple[str, str, int]:
+    return memory.text, memory.scope, memory.known_at
+
+
+def _unasked(memory: MemoryRecord) -> MemoryRecord:
+    mentions = [replace(one, rule="exact") if one.rule == "answer" else one for one in memory.mentions]
+    return replace(memory, mentions=mentions, facts=[fact for fact in memory.facts if fact.evidence is None])
+
+
 def _fallen_back(writer: Writer, memory: MemoryRecord, seqs: set[int]) -> MemoryRecord:
     mentions, facts = [], memory.facts
     for mention in memory.mentions:
+        if mention.seq in seqs and mention.rule == "pronoun":
+            facts = [fact for fact in facts if not _moved(fact, mention, mention.source)]
+            continue
         if mention.seq in seqs:
             own = identity.ref(writer.space, mention.source.type, mention.words)
-            facts = [moved(fact, mention, own) or fact for fact in facts]
+            facts = [_moved(fact, mention, own) or fact for fact in facts]
             mention = replace(
                 mention,
                 source=own,

@@ -19,7 +19,7 @@ from graphmem.read.presenter import Presenter
 from graphmem.repository.changes import Head
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
-from graphmem.write import batches, revise
+from graphmem.write import batches, retype, revise
 from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content, taken
 from graphmem.write.extract import extract
@@ -54,7 +54,7 @@ def store(
     entities = checked.entities
     if checked.new or checked.replaced:
         _extract_and_embed(handle, checked.new)
-        head, entities = handle.write(partial(_commit, handle, checked, head, surplus, echo))
+        head, entities = retype.written(handle, partial(_commit, handle, checked, head, surplus, echo))
     return Presenter(handle.space, handle.reader(max(head.now, *(one.memory.known_at for one in drafts))), entities)
 
 
