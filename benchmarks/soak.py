@@ -9,6 +9,7 @@ Needs fork and timer signals, so it does not run on Windows.
 
 import argparse
 import faulthandler
+import logging
 import multiprocessing
 import os
 import random
@@ -168,11 +169,15 @@ def fork(work: Callable[[], None]) -> None:
 
 
 def work(number: int, seed: int, end: float, results: "multiprocessing.Queue[Counter[str]]") -> None:
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # It reports each connection that a kill breaks.
     Worker(number, seed, end).run(results)
 
 
 def soak(server: LocalServer, seconds: float, kill_every: float, seed: int) -> Counter[str]:
-    Database().migrate()
+    # A new server takes long to plan each query, which would use up a short run.
+    warming = Client("warming", "warming", seed)
+    for _ in range(20):
+        warming.step(plainly)
     context, chance, tally = multiprocessing.get_context("spawn"), random.Random(seed), Counter[str]()
     end, results = time.time() + seconds, context.Queue()
     workers = [context.Process(target=work, args=(number, seed, end, results)) for number in range(PROCESSES)]

@@ -80,7 +80,7 @@ def _derived(connection: Connection, space: Space, repair: bool) -> Iterator[_Fa
 
 
 class _CheckBatch:
-    """One transaction of a check. Writers have their turn between two."""
+    """One transaction of a check. Writers can take the space's lock between two of them."""
 
     def __init__(self, held: LockedSpace, repair: bool) -> None:
         self._held, self._writer, self._repair = held, held.writer, repair
@@ -112,7 +112,7 @@ class _CheckBatch:
             self._mends("aliases", f"alias nodes that belong to no entity: {count:,}")
         if self._repair:
             self._writer.unlist_unused(self._writer.head.types)
-            # An edit by hand tells no process, even one that breaks nothing.
+            # Make every process reload, since none is told of an edit by hand, even a harmless one.
             self._held.record()
 
     def entities(self, ids: Sequence[str]) -> None:

@@ -18,8 +18,8 @@ from graphmem.repository.unfiltered_reads import UnfilteredReads, addresses
 
 _T = TypeVar("_T")
 _PAUSE_MICROS = 2_000_000
-"""A write after so long a pause starts an epoch. Putting a server's files back takes longer, so that what is written
-afterwards is never taken for what was lost."""
+"""A write after a pause this long starts a new epoch. Restoring a backup takes longer, so the writes that follow it
+never share an epoch with the writes that it undid."""
 
 
 class _LockNeededError(Exception):
@@ -27,7 +27,7 @@ class _LockNeededError(Exception):
 
 
 class Writer(UnfilteredReads):
-    """One write to a space, which holds its lock. Given a `head`, it holds none, and can only append once."""
+    """One write to a space. It takes the space's lock, unless it is given a `head`: then it can only append once."""
 
     def __init__(self, run: Run, space: Space, *, restoring: bool = False, head: Head | None = None) -> None:
         super().__init__(run, space)
@@ -56,7 +56,7 @@ class Writer(UnfilteredReads):
         return Head.of(found)
 
     def stamp(self, known_at: int | None) -> int:
-        """The time given, or else the next from the database's clock."""
+        """`known_at` if it is given, or else the database's time, a microsecond later at each call."""
         if known_at is None:
             self._clock += 1
             self.changes["clock"] = known_at = self._clock
@@ -112,7 +112,7 @@ class Writer(UnfilteredReads):
             self._rows("set_endings", rows=rows)
 
     def delete(self, memories: Sequence[MemoryRecord], facts: Sequence[Fact]) -> None:
-        """Remove memories, with their mentions, and facts. What is derived from them is left to mend."""
+        """Remove memories, with their mentions, and facts. The caller updates the names and endings that they gave."""
         assert self.locked, "only an append can be made without the lock"
         if facts:
             self._rows("delete_facts", rows=addresses(facts))
@@ -169,7 +169,7 @@ def locked(connection: Connection, space: Space, work: Callable[[Writer], _T], *
 
 
 def appending(connection: Connection, space: Space, work: Callable[[Writer], _T], head: Head) -> _T:
-    """`locked`, for work that appends once. One query does it if the space still stands at the recent `head`."""
+    """Like `locked`, for work that appends once. If nothing was written since `head`, it takes a single query."""
     if head.epoch:
         with suppress(_LockNeededError):
             return work(Writer(connection.write, space, head=head))
