@@ -21,6 +21,7 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Callable
+from multiprocessing.synchronize import Barrier
 from pathlib import Path
 
 import psutil
@@ -168,9 +169,13 @@ def fork(work: Callable[[], None]) -> None:
     assert child.exitcode == 0, "a forked child failed"
 
 
-def work(number: int, seed: int, end: float, results: "multiprocessing.Queue[Counter[str]]") -> None:
+def work(
+    number: int, seed: int, seconds: float, ready: Barrier, results: "multiprocessing.Queue[Counter[str]]"
+) -> None:
+    Client("warming", f"warming {number}", seed).verify()
+    ready.wait()
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # It reports each connection that a kill breaks.
-    Worker(number, seed, end).run(results)
+    Worker(number, seed, time.time() + seconds).run(results)
 
 
 def soak(server: LocalServer, seconds: float, kill_every: float, seed: int) -> Counter[str]:
@@ -179,10 +184,12 @@ def soak(server: LocalServer, seconds: float, kill_every: float, seed: int) -> C
     for _ in range(20):
         warming.step(plainly)
     context, chance, tally = multiprocessing.get_context("spawn"), random.Random(seed), Counter[str]()
-    end, results = time.time() + seconds, context.Queue()
-    workers = [context.Process(target=work, args=(number, seed, end, results)) for number in range(PROCESSES)]
+    ready, results = context.Barrier(PROCESSES + 1, timeout=HANG_SECONDS), context.Queue()
+    workers = [context.Process(target=work, args=(n, seed, seconds, ready, results)) for n in range(PROCESSES)]
     for worker in workers:
         worker.start()
+    ready.wait()
+    end = time.time() + seconds
     while time.time() + (pause := chance.uniform(0.5, 1.5) * kill_every) < end:
         time.sleep(pause)
         if pid := server.status().pid:
