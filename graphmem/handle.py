@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import TypeVar
 
 from graphmem import repository
 from graphmem.domain import scopes, times
 from graphmem.domain.identity import Space
 from graphmem.domain.scopes import Grant, Reader
+from graphmem.domain.where import EVERY, Where
 from graphmem.embedding import Embedder
 from graphmem.errors import ScopeError
 from graphmem.extraction.protocol import Extractor
@@ -36,6 +38,7 @@ class Handle:
     depth: int
     graph_retrieval: bool
     speaker: str | None
+    zone: tzinfo
 
     @property
     def connection(self) -> Connection:
@@ -44,25 +47,39 @@ class Handle:
 
     def known_by(self, as_of: object) -> int | None:
         """The earlier of `as_of` and this view's own, which is the latest that it can see."""
-        moments = (times.instant(as_of, "as_of"), self.as_of)
+        moments = (times.instant(as_of, "as_of", self.zone), self.as_of)
         return min((moment for moment in moments if moment is not None), default=None)
 
     def reads(self, as_of: object = None, valid_at: object = None) -> Reads:
         """The reads of this handle at those times."""
-        visibility = Visibility(self.grant, self.known_by(as_of), times.instant(valid_at, "valid_at"))
+        visibility = Visibility(
+            self.grant, self.known_by(as_of), times.instant(valid_at, "valid_at", self.zone), self.zone
+        )
         return Reads(self.connection.read, self.space, visibility)
 
     def reads_of_all_time(self) -> Reads:
-        return Reads(self.connection.read, self.space, Visibility(self.grant, times.NEVER))
+        """Reads that also see what is dated in the future, and memories that have expired."""
+        return Reads(self.connection.read, self.space, Visibility(self.grant, times.NEVER, None, self.zone))
 
     def view(self, reads: Reads) -> IndexView:
         """The search index as those reads see it, with every write that has returned."""
         cached = self.cached_index()
         return self.view_on(cached, cached.catch_up(), reads)
 
-    def view_on(self, cached: CachedIndex, head: Head, reads: Reads) -> IndexView:
+    def view_on(self, cached: CachedIndex, head: Head, reads: Reads, where: Where = EVERY) -> IndexView:
         """The same for a copy that stands at `head`. Asking for the copy again could give a new, empty one."""
-        return IndexView(cached, self.reader(head.now if reads.visibility.as_of is None else reads.visibility.as_of))
+        as_of, valid_at = reads.visibility.as_of, reads.visibility.valid_at
+        as_of = head.now if as_of is None else as_of
+        expired_by = times.DAWN if as_of == times.NEVER else as_of if valid_at is None else valid_at
+        passed = [one.seq for one in reads.at(as_of).listed(where)] if where.comparisons else None
+        return IndexView(cached, self.reader(as_of), expired_by, where, passed)
+
+    def stamp(self, own: object, default: int | None) -> tuple[int | None, str | None]:
+        """The `known_at` of a row, given its own and the call's, and the zone to store with it."""
+        known_at = default if own is None else times.stamp(own, self.zone)
+        if isinstance(known_at, times.Instant):
+            return int(known_at), known_at.zone
+        return known_at, times.zone_name(self.zone)
 
     def reader(self, as_of: int) -> Reader:
         return Reader((self.grant,), as_of)

@@ -3,10 +3,12 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any, Literal, Self
 
 from graphmem import embedding, extraction, models, repository, settings
 from graphmem.domain import identity, inputs, limits, times
+from graphmem.domain import where as conditions
 from graphmem.domain.scopes import Grant, Scope
 from graphmem.domain.times import When
 from graphmem.embedding import Embedder
@@ -32,7 +34,8 @@ class Memory:
         memory.recall("What do I know about Dave Kim?").context
 
     Every write takes `known_at` (default: now) and `scope` (default: all of the handle's scopes). Every read
-    takes `as_of`, to see only what was known by then, and `valid_at`, to pick what was true then.
+    takes `as_of`, to see only what was known by then, and `valid_at`, to pick what was true then. Times with no offset,
+    and words such as "yesterday", are in `timezone` (default: UTC).
     """
 
     def __init__(
@@ -43,6 +46,7 @@ class Memory:
         project: str = "default",
         scopes: str | Sequence[str] = (),
         speaker: str | None = None,
+        timezone: str | tzinfo | None = None,
         linking: Literal["aliases", "strict"] | None = None,
         extractor: Extractor | Literal["configured"] | None = "configured",
         embedder: Embedder | str | None = None,
@@ -76,6 +80,7 @@ class Memory:
             depth=graph.checked_depth(settings.number("GRAPHMEM_GRAPH_TRAVERSAL_DEPTH", 2) if depth is None else depth),
             graph_retrieval=graph_retrieval,
             speaker=None if speaker is None else identity.checked_name(speaker, "speaker"),
+            zone=times.checked_zone(settings.text("GRAPHMEM_TIMEZONE") or "UTC" if timezone is None else timezone),
             target=repository.Target.of(uri, username, password, database, driver),
         )
 
@@ -129,6 +134,7 @@ class Memory:
         thread: str | None = None,
         entities: Sequence[EntityArgument] = (),
         metadata: Mapping[str, Any] | None = None,
+        valid_until: When | None = None,
         replace: bool = False,
         known_at: When | None = None,
         scope: Scope | None = None,
@@ -136,11 +142,13 @@ class Memory:
         """Keep a text, with the entities, relations and attributes that it states.
 
         `title` names what it is about, and `entities` names mentions outright. Storing an `id` again with the
-        same content does nothing; with other content it is an error, unless `replace` swaps the two.
+        same content does nothing; with other content it is an error, unless `replace` swaps the two. From
+        `valid_until` on, it and its facts are no longer recalled.
         """
         given = {"text": text, "id": id, "title": title, "speaker": self._speaker(speaker), "thread": thread}
         row = inputs.checked(
-            inputs.MemoryRow, {**given, "entities": entities, "metadata": metadata, "replace": replace}
+            inputs.MemoryRow,
+            {**given, "entities": entities, "metadata": metadata, "valid_until": valid_until, "replace": replace},
         )
         draft = draft_rows.draft(self._handle, row, *self._stamp(scope, known_at))
         return store.store(self._handle, [draft], echo=True).memory(draft.memory)
@@ -154,9 +162,9 @@ class Memory:
     ) -> list[models.MemoryText]:
         """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
         stored: list[models.MemoryText] = []
-        for drafts in draft_rows.drafts(self._handle, rows, scope, times.instant(known_at, "known_at")):
+        for drafts in draft_rows.drafts(self._handle, rows, scope, times.stamp(known_at, self._handle.zone)):
             store.store(self._handle, drafts)
-            stored += (models.MemoryText(**text_fields(draft.memory)) for draft in drafts)
+            stored += (models.MemoryText(**text_fields(draft.memory, self._handle.zone)) for draft in drafts)
         return stored
 
     def store_messages(
@@ -200,12 +208,15 @@ class Memory:
         speaker: str | None = None,
         thread: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        valid_until: When | None = None,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> models.StoredMemory:
         """Mend a memory, keeping whatever is not given, its time and scope included. The old text is erased."""
         given = {"text": text, "title": title, "speaker": speaker, "thread": thread, "metadata": metadata}
-        return update.update(self._handle, id, {**given, "known_at": known_at, "scope": scope})
+        return update.update(
+            self._handle, id, {**given, "valid_until": valid_until, "known_at": known_at, "scope": scope}
+        )
 
     def add_entity(
         self,
@@ -284,7 +295,7 @@ class Memory:
         With a `snapshot` name, the rows are that source's whole truth: what it said before and now omits is
         ended, and unchanged rows write nothing.
         """
-        moment = times.instant(known_at, "known_at")
+        moment = times.stamp(known_at, self._handle.zone)
         drafts = facts.drafts(self._handle, rows, scope, moment, whole=snapshot is not None)
         if snapshot is None:
             return facts.write_many(self._handle, drafts)
@@ -300,7 +311,7 @@ class Memory:
         scope: Scope | None = None,
     ) -> models.StoredMemory:
         """Correct which entity `name` meant in one memory. The facts that it stated move with the link."""
-        return relink.relink(self._handle, memory_id, name, entity, scope, times.instant(known_at, "known_at"))
+        return relink.relink(self._handle, memory_id, name, entity, scope, times.stamp(known_at, self._handle.zone))
 
     def forget(
         self,
@@ -335,8 +346,8 @@ class Memory:
     ) -> models.Recall:
         """The memories, entities and current facts that bear on a query, within `depth` hops (default 2).
 
-        With `speaker`, "I" and "my" mean that person, whose facts are always included. `where` tests `thread`,
-        `speaker` and metadata for equality. `max_chars` bounds `.context` (default 6,000), and
+        With `speaker`, "I" and "my" mean that person, whose facts are always included. `where` is as in
+        `get_memories`. `max_chars` bounds `.context` (default 6,000), and
         `show_ids` puts the id of each item in it.
         """
         handle = self._handle
@@ -346,7 +357,7 @@ class Memory:
             limit=min(limits.checked_count(limit, "limit"), 2**31),
             depth=hops if handle.graph_retrieval else 0,
             speaker=self._speaker(speaker),
-            tags=memories.tags(where),
+            where=conditions.checked(where, handle.zone),
             max_chars=_room(max_chars),
             show_ids=show_ids,
         )
@@ -406,13 +417,14 @@ class Memory:
         self,
         entity: EntityArgument,
         *,
+        newest_first: bool = False,
         limit: int | None = None,
         offset: int = 0,
         as_of: When | None = None,
         valid_at: When | None = None,
     ) -> list[models.StoredMemory]:
-        """The memories that mention an entity or were said by it, oldest first."""
-        return memories.mentioning(self._handle.reads(as_of, valid_at), entity, _page(limit, offset))
+        """The memories that mention an entity or were said by it, oldest first unless `newest_first`."""
+        return memories.mentioning(self._handle.reads(as_of, valid_at), entity, _page(limit, offset), newest_first)
 
     def get_memory(self, id: str, *, as_of: When | None = None, valid_at: When | None = None) -> models.StoredMemory:
         """One memory, with what each mention was linked to and how."""
@@ -422,13 +434,17 @@ class Memory:
         self,
         *,
         where: Mapping[str, Any] | None = None,
+        newest_first: bool = False,
         limit: int | None = None,
         offset: int = 0,
         as_of: When | None = None,
         valid_at: When | None = None,
     ) -> list[models.StoredMemory]:
-        """Memories, oldest first. `where` tests `thread`, `speaker` and metadata for equality."""
-        return memories.matching(self._handle.reads(as_of, valid_at), where, _page(limit, offset))
+        """Memories, oldest first unless `newest_first`. `where` tests `thread`, `speaker`, `known_at` and metadata.
+
+        get_memories(where={"team": {"$in": ["a", "b"]}, "known_at": {"$gte": "2026-12"}})
+        """
+        return memories.matching(self._handle.reads(as_of, valid_at), where, _page(limit, offset), newest_first)
 
     def history(
         self,
@@ -503,7 +519,7 @@ class Memory:
         return self._handle.speaker if given is None else identity.checked_name(given, "speaker")
 
     def _stamp(self, scope: Scope | None, known_at: When | None) -> tuple[str, int | None]:
-        return self._handle.write_scope(scope), times.instant(known_at, "known_at")
+        return self._handle.write_scope(scope), times.stamp(known_at, self._handle.zone)
 
 
 def _room(max_chars: int | None) -> int | None:

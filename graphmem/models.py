@@ -113,6 +113,7 @@ class MemoryText(Result):
     document: str | None
     metadata: dict[str, Any]
     known_at: datetime
+    valid_until: datetime | None
     scope: ShownScope
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import io
+from datetime import UTC, datetime
 
 import pytest
 
@@ -17,11 +18,12 @@ VALUES = {
     "speaker": ("Ana", "Tom"),
     "thread": ("t1", "t2"),
     "metadata": ({"n": 1}, {"n": 2}),
+    "valid_until": (datetime(2100, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)),
 }
 GIVEN = {name: values[0] for name, values in VALUES.items()}
 STAMP = {"id", "known_at", "scope"}
 NOT_GIVEN = {"document"}
-NOT_RETURNED = {"seq", "vector", "mentions", "facts", "forgotten"}
+NOT_RETURNED = {"seq", "vector", "mentions", "facts", "forgotten", "zone"}
 
 
 def test_the_row_the_record_and_the_result_have_the_same_fields():

@@ -38,6 +38,9 @@ END
 // name: visible r
 {{sees <r>.known_at <r>.scope <r>.retracted_at}}
 
+// name: unexpired m
+coalesce(<m>.valid_until > valid_at, true)
+
 // name: holds r
 // A visible assertion that has started by valid_at, and has neither expired nor visibly ended.
 CASE
@@ -73,7 +76,8 @@ WHERE <n>.changed > <after>
 // name: memory_change m
 [<m>.changed, <m>.seq, <m>.id, {{micros <m>.known_at}}, <m>.scope, <m>.thread, <m>.vector, <m>.terms, <m>.links,
   <m>.speaker, CASE WHEN <m>.speaker IS NOT NULL OR (<m>.thread IS NOT NULL AND <m>.document IS NULL)
-    THEN left(<m>.text, 600) + right(<m>.text, 4) END]
+    THEN left(<m>.text, 600) + right(<m>.text, 4) END,
+  <m>.zone, {{micros <m>.valid_until}}]
 
 // name: stored row
 // A statement's properties, with real times.
@@ -89,7 +93,8 @@ WHERE <n>.changed > <after>
 
 // name: memory_properties m
 // A memory's own properties, without those derived for search.
-<m> {.*, known_at: {{micros <m>.known_at}}, vector: CASE WHEN $whole THEN <m>.vector END,
+<m> {.*, known_at: {{micros <m>.known_at}}, valid_until: {{micros <m>.valid_until}},
+  vector: CASE WHEN $whole THEN <m>.vector END,
   terms: null, tags: null, links: null, subjects: null}
 
 // name: answer

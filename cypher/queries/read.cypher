@@ -129,20 +129,25 @@ WITH moment, memories, [] AS nodes, mentions + facts AS edges
 RETURN COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN [m.id, m.text, m.speaker, m.document] }
 
 // name: memory_ids_of
-// The visible memories that mention an entity, oldest first.
+// The visible memories that mention an entity, oldest first, or newest first if $order is -1.
 {{reading}}
 {{entity e $id}}
-MATCH (m)-[r:MENTIONS WHERE {{visible r}}]->(e)
+MATCH (m)-[r:MENTIONS WHERE {{visible r}}]->(e) WHERE {{unexpired m}}
 WITH DISTINCT m
-WITH m ORDER BY m.known_at, m.seq SKIP $offset LIMIT $limit
+WITH m ORDER BY $order * {{micros m.known_at}}, $order * m.seq SKIP $offset LIMIT $limit
 RETURN collect(m.id)
 
-// name: memory_ids
-// The visible memories that carry all of $tags, oldest first.
+// name: listed
+// The visible memories that have, or lack, one of the tags of each of $choices, and are in, or outside, one of the
+// spans of each of $times.
 {{reading}}
-{{changed m GraphmemMemory 0}} AND all(tag IN $tags WHERE tag IN m.tags) AND {{visible m}}
-WITH m ORDER BY m.known_at, m.seq SKIP $offset LIMIT $limit
-RETURN collect(m.id)
+{{changed m GraphmemMemory 0}}
+  AND all(choice IN $choices WHERE choice.wanted = any(tag IN coalesce(m.tags, []) WHERE tag IN choice.tags))
+  AND {{visible m}} AND ($expired OR {{unexpired m}})
+WITH m, {{micros m.known_at}} AS known_at
+WHERE all(test IN $times WHERE test.wanted = any(span IN test.spans WHERE span[0] <= known_at < span[1]))
+WITH m ORDER BY $order * known_at, $order * m.seq SKIP $offset LIMIT $limit
+RETURN collect([m.id, m.seq] + CASE WHEN $values THEN [m.thread, m.speaker, m.metadata] ELSE [] END)
 
 // name: tally
 // The number of current relations of each type.

@@ -66,7 +66,7 @@ WITH *, COLLECT {
       WHEN type(r) <> 'MENTIONS' THEN r.memory IS NULL AND {{relation r}} AND {{holds r}}
       WHEN r.role = 'speaker' OR endNode(r) IN named THEN false
       ELSE {{visible r}} END)
-    AND all(n IN nodes(p) WHERE CASE WHEN n:GraphmemMemory THEN true ELSE {{quiet n {{mixed}} hub}} END)
+    AND all(n IN nodes(p) WHERE CASE WHEN n:GraphmemMemory THEN {{unexpired n}} ELSE {{quiet n {{mixed}} hub}} END)
   WITH node, min(length(p)) AS edges WHERE node:GraphmemMemory OR 0 < edges < {{edges}}
   RETURN node ORDER BY edges, node.seq DESC, node.key, node.type LIMIT $passed
 } AS passed
@@ -91,7 +91,8 @@ RETURN COLLECT {
 // Some memories and the relations read from them; the relations of the $related entities; and the attributes of
 // the $described ones, and of whoever those memories gave one, since a later value may have replaced it.
 {{reading}}
-WITH moment, as_of, COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN m } AS memories
+WITH moment, as_of,
+  COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} AND {{unexpired m}} RETURN m } AS memories
 CALL {
   WITH memories, as_of
   UNWIND memories AS m

@@ -71,7 +71,8 @@ CALL (nodes) {
 CALL (nodes) {
   UNWIND $memories AS row
   CREATE (m:GraphmemMemory:Memory)
-  SET m = row {.*, space: $space, changed: $seq, known_at: {{time row.known_at}}, mentions: null}
+  SET m = row {.*, space: $space, changed: $seq, known_at: {{time row.known_at}},
+    valid_until: {{time row.valid_until}}, mentions: null}
   WITH m, row
   UNWIND row.mentions AS mention
   WITH m, mention.edge AS edge, nodes[mention.source] AS e

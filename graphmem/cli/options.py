@@ -27,11 +27,14 @@ class Opener(NamedTuple):
     project: str
     scopes: tuple[str, ...]
     as_of: str | None
+    timezone: str | None
 
     def open(self, **settings: Any) -> "Memory":
         from graphmem.memory import Memory
 
-        memory = Memory(self.uri, user_id=self.user, project=self.project, scopes=self.scopes, **settings)
+        memory = Memory(
+            self.uri, user_id=self.user, project=self.project, scopes=self.scopes, timezone=self.timezone, **settings
+        )
         return memory if self.as_of is None else memory.view(as_of=self.as_of)
 
 
@@ -70,6 +73,8 @@ paging = together(
     click.option("--limit", type=click.IntRange(0), help="Show at most this many."),
     click.option("--offset", type=click.IntRange(0), default=0, help="Skip this many first."),
 )
+newest_first = click.option("--newest-first", is_flag=True, help="List the latest memories first.")
+expiry = click.option("--valid-until", metavar="TIME", help="When it expires.")
 validity = together(
     click.option("--valid-from", metavar="TIME", help="When it became true."),
     click.option("--valid-until", metavar="TIME", help="When it stopped being true."),
@@ -82,6 +87,7 @@ def space(command: Command) -> Command:
     @click.option("--user", default="default", envvar="GRAPHMEM_USER", metavar="ID", help="Whose memory.")
     @click.option("--project", default="default", envvar="GRAPHMEM_PROJECT", metavar="NAME", help="Which of theirs.")
     @click.option("--scope", "scopes", multiple=True, metavar="PATH", help="A scope to hold: a, a/* or *. Repeatable.")
+    @click.option("--timezone", metavar="ZONE", help="Such as Europe/Paris. Default: GRAPHMEM_TIMEZONE, or else UTC.")
     @uri
     @functools.wraps(command)
     def opened(**given: Any) -> Any:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Show at most this many.")
 @click.option("--depth", type=click.IntRange(0), help="How many hops to walk. Default: 2.")
 @options.speaker
-@options.pairs("--where", help="Only memories with this thread, speaker or metadata.")
+@options.pairs("--where", help="Only memories with this thread, speaker, known_at or metadata.")
 @click.option("--context", is_flag=True, help="Print the answer as text for a prompt.")
 @options.max_chars
 @options.reading
@@ -80,6 +80,7 @@ def entities(opener: Opener, as_json: bool, **given: Any) -> None:
 @click.command()
 @click.argument("entity")
 @click.option("--memory", "is_memory", is_flag=True, help="Show the memory with this id instead.")
+@options.newest_first
 @options.paging
 @options.reading
 def show(opener: Opener, entity: str, is_memory: bool, valid_at: str | None, as_json: bool, **page: Any) -> None:
@@ -118,8 +119,23 @@ def _shown(
         output.line()
         output.heading("Relations")
         output.facts(relations)
-    rows = [(memory.id, memory.known_at, output.scope(memory.scope), _said(memory)) for memory in memories]
-    output.section("Memories", ("id", "known", "scope", "memory"), rows)
+    output.section("Memories", *_listing(memories))
+
+
+def _listing(found: "list[models.StoredMemory]") -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
+    headers = "id", "known", "until", "scope", "memory"
+    return headers, [(one.id, one.known_at, one.valid_until, output.scope(one.scope), _said(one)) for one in found]
+
+
+@click.command("memories")
+@options.pairs("--where", help="Only memories with this thread, speaker, known_at or metadata.")
+@options.newest_first
+@options.paging
+@options.reading
+def list_memories(opener: Opener, as_json: bool, **given: Any) -> None:
+    """List memories, oldest first."""
+    found = opener.open().get_memories(**given)
+    output.result(found, as_json, lambda found: output.table(*_listing(found), "No memories were found."))
 
 
 def stored(memory: "models.StoredMemory") -> None:
@@ -156,4 +172,4 @@ def path(opener: Opener, a: str, b: str, valid_at: str | None, as_json: bool) ->
     output.result(chain, as_json, lambda facts: output.facts(facts, "No chain of relations joins them."))
 
 
-COMMANDS = (recall, profile, entities, show, history, path)
+COMMANDS = (recall, profile, list_memories, entities, show, history, path)

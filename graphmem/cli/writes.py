@@ -29,6 +29,7 @@ _PREVIEW_CHARS = 200
 @click.option("--thread", metavar="ID", help="The conversation that it is part of.")
 @click.option("--entity", "entities", multiple=True, metavar="ENTITY", help="An entity that it mentions. Repeatable.")
 @options.pairs("--metadata", help="Something to keep with it.")
+@options.expiry
 @click.option("--replace", is_flag=True, help="Swap it for the memory with that id.")
 @options.linking
 @options.writing
@@ -50,6 +51,7 @@ def store(opener: Opener, text: str, entities: list[str], linking: str | None, a
 @click.option("--speaker", metavar="NAME", help="Who said it.")
 @click.option("--thread", metavar="ID", help="The conversation that it is part of.")
 @options.pairs("--metadata", help="Something to keep with it, in place of all that it has.")
+@options.expiry
 @options.writing
 def update(opener: Opener, id: str, text: str | None, as_json: bool, **given: Any) -> None:
     """Mend the memory ID, keeping whatever is not given, its time and scope included.

@@ -1,4 +1,4 @@
-"""Reading dates: finding them in English text, and working out the period that each means.
+"""Reading dates: one that a caller writes out, and those in English text, with the period that each means.
 
 Relative dates count from when they were said, in the zone of that moment. Weeks start on Monday, and seasons
 are those of the north.
@@ -7,7 +7,7 @@ are those of the north.
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -37,7 +37,8 @@ class Date(NamedTuple):
 _DAY = timedelta(days=1)
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKDAYS = [name[:3] for name in _WEEKDAY_NAMES]
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _HOLIDAYS = {"christmas eve": (12, 24), "christmas": (12, 25), "new year's eve": (12, 31), "halloween": (10, 31)}
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
@@ -134,6 +135,13 @@ class _Said(NamedTuple):
     def month_and_day(self, weekday: str | None, month: str, day: str, year: str | None) -> Period:
         return self.day_and_month(weekday, day, month, year)
 
+    def days_and_month(self, first: str, last: str, month: str, year: str | None) -> Period:
+        start, end, _ = self.day_and_month(None, first, month, year)
+        return Period(start, end + max(int(last) - int(first), 0) * _DAY)
+
+    def month_and_days(self, month: str, first: str, last: str, year: str | None) -> Period:
+        return self.days_and_month(first, last, month, year)
+
     def day_of_month(self, _: str | None, day: str) -> Period:
         days = (self.today + relativedelta(months=shift, day=int(day)) for shift in range(-2, 3))
         return self.choose([Period(start, start + _DAY) for start in days if start.day == int(day)], None)
@@ -219,6 +227,8 @@ _WEEK_PART = r"((?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend)"
 _FORMS: list[_Form] = [
     (rf"{_YEAR}[-/.](0[1-9]|1[0-2]|[1-9](?=[-/.]\d))(?:[-/.](\d\d?))?(?:t[\d:]+z?)?", _Said.year_first),
     (rf"(\d\d?)([-/.])(\d\d?)[-/.]{_YEAR}", _Said.year_last),
+    (rf"{_NTH}(?:-| (?:-|to|and) ){_NTH} (?:of )?{_MONTH}{_OF_YEAR}", _Said.days_and_month),
+    (rf"{_MONTH} {_NTH}-{_NTH}\b{_OF_YEAR}", _Said.month_and_days),
     (rf"(?:{_WEEKDAY},? (?:the )?)?{_NTH} (?:of )?{_MONTH}{_OF_YEAR}", _Said.day_and_month),
     (rf"(?:{_WEEKDAY},? )?{_MONTH} (?:the )?{_NTH}\b{_OF_YEAR}", _Said.month_and_day),
     (rf"(?:{_WEEKDAY},? (?:the )?)?([0-3]?\d)(?:st|nd|rd|th)", _Said.day_of_month),
@@ -256,7 +266,7 @@ _SIGN = re.compile(
     rf"\d+|\b(?:{'|'.join((*_MONTH_NUMBERS, *_WEEKDAYS[:5], *_SEASONS, *_DAYS_IN, *_MONTHS_IN))}"
     r"|satur|sunday|yester|to(?:day|night|morrow)|night|morning|afternoon|evening|christmas|hallow)"
 )
-_LONGEST = 80
+_LONGEST = 100
 # Without a preposition these are as likely to be a name, a verb, an amount or a rank.
 _DOUBTFUL = rf"(?:the )?(?:{_MONTH}|{'|'.join((*_SEASONS, *_WEEKDAYS))}|q\d|\d+(?:s|st|nd|rd|th)?)"
 _TO = r"\s*(?:(to|-|through|until|till)|and)\s*"
@@ -265,6 +275,30 @@ _PAST = re.compile(
     r"\b(?:was|were|did|had|been|went|got|saw|met|took|came|made|said|told|ate|ran|won|lost|left|bought|began|spent"
     r"|gave|found|flew|drove|broke|wrote|sent|paid|sold|felt|fell|quit|(?<!is )(?<!are )\w{2,}[^\We]ed)(?:n't)?\b"
 )
+
+
+def written(text: str, zone: tzinfo) -> set[datetime]:
+    """Each time that a date with its year, and perhaps a time of day, could mean. With no offset it is in `zone`."""
+    with suppress(ValueError):
+        if short := re.fullmatch(r"(\d{4})(?:-(\d\d))?", text):
+            return {datetime(int(short[1]), int(short[2] or 1), 1, tzinfo=zone)}
+        moment = datetime.fromisoformat(text)
+        return {moment.replace(tzinfo=moment.tzinfo or zone)}
+    from dateutil import parser
+
+    def given_zone(name: str | None, offset: int | None) -> tzinfo:
+        # An abbreviation such as CST names several zones; left alone, dateutil would guess or drop it.
+        if name and offset is None:
+            raise ValueError(name)
+        return zone if offset is None else timezone(timedelta(seconds=offset))
+
+    if len(text) <= _LONGEST and (year := re.search(r"(?<![\d:+])\d{4}(?!\d)", text)):
+        orders = [False] if re.match(r"\d{4}[-/. ]", text) else [False, True]
+        with suppress(ValueError, OverflowError):
+            start = datetime(int(year[0]), 1, 1, tzinfo=zone)
+            readings = {parser.parse(text, default=start, dayfirst=order, tzinfos=given_zone) for order in orders}
+            return {reading.replace(year=start.year) for reading in readings}
+    return set()
 
 
 def period(words: str, said: datetime, *, ahead: bool | None = False) -> Period | None:
@@ -323,15 +357,39 @@ def looks_ahead(text: str, date: Date) -> bool | None:
     return None
 
 
+def names_a_month(words: str) -> bool:
+    return bool(_compiled(rf"\b{_MONTH}").search(_plain(words)))
+
+
+def is_named(words: str) -> bool:
+    """Whether a date has a name or number from the calendar, unlike "yesterday" or "two weeks ago"."""
+    names = "|".join((_MONTH, _WEEKDAY, *_SEASONS, *_HOLIDAYS, _YEAR, r"\d+(?:st|nd|rd|th)", r"q\d"))
+    return bool(_compiled(rf"\b(?:{names})").search(_plain(words)))
+
+
+def pointers(meant: Period) -> dict[str, float]:
+    """The words with which a text could speak of a period, and from about how many days away."""
+    days = [meant.start + n * _DAY for n in range(min((meant.end - meant.start).days, 366))]
+    reach: dict[str, float] = {"yesterday": 2, "tomorrow": 2, "night": 1, "day": 10, "weekend": 14, "week": 45}
+    reach |= {"fortnight": 15, "month": 200, "ago": 400, **({"year": 800} if len(days) > 80 else {})}
+    for day in days[:31]:
+        weekday, suffix = _WEEKDAY_NAMES[day.weekday()], {1: "st", 2: "nd", 3: "rd"}.get(day.day % 30 % 20, "th")
+        reach |= {weekday: 14, weekday[:3]: 14, weekday[:4]: 14, f"{day.day}{suffix}": 31}
+    for year, month in sorted({(day.year, day.month) for day in days}):
+        names = [name := _MONTHS.split()[month - 1], name[:3], name[:4]]
+        names += (season for season, first in _SEASONS.items() if (month - first) % 12 < 3)
+        names += (holiday.split()[0] for holiday, (own, _) in _HOLIDAYS.items() if own == month)
+        reach |= dict.fromkeys(names, 366) | {str(year): 36_600}
+    return {word: away + meant.leeway.days for word, away in reach.items()}
+
+
 def _matches(plain: str) -> Iterator[re.Match[str]]:
     """Each match of a date, tried only at the few words before each sign of one."""
     done = tried = 0
     for sign in _SIGN.finditer(plain):
         if sign.start() < done:
             continue
-        for word in _compiled(r"\b\w").finditer(
-            plain, max(tried, done, sign.start() - _LONGEST // 2), sign.start() + 1
-        ):
+        for word in _compiled(r"\b\w").finditer(plain, max(tried, done, sign.start() - 40), sign.start() + 1):
             if match := _compiled(_DATE).match(plain, word.start()):
                 if not _is_amount(plain, match.start("words")):
                     yield match

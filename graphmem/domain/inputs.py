@@ -98,6 +98,7 @@ class MemoryRow(Row):
     speaker: _Name | None = None
     thread: _Id | None = None
     metadata: _Object | None = None
+    valid_until: _Time | None = None
     entities: Annotated[tuple[Any, ...], BeforeValidator(partial(_listed, what="entities"))] = ()
     replace: bool = False
 

@@ -71,6 +71,8 @@ class Fact(Statement):
     id: str
     memory: str | None = None
     snapshot: str | None = None
+    zone: str | None = None
+    """The time zone that it was said in, unless that is UTC."""
     given: bool = False
     """Whether the caller gave it with its memory, so that reading the text again keeps it."""
     evidence: str | None = None
@@ -217,6 +219,8 @@ class MemoryRecord:
     thread: str | None = None
     document: str | None = None
     metadata: str | None = None
+    valid_until: int | None = None
+    zone: str | None = None
     vector: bytes = b""
     mentions: list[MentionStatement] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)

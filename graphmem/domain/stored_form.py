@@ -46,12 +46,12 @@ def _times(names: str) -> dict[str, Form]:
 
 
 _STATEMENT = {"source": Form.ENTITY} | _plain("source_name scope seq") | _times("known_at retracted_at")
-_FACT = _STATEMENT | _plain("id memory snapshot given evidence") | _times("said_at")
+_FACT = _STATEMENT | _plain("id memory snapshot zone given evidence") | _times("said_at")
 _DATED = _FACT | _times("valid_from valid_until")
 _RELATION = _DATED | _plain("type target_name") | {"target": Form.ENTITY}
 _MEMORY = (
-    _plain("id text scope seq title speaker thread document metadata forgotten")
-    | _times("known_at")
+    _plain("id text scope seq title speaker thread document metadata zone forgotten")
+    | _times("known_at valid_until")
     | {"vector": Form.BYTES, "mentions": Form.MENTIONS, "facts": Form.FACTS}
 )
 

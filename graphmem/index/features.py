@@ -1,16 +1,13 @@
 """What is derived from a memory for search, and kept on its node so that loading it needs no model."""
 
-import json
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from graphmem.domain import words
-from graphmem.domain.identity import digest, normalise
 from graphmem.domain.statements import MemoryRecord
 from graphmem.domain.times import NEVER
+from graphmem.domain.where import tags_of
 from graphmem.index.arrays import LARGEST_TAG
 from graphmem.repository.parameters import IndexedMemory
 
@@ -22,20 +19,6 @@ _ROLES = {None: PLAIN, "speaker": SPEAKER, "title": TITLE}
 def searched_text(text: str, title: str | None, speaker: str | None) -> str:
     """What a memory is embedded as."""
     return ": ".join(part for part in (title, speaker, text) if part)
-
-
-def tags(where: Mapping[str, Any]) -> list[str]:
-    """A fingerprint of each key and value that `where` can test."""
-    pairs = (
-        (key, normalise(value) if key == "speaker" and isinstance(value, str) else value)
-        for key, value in where.items()
-    )
-    return [digest(json.dumps(pair, sort_keys=True), size=8) for pair in pairs]
-
-
-def tags_of(memory: MemoryRecord) -> list[str]:
-    own = {"thread": memory.thread, "speaker": memory.speaker}
-    return tags({key: value for key, value in own.items() if value}) + sorted(tags(json.loads(memory.metadata or "{}")))
 
 
 def tag_key(tag: str) -> int:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from graphmem import workers
 from graphmem.domain.name_uses import KnownEntity
 from graphmem.domain.scopes import Reader
+from graphmem.domain.times import DAWN
+from graphmem.domain.where import EVERY, Where
 from graphmem.errors import ModelError
 from graphmem.index import features
 from graphmem.index.directory import Directory
@@ -34,9 +36,20 @@ class Entries(NamedTuple):
 
 
 class IndexView:
-    """A row's number depends on hidden writes, so ties are broken by `seqs`, the order of writing."""
+    """A row's number depends on hidden writes, so ties are broken by `seqs`, the order of writing.
 
-    def __init__(self, cached: CachedIndex, reader: Reader) -> None:
+    Memories that end by `expired_by` are not visible. `passed` has the `seqs` that pass the comparisons of `where`.
+    """
+
+    def __init__(
+        self,
+        cached: CachedIndex,
+        reader: Reader,
+        expired_by: int = DAWN,
+        where: Where = EVERY,
+        passed: Sequence[int] | None = None,
+    ) -> None:
+        self._where, self._passed = where, passed
         with cached.lock:
             self.state = state = cached.state
             self.size = len(state.ids)
@@ -47,7 +60,10 @@ class IndexView:
             self.speakers: NDArray[np.uint32] = state.speakers.values
             self.manners: NDArray[np.uint8] = state.manners.values
             self.fingerprints: NDArray[np.int64] = state.fingerprints.values
+            self.zones: NDArray[np.int16] = state.zones.values
+            self.zone_names = list(state.zone_numbers)
             self.visible: Mask = self.known_at <= reader.as_of
+            self.visible[state.expiring.values[state.expiries.values <= expired_by]] = False
             covered = [reader.covers(scope) for scope in state.scope_numbers]
             if not all(covered):
                 self.visible &= np.array(covered)[state.scopes.values]
@@ -76,12 +92,17 @@ class IndexView:
     def with_terms(self, terms: Sequence[int]) -> Entries:
         return self._seen(*self.state.terms.gather(terms))
 
-    def tagged(self, tags: Sequence[str]) -> Mask:
-        """The visible rows that seem to carry all of these tags; a fingerprint can be shared by chance."""
-        mask = self.visible
-        for tag in tags:
-            rows = self.with_terms([features.tag_key(tag)]).rows
-            mask = mask & (np.bincount(rows, minlength=self.size) > 0)
+    @cached_property
+    def allowed(self) -> Mask:
+        """The visible rows that pass `where`. A tag's fingerprint can, very rarely, be shared by chance."""
+        mask = self.visible if self._passed is None else self.visible & np.isin(self.seqs, self._passed)
+        for tags, wanted in self._where.choices:
+            _, rows, counts = self.with_terms(list(map(features.tag_key, tags)))
+            mask = mask & ((np.bincount(rows[counts == 0], minlength=self.size) > 0) == wanted)
+        for spans, wanted in self._where.known_at:
+            starts, ends = np.sort(np.array(spans, np.int64).reshape(-1, 2), axis=0).T
+            inside = starts.searchsorted(self.known_at, "right") > ends.searchsorted(self.known_at, "right")
+            mask = mask & (inside == wanted)
         return mask
 
     def mentioning(self, ids: Sequence[str]) -> Entries:

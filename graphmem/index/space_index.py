@@ -44,6 +44,11 @@ class SpaceIndex:
         self.ids: list[str] = []
         self.seqs = Column(np.int64)
         self.known_at = Column(np.int64)
+        self.zones = Column(np.int16)
+        self.zone_numbers: dict[str | None, int] = {None: 0}
+        self.expiring = Column(np.int32)
+        self.expiries = Column(np.int64)
+        """When each of the rows in `expiring` expires."""
         self.scopes = Column(np.int32)
         self.scope_numbers: dict[str, int] = {}
         self.threads = Column(np.int32)
@@ -83,7 +88,9 @@ class SpaceIndex:
         self.nbytes += sum(column.values.nbytes for column in vars(self).values() if isinstance(column, Column))
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:
-        _, seqs, ids, known_at, scopes, threads, vectors, terms, links, speakers, turns = zip(*rows, strict=True)
+        _, seqs, ids, known_at, scopes, threads, vectors, terms, links, speakers, turns, zones, ends = zip(
+            *rows, strict=True
+        )
         if len({*map(len, vectors), *self.vectors.values.shape[1:]}) > 1:
             raise ModelError("this space holds vectors of two sizes: run `graphmem db reembed`")
         numbers = np.arange(len(self.ids), len(self.ids) + len(rows))
@@ -101,6 +108,9 @@ class SpaceIndex:
         self._link(numbers, links)
         self.seqs.extend(seqs)
         self.known_at.extend(known_at)
+        self.zones.extend([self.zone_numbers.setdefault(zone, len(self.zone_numbers)) for zone in zones])
+        self.expiring.extend(numbers[[end is not None for end in ends]])
+        self.expiries.extend([end for end in ends if end is not None])
         self.scopes.extend([self.scope_numbers.setdefault(s, len(self.scope_numbers)) for s in scopes])
         self.threads.extend([self.thread_numbers.setdefault(t, len(self.thread_numbers)) for t in threads])
         self.ids.extend(ids)

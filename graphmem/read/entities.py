@@ -29,7 +29,9 @@ class ReadResult(Presenter):
     """The answer to one read, as its reader sees it."""
 
     def __init__(self, reads: Reads, answer: Answer) -> None:
-        super().__init__(reads.space, Reader((reads.visibility.grant,), answer.as_of), answer.entities)
+        super().__init__(
+            reads.space, Reader((reads.visibility.grant,), answer.as_of), answer.entities, reads.visibility.zone
+        )
         self.answer = answer
         self.valid_at = answer.as_of if reads.visibility.valid_at is None else reads.visibility.valid_at
 
@@ -59,7 +61,7 @@ def listed(handle: Handle, reads: Reads, type: str | None, search: str | None, p
         for known in view.entities(None if type is None else identity.entity_type(type), needle)
         if not needle or any(needle in words.fold(name) for name in (known.name, *known.aliases))
     )
-    presenter = Presenter(handle.space, view.reader, {})
+    presenter = Presenter(handle.space, view.reader, {}, handle.zone)
     return [presenter.entity(known, models.Entity) for known in sorted(found, key=by_name)[page]]
 
 

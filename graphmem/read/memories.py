@@ -2,8 +2,8 @@
 
 from graphmem import models
 from graphmem.domain import inputs
-from graphmem.errors import NotFoundError
-from graphmem.index import features
+from graphmem.domain import where as conditions
+from graphmem.errors import InvalidInputError, NotFoundError
 from graphmem.read import lookup
 from graphmem.read.entities import ReadResult
 from graphmem.repository.reads import Reads
@@ -19,26 +19,29 @@ def by_id(reads: Reads, id: object) -> models.StoredMemory:
     return found.memory(found.answer.memories[0])
 
 
-def matching(reads: Reads, where: object, page: slice) -> list[models.StoredMemory]:
-    return _loaded(reads, reads.memory_ids(tags(where), page))
+def matching(reads: Reads, where: object, page: slice, newest_first: bool) -> list[models.StoredMemory]:
+    listed = reads.listed(conditions.checked(where, reads.visibility.zone), page, _order(newest_first))
+    return _loaded(reads, [one.id for one in listed])
 
 
-def mentioning(reads: Reads, entity: object, page: slice) -> list[models.StoredMemory]:
+def mentioning(reads: Reads, entity: object, page: slice, newest_first: bool) -> list[models.StoredMemory]:
     id = lookup.entity_id(reads, entity)
-    ids = reads.memory_ids_of(id, page)
+    ids = reads.memory_ids_of(id, page, _order(newest_first))
     if not ids:
         ReadResult(reads, reads.entities([id])).require(id, entity)
     return _loaded(reads, ids)
 
 
-def tags(where: object) -> list[str]:
-    return [] if where is None else features.tags(inputs.checked_object(where, "where"))
+def _order(newest_first: object) -> int:
+    if not isinstance(newest_first, bool):
+        raise InvalidInputError(f"newest_first must be True or False, not {newest_first!r}")
+    return -1 if newest_first else 1
 
 
 def _loaded(reads: Reads, ids: list[str]) -> list[models.StoredMemory]:
     memories: list[models.StoredMemory] = []
     for start in range(0, len(ids), _AT_A_TIME):
         found = ReadResult(reads, reads.memories(ids[start : start + _AT_A_TIME]))
-        records = sorted(found.answer.memories, key=lambda memory: (memory.known_at, memory.seq))
-        memories += map(found.memory, records)
+        records = {memory.id: memory for memory in found.answer.memories}
+        memories += (found.memory(records[id]) for id in ids[start : start + _AT_A_TIME] if id in records)
     return memories

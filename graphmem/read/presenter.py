@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any, TypeVar
 
 from graphmem import models
@@ -20,7 +20,7 @@ from graphmem.domain.statements import (
     Statement,
 )
 from graphmem.domain.timeline import Period
-from graphmem.domain.times import NEVER, bounded, to_datetime
+from graphmem.domain.times import NEVER, bounded, dated, said
 
 _E = TypeVar("_E", bound=models.Entity)
 _D = TypeVar("_D", bound=Dated)
@@ -30,7 +30,8 @@ _MEMORY_TIMES = [
 
 
 class Presenter:
-    def __init__(self, space: Space, reader: Reader, records: Mapping[str, EntityRecord]) -> None:
+    def __init__(self, space: Space, reader: Reader, records: Mapping[str, EntityRecord], zone: tzinfo = UTC) -> None:
+        self.zone = zone
         self.space = space
         self.reader = reader
         self.valid_at = NEVER
@@ -49,7 +50,7 @@ class Presenter:
             name=known.name,
             type=known.ref.type,
             aliases=known.aliases,
-            created_at=to_datetime(known.created_at),
+            created_at=dated(known.created_at, None, self.zone),
             user_id=self.space.user_id,
             project=self.space.project,
             **more,
@@ -64,7 +65,7 @@ class Presenter:
 
     def relation(self, period: Period[Assertion] | Period[RelationStatement]) -> models.Relation:
         origins: Sequence[RelationStatement] = learned(period.statements)
-        first = origins[0]
+        first, zone = origins[0], period.statements[0].zone
         begun = [link for link in origins if link.start <= self.valid_at] or origins
         given = [link.properties for link in begun if isinstance(link, Assertion) and link.properties]
         source, target = (
@@ -82,14 +83,16 @@ class Presenter:
             target_id=first.target.id,
             target_type=first.target.type,
             properties=json.loads(given[-1]) if given else {},
-            valid_from=bounded(period.statements[0].valid_from if isinstance(first, Assertion) else None),
-            valid_until=bounded(period.end),
-            **_provenance(origins),
+            valid_from=bounded(
+                period.statements[0].valid_from if isinstance(first, Assertion) else None, zone, self.zone
+            ),
+            valid_until=bounded(period.end, zone, self.zone),
+            **_provenance(origins, self.zone),
         )
 
     def attribute(self, period: Period[AttributeStatement]) -> models.Attribute:
         origins = learned(period.statements)
-        first = origins[0]
+        first, zone = origins[0], period.statements[0].zone
         entity, value = self.name(first.source, first.source_name), json.loads(first.value)
         return models.Attribute(
             text=wording.attribute(entity, first.key, value),
@@ -98,9 +101,9 @@ class Presenter:
             entity_type=first.source.type,
             key=first.key,
             value=value,
-            valid_from=bounded(period.start),
-            valid_until=bounded(period.end),
-            **_provenance(origins),
+            valid_from=bounded(period.start, zone, self.zone),
+            valid_until=bounded(period.end, zone, self.zone),
+            **_provenance(origins, self.zone),
         )
 
     def stated_relation(self, link: RelationStatement) -> models.Relation:
@@ -130,16 +133,17 @@ class Presenter:
             for fact in memory.facts
             if isinstance(fact, RelationStatement | AttributeStatement) and self._sees(fact)
         ]
-        return models.StoredMemory(mentions=mentions, facts=facts, **text_fields(memory))
+        return models.StoredMemory(mentions=mentions, facts=facts, **text_fields(memory, self.zone))
 
     def _sees(self, statement: Statement) -> bool:
         return self.reader.sees(statement.known_at, statement.scope, statement.retracted_at)
 
 
-def text_fields(memory: MemoryRecord) -> dict[str, Any]:
+def text_fields(memory: MemoryRecord, zone: tzinfo) -> dict[str, Any]:
     """The fields of `MemoryText`, from the stored fields of the same names."""
     shown = {name: getattr(memory, name) for name in models.MemoryText.model_fields}
-    shown |= {name: to_datetime(shown[name]) for name in _MEMORY_TIMES if shown[name] is not None}
+    shown |= {name: bounded(shown[name], memory.zone, zone) for name in _MEMORY_TIMES}
+    shown["known_at"] = said(memory.known_at, memory.zone, zone)
     return shown | {"metadata": json.loads(memory.metadata or "{}"), "scope": scopes.decode(memory.scope)}
 
 
@@ -159,11 +163,11 @@ def chronological(periods: Iterable[Period[Any]]) -> list[Period[Any]]:
     return sorted(periods, key=place)
 
 
-def _provenance(facts: Sequence[Fact]) -> dict[str, Any]:
+def _provenance(facts: Sequence[Fact], zone: tzinfo) -> dict[str, Any]:
     origins = [
         {
             "id": fact.id,
-            "known_at": to_datetime(fact.known_at),
+            "known_at": said(fact.known_at, fact.zone, zone),
             "scope": scopes.decode(fact.scope),
             "memory": fact.memory,
             "snapshot": fact.snapshot,

@@ -29,7 +29,7 @@ def chosen(found: Found, memories: Container[str], request: Request) -> list[mod
     `memories` are those being returned. A fact that was read only from memories that fail `where` is left out.
     """
     view = found.ranking.matches.view
-    allowed = {view.state.ids[row] for row in view.tagged(request.tags).nonzero()[0].tolist()} if request.tags else None
+    allowed = {view.state.ids[row] for row in view.allowed.nonzero()[0].tolist()} if request.where else None
     room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
     facts = []
     for _, distance, speakers, period in sorted(_candidates(found), key=lambda one: one.rank):

@@ -20,7 +20,7 @@ def introduction(
     """The speaker's profile and their latest turns. With no speaker, "me" is the one person who has been speaking."""
     person = speaker or (None if request.speaker else personal.only_speaker(view))
     portrait = profile.portrait(graph, person, types) if person else profile.NOBODY
-    allowed = view.tagged(request.tags)
+    allowed, zone = view.allowed, graph.visibility.zone
     if person:
         _, rows, roles = view.mentioning([person])
         rows = rows[(roles == SPEAKER) & allowed[rows]]
@@ -30,13 +30,13 @@ def introduction(
     records = {record.id: record for record in graph.memories(ids).memories if request.allows(record)}
     memories = [
         models.RecalledMemory(
-            score=0.0, hops=0, via="is among the latest", path=[], outdated=False, **text_fields(records[id])
+            score=0.0, hops=0, via="is among the latest", path=[], outdated=False, **text_fields(records[id], zone)
         )
         for id in ids
         if id in records
     ]
     written = profile.outline(portrait, graph, show_ids=request.show_ids)
-    written.quotes, written.quotes_heading = quotes(memories, {}, records), context_format.RECENT
+    written.quotes, written.quotes_heading = quotes(memories, {}, records, zone), context_format.RECENT
     return models.Recall(
         memories=memories,
         entities=[models.Neighbor(**dict(portrait.entity), hops=0)] if portrait.entity else [],

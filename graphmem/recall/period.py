@@ -1,41 +1,164 @@
-"""The period that a query asks about."""
+"""The period that a query asks about, and how well each memory fits it.
 
-import calendar
+A memory fits by when it was said, and by the dates that it speaks of. Those are read from its text when a query
+needs them, so nothing about them is stored.
+"""
+
 import re
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
 
-from graphmem.domain.times import to_micros
+import numpy as np
+from numpy.typing import NDArray
 
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_DATE = re.compile(
-    rf"\b(?:(?:{_DAY} (?:of )?)?({'|'.join(_MONTHS)}),? (?:{_DAY},? ?)?)?(\d{{4}})(?:-(\d\d)(?:-(\d\d))?)?\b"
-)
+from graphmem.domain import dates, times, words
+from graphmem.domain.dates import Date, Period
+from graphmem.domain.times import DAY
+from graphmem.index.index_view import IndexView, Mask, Rows, Scores
+from graphmem.recall import weights
+from graphmem.repository.reads import Reads
+
+_MOST_DATES = 4
+_MOST_READ = 150
+_MOST_TERMS_READ = 6000
+_COMING = re.compile(r"\b(?:coming up|upcoming|soon|(?:lies?|is|'s|have) ahead)\b", re.IGNORECASE)
+_RECENT = re.compile(r"\b(?:recently|lately)\b", re.IGNORECASE)
+_YEAR = re.compile(r"\b[12]\d{3}\b")
+_ASKS_ANYTHING = """happen go went gone going done get got up new news anything everything something thing plan planned
+    schedule agenda calendar say said tell told talk discuss mention chat remember recall remind summarise summarize
+    summary recap show list memory note event please like"""
+_GENERAL = frozenset(words.terms(_ASKS_ANYTHING))
 
 
-def period(text: str) -> tuple[int, int] | None:
-    """The day, month or year that a query in lower case gives."""
-    if not (match := _DATE.search(text)):
-        return None
-    day_before, month_name, day_after, year, month_number, day_number = match.groups()
-    month = _MONTHS.index(month_name) + 1 if month_name else int(month_number or 0)
-    day = int(day_before or day_after or day_number or 0)
-    try:
-        start = datetime(int(year), month or 1, day or 1, tzinfo=UTC)
-        days = 1 if day else calendar.monthrange(start.year, month)[1] if month else 365
-        return to_micros(start), to_micros(start + timedelta(days))
-    except (ValueError, OverflowError):
-        return None
+class Asked(NamedTuple):
+    periods: list[Period]
+    ahead: bool
+    """Whether it asks what is to come, so that when a memory was said counts for nothing."""
+    terms: frozenset[int]
+    """The terms of words such as "yesterday", which mean another day in each memory and so must not be matched."""
+    alone: bool
+    """Whether the query asks about nothing but the period."""
+
+
+def asked(query: str, view: IndexView, zone: tzinfo) -> Asked | None:
+    now = times.local(view.reader.as_of, zone)
+    with suppress(OverflowError):
+        if found := [date for date in _dates(query, now) if date.cue != "length"][:_MOST_DATES]:
+            ahead = dates.looks_ahead(query, found[0])
+            periods = list(_periods(found, now, ahead, view))
+        else:
+            found, ahead, periods = _loosely(query, now)
+        if periods:
+            relative = (date.words for date in found if not dates.is_named(date.words))
+            dated = _GENERAL.union(*(words.terms(f"{date.preposition} {date.words}") for date in found))
+            terms = frozenset(term for text in relative for term in words.terms(text))
+            return Asked(periods, bool(ahead), terms, dated.issuperset(words.terms(query)))
+    return None
+
+
+def _dates(query: str, now: datetime) -> list[Date]:
+    if dates.period(query, now):
+        return dates.find(query) or [Date(0, len(query), query, "point", "")]
+    # "Who sang Yesterday?" names a song.
+    found = [d for d in dates.find(query) if d.words.islower() or not d.start or dates.is_named(d.words)]
+    return found or [Date(*year.span(), year[0], "point", "") for year in _YEAR.finditer(query)]
+
+
+def _loosely(query: str, now: datetime) -> tuple[list[Date], bool, list[Period]]:
+    for pattern, length, ahead in ((_COMING, "six months", True), (_RECENT, "two weeks", False)):
+        if (match := pattern.search(query)) and (period := dates.period(length, now, ahead=ahead)):
+            return [Date(*match.span(), match[0], "point", "")], ahead, [period]
+    return [], False, []
+
+
+def _periods(found: Sequence[Date], now: datetime, ahead: bool | None, view: IndexView) -> Iterator[Period]:
+    latest = times.local(int(view.known_at.max(where=view.visible, initial=0)), now.tzinfo or UTC)
+    for i, date in enumerate(found):
+        before = found[i - 1] if i and (found[i - 1].cue, date.cue) == ("since", "until") else None
+        if date.cue == "since" and found[i + 1 :] and found[i + 1].cue == "until":
+            continue
+        for way in (False, True) if ahead is None else (ahead,):
+            period = dates.period(date.words, now, ahead=way)
+            if period and not way and period.start > latest and dates.names_a_month(date.words):
+                # "In June", long after the last memory, means the last June that there are memories of.
+                period = dates.period(date.words, latest)
+            if not period:
+                continue
+            if first := before and dates.period(before.words, period.start if dates.is_named(before.words) else now):
+                period = period._replace(start=min(first.start, period.start))
+            elif date.preposition in ("since", "after") and period.end < now:
+                period = Period(period.start if date.preposition == "since" else period.end, now)
+            elif date.preposition in ("before", "by", "until"):
+                start = now if period.start > now else period.start - timedelta(weights.DAYS_BEFORE)
+                period = Period(start, period.start if date.preposition == "before" else period.end)
+            yield period
+
+
+class Fit(NamedTuple):
+    scores: Scores
+    """From 0 to 1, for every row."""
+    inside: Mask
+    """The rows that were said in the period or speak of it."""
+
+
+def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Fit:
+    """`scores`, of the rest of the query, decide which memories are read if there are too many."""
+    found, later = np.zeros(view.size, np.float32), np.zeros(view.size, bool)
+    for period in () if question.ahead else question.periods:
+        start, end = _bounds(period, view)
+        found[(start <= view.known_at) & (view.known_at < end)] = weights.SAID_THEN
+        later |= (end <= view.known_at) & (view.known_at < end + weights.DAYS_AFTER * DAY)
+    rows = {view.state.ids[row]: row for row in _worth_reading(question.periods, view, scores).tolist()}
+    for id, memory in reads.spoken(list(rows)).items():
+        row = rows[id]
+        said = times.said(int(view.known_at[row]), view.zone_names[view.zones[row]], reads.visibility.zone)
+        shares = (_share(spoken, period) for spoken in _spoken_of(memory.text, said) for period in question.periods)
+        found[row] = max(found[row], max(shares, default=0))
+    inside = (found >= weights.INSIDE) & view.visible
+    # What happened is often told a few days later, with no date.
+    if not question.terms and not (question.alone and inside.any()):
+        found[later] = np.maximum(found[later], weights.SAID_SOON_AFTER)
+    return Fit(found * view.visible, inside)
+
+
+def _bounds(period: Period, view: IndexView) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For each row, when the period starts and ends by the calendar of the place where it was said."""
+    assert period.start.tzinfo, "a period is in its reader's zone"
+    zones = [*(times.stored_zone(name, period.start.tzinfo) for name in view.zone_names), UTC]
+    # A plain date that was stored with no zone keeps its day.
+    own = np.where((view.zones == 0) & (view.known_at % DAY == 0), -1, view.zones)
+    start, end = (np.array([times.to_micros(edge.replace(tzinfo=zone)) for zone in zones])[own] for edge in period[:2])
+    leeway = period.leeway.days * DAY
+    return start - leeway, end + leeway
+
+
+def _worth_reading(periods: Sequence[Period], view: IndexView, scores: Scores) -> Rows:
+    """The rows with a word that could point at one of the periods from when they were said."""
+    hopes = np.full(view.size, -np.inf, np.float32)
+    for period in periods:
+        reach = dates.pointers(period)
+        places, rows, _ = view.with_terms([words.term(word) for word in reach])
+        start, end, said = times.to_micros(period.start), times.to_micros(period.end), view.known_at[rows]
+        away = np.maximum(np.maximum(start - said, said - end), 0) / DAY / np.array(list(reach.values()))[places]
+        np.maximum.at(hopes, rows[away <= 1], (scores[rows] - away)[away <= 1])
+    best = view.best(np.isfinite(hopes) & view.allowed, hopes, _MOST_READ)
+    return best[: np.searchsorted(view.lengths[best].cumsum(), _MOST_TERMS_READ) + 1]
+
+
+def _spoken_of(text: str, said: datetime) -> Iterator[Period]:
+    for date in dates.find(text):
+        ahead = dates.looks_ahead(text, date)
+        # With no sign of the past, "in September" may be the nearest one or the next.
+        for way in () if date.cue == "length" else (None, True) if ahead is None else (ahead,):
+            if period := dates.period(date.words, said, ahead=way):
+                yield period
+
+
+def _share(spoken: Period, asked: Period) -> float:
+    """1 if a date in a memory is within the period asked about, and less the more of it is outside."""
+    first, last = (edge.toordinal() for edge in spoken[:2])
+    first, last = first - spoken.leeway.days, last + spoken.leeway.days
+    start, end = asked.start.toordinal() - asked.leeway.days, asked.end.toordinal() + asked.leeway.days
+    return float((max(min(last, end) - max(first, start), 0) / max(last - first, 1)) ** weights.PARTLY)

@@ -24,16 +24,16 @@ def recall(handle: Handle, reads: Reads, request: Request) -> models.Recall:
     with stage("recall.catch_up"):
         head = cached.catch_up()
     embedding.require_match(handle.embedder, head.embedder)
-    view = handle.view_on(cached, head, reads)
+    view = handle.view_on(cached, head, reads, request.where)
     graph = RecallReads(reads.at(view.reader.as_of), head.types)
     meaning = workers.then(vector, lambda vectors: view.cosines(vectors[0]))
 
     with stage("recall.parse"):
-        question = Question(request.query, view, handle.embedder, request.speaker)
+        question = Question(request.query, view, handle.embedder, request.speaker, handle.zone)
     if asks_who_they_are(request.query):
         return introduction(graph, head.types, view, question.speaker.ref.id if question.speaker else None, request)
     with stage("recall.score"):
-        matches = Matches(view, question, meaning.result)
+        matches = Matches(view, question, meaning.result, graph)
     with stage("recall.walk"):
         reached = walk(graph, matches, request)
     with stage("recall.rank"):

@@ -42,7 +42,9 @@ def present(found: Found, request: Request) -> models.Recall:
     around = _surroundings(found, request, advice=advice)
     memories = _memories(found, request, around)
     chosen = facts.chosen(found, {memory.id for memory in memories}, request)
-    written = _context(found, chosen, around, quotes(memories, around.companions, around.records), advice=advice)
+    written = _context(
+        found, chosen, around, quotes(memories, around.companions, around.records, found.details.zone), advice=advice
+    )
     weak = found.weak or not (memories or chosen)
     written.weak = weak and bool(found.ranking.matches.view.count or chosen)
     written.show_ids = request.show_ids
@@ -64,7 +66,7 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
     doubted = doubts(found.graph, details, relations)
     spared = {statement.id for period in doubted.rivals for statement in period.statements}
     overtaken = outdated.overtaken(details, spared)
-    beside = exchanges.around(view, (hit.row for hit in found.hits[:_MOST_ACCOMPANIED]), view.tagged(request.tags))
+    beside = exchanges.around(view, (hit.row for hit in found.hits[:_MOST_ACCOMPANIED]), view.allowed)
     wanted = {id for own in overtaken.values() for id in own.by}.union(*(ids for own in beside.values() for ids in own))
     people = personal.cared_for(view, speaker.ref.id, relations) if speaker and advice else []
     household: list[Fact] = []
@@ -102,7 +104,7 @@ def _memories(found: Found, request: Request, around: _Surroundings) -> list[mod
                 path=path,
                 outdated=overtaken is not None and overtaken.is_all_of(records[id]),
                 outdated_facts=overtaken.facts if overtaken else [],
-                **text_fields(records[id]),
+                **text_fields(records[id], found.details.zone),
             )
         )
     return memories

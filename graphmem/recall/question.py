@@ -1,6 +1,7 @@
 """Reading a query: the entities that it names, and the period that it asks about."""
 
 from collections.abc import Iterator, Sequence
+from datetime import tzinfo
 from itertools import islice
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -40,7 +41,7 @@ class Named(NamedTuple):
 
 
 class Question:
-    def __init__(self, text: str, view: IndexView, embedder: Embedder, speaker: str | None) -> None:
+    def __init__(self, text: str, view: IndexView, embedder: Embedder, speaker: str | None, zone: tzinfo) -> None:
         self._view = view
         self._directory = view.directory
         self._embedder = embedder
@@ -48,7 +49,9 @@ class Question:
         self._written = [text[start:end] for start, end in self._places]
         self._tokens = [words.fold(word) for word in self._written]
         self.normalised = normalise(text)
-        self.terms = list(dict.fromkeys(words.terms(text)))
+        self.period = period.asked(text, view, zone)
+        relative = self.period.terms if self.period else ()
+        self.terms = [term for term in dict.fromkeys(words.terms(text)) if term not in relative]
         forms = [(place, form) for place, term in enumerate(self.terms) for form in wording.FORMS.get(term, [term])]
         found = view.with_terms([form for _, form in forms])
         self.entries = found._replace(places=np.array([place for place, _ in forms], np.intp)[found.places])
@@ -58,7 +61,6 @@ class Question:
         latin = sum(word[0] < _END_OF_LATIN for word in self._tokens)
         self.understood = embedder.name != DEFAULT_MODEL or 2 * latin >= len(self._tokens)
         """Whether cosines mean anything. To the default embedder, any two texts in another script are alike."""
-        self.period = period.period(self.normalised)
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
         self.asked = [named.entity.ref.id for named in self.named] + ([self.speaker.ref.id] if self.speaker else [])

@@ -1,6 +1,7 @@
 """Which memories a context quotes, in what order, and what it says of each."""
 
 from collections.abc import Mapping, Sequence
+from datetime import tzinfo
 
 from graphmem import models
 from graphmem.domain import timeline
@@ -20,6 +21,7 @@ def quotes(
     memories: Sequence[models.RecalledMemory],
     companions: Mapping[str, Sequence[Companion]],
     records: Mapping[str, MemoryRecord],
+    zone: tzinfo,
 ) -> list[Quote]:
     """The memories by rank, with one line for copies of a text, and the turns of one exchange in their order."""
     ranks = {memory.id: rank for rank, memory in enumerate(memories)}
@@ -36,7 +38,7 @@ def quotes(
         exchanges = dict.fromkeys(ids, exchange) | exchanges
         for one in own:
             if one.record.id not in ranks and one.record.id not in found:
-                turn, share = models.MemoryText(**text_fields(one.record)), 1 if one.relation == CORRECTS else 0.5
+                turn, share = models.MemoryText(**text_fields(one.record, zone)), 1 if one.relation == CORRECTS else 0.5
                 found[turn.id] = Quote(
                     turn, context.label(turn.id) or "", [f"{one.relation} {label}"], "", weight * share
                 )

@@ -38,7 +38,7 @@ def rank(matches: Matches, reached: Reached, request: Request) -> Ranking:
         scores[rows[~found[rows]]] = 0
         np.maximum.at(scores, rows, offered)
         found[rows] = True
-    best = _best(matches.view, found & matches.view.tagged(request.tags), scores, request.limit)
+    best = _best(matches.view, found & matches.view.allowed, scores, request.limit)
     return Ranking(matches, reached, best, through)
 
 

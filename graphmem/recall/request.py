@@ -1,10 +1,9 @@
 """What a caller asks of recall."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphmem.domain.statements import MemoryRecord
-from graphmem.index import features
+from graphmem.domain.where import Where
 
 
 class Request(NamedTuple):
@@ -14,10 +13,10 @@ class Request(NamedTuple):
     limit: int
     depth: int
     speaker: str | None
-    tags: Sequence[str]
+    where: Where
     max_chars: int | None
     show_ids: bool = False
 
     def allows(self, memory: MemoryRecord) -> bool:
         """Whether a memory passes `where`. The search index can let one through by chance."""
-        return not self.tags or set(self.tags).issubset(features.tags_of(memory))
+        return self.where.allows(memory, memory.known_at)

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphmem.index.features import SPEAKER, TITLE
-from graphmem.index.index_view import IndexView, Rows, Scores
-from graphmem.recall import turns, weights
+from graphmem.index.index_view import IndexView, Mask, Rows, Scores
+from graphmem.recall import period, turns, weights
 from graphmem.recall.question import Question
-
-_WEEK = 7 * 86_400_000_000
+from graphmem.repository.reads import Reads
 
 
 def rarity(memories: NDArray[np.intp]) -> Scores:
@@ -24,7 +23,7 @@ class Matches:
     `cosines` gives each row's likeness to the query. It is called late, as it may still be being worked out.
     """
 
-    def __init__(self, view: IndexView, question: Question, cosines: Callable[[], Scores]) -> None:
+    def __init__(self, view: IndexView, question: Question, cosines: Callable[[], Scores], reads: Reads) -> None:
         self.view = view
         self.question = question
         self.found = np.zeros(view.size, bool)
@@ -44,12 +43,16 @@ class Matches:
             self.found |= (self.meaning >= least) & view.visible
         self.scores: Scores = self.words + np.float32(weights.MEANING) * self.meaning
 
-        if period := question.period:
-            self.scores[(view.known_at >= period[0]) & (view.known_at < period[1] + _WEEK)] += weights.IN_PERIOD
+        self.dated: Mask | None = None
+        """The rows of the period, if that is all that the query asks about."""
+        if question.period:
+            self._favour_period(question.period, reads)
         turns.add_context(self)
         if view.manners.any():
             turns.add_manner(self)
         self._favour_names()
+        if self.dated is not None:
+            self.found = self.dated.copy()
         self.top = float(self.scores.max(where=self.found, initial=0.01))
 
     def by_term(self, rows: Rows, most: int) -> Scores:
@@ -75,6 +78,13 @@ class Matches:
         entries = np.flatnonzero(names[self._places])
         gains[entries[~self.found[self._rows[entries]]]] *= weights.NAME_WORDS
         return gains
+
+    def _favour_period(self, asked: period.Asked, reads: Reads) -> None:
+        fit = period.fit(asked, self.view, reads, self.scores)
+        self.scores += np.float32(weights.IN_PERIOD) * fit.scores
+        if asked.alone:
+            self.dated = fit.inside if fit.inside.any() else fit.scores > 0
+        self.found |= fit.inside
 
     def _favour_names(self) -> None:
         named, (places, rows, roles) = self.question.named, self.question.mentions

@@ -26,7 +26,16 @@ SAID_BY = 0.7
 OWN_WORDS = 0.35
 """For one that the asker said, when the query has "I" or "my"."""
 IN_PERIOD = 0.9
-"""For one that was learned in, or in the week after, the period that the query gives."""
+"""For one that speaks of the period that the query gives. The next two are shares of this."""
+SAID_THEN = 0.9
+SAID_SOON_AFTER = 0.7
+DAYS_AFTER = 7
+DAYS_BEFORE = 90
+"""How far back "before June" reaches."""
+PARTLY = 0.25
+"""The power to which the share of a memory's date that is in the period is raised."""
+INSIDE = 0.7
+"""From this share of `IN_PERIOD`, a memory matches whatever its words."""
 
 BESIDE = {-3: 0.5, -2: 0.75, -1: 0.9, 1: 0.6, 2: 0.4}
 """The turns that lend a turn the query's words, by their distance from it, and how fully."""

@@ -1,18 +1,21 @@
 """The reads of one space by one reader."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, tzinfo
 from typing import Any, NamedTuple
 
 from graphmem.domain import limits
 from graphmem.domain.identity import SYMMETRIC, Space
 from graphmem.domain.scopes import Grant
-from graphmem.domain.times import DAWN
+from graphmem.domain.times import DAWN, NEVER
+from graphmem.domain.where import Where
 from graphmem.repository import edges
 from graphmem.repository.connection import Rows, Run
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 
 _ALL = 2**31 - 1
+_WHOLE = slice(None)
 
 
 class Visibility(NamedTuple):
@@ -21,12 +24,23 @@ class Visibility(NamedTuple):
     grant: Grant
     as_of: int | None = None
     valid_at: int | None = None
+    zone: tzinfo = UTC
 
 
 class Spoken(NamedTuple):
     text: str
     speaker: str | None
     document: str | None
+
+
+class Listed(NamedTuple):
+    """A memory in a listing. The last three are fetched only for `where` to compare."""
+
+    id: str
+    seq: int
+    thread: str | None = None
+    speaker: str | None = None
+    metadata: str | None = None
 
 
 class Reads:
@@ -104,13 +118,25 @@ class Reads:
         rows = self._rows(query("spoken"), ids=list(ids)) if ids else ()
         return {id: Spoken(*rest) for row in rows for id, *rest in row[0]}
 
-    def memory_ids_of(self, id: str, page: slice) -> list[str]:
-        return self._page(query("memory_ids_of"), page, id=id)
+    def memory_ids_of(self, id: str, page: slice, order: int) -> list[str]:
+        return self._page(query("memory_ids_of"), page, id=id, order=order)
 
-    def memory_ids(self, tags: Sequence[str], page: slice) -> list[str]:
-        return self._page(query("memory_ids"), page, tags=list(tags))
+    def listed(self, where: Where, page: slice = _WHOLE, order: int = 1) -> list[Listed]:
+        """The memories that pass `where`, oldest first, or newest first if `order` is -1."""
+        rows = self._page(
+            query("listed"),
+            # Metadata is JSON, which Cypher cannot read, so comparisons are made here and the page is cut after them.
+            _WHOLE if where.comparisons else page,
+            choices=[choice._asdict() for choice in where.choices],
+            times=[{"spans": list(map(list, spans)), "wanted": wanted} for spans, wanted in where.known_at],
+            values=bool(where.comparisons),
+            expired=self.visibility.as_of == NEVER,
+            order=order,
+        )
+        found = [Listed(*row) for row in rows]
+        return list(filter(where.compares, found))[page] if where.comparisons else found
 
-    def _page(self, text: str, page: slice, **parameters: Any) -> list[str]:
+    def _page(self, text: str, page: slice, **parameters: Any) -> list[Any]:
         start, stop, _ = page.indices(_ALL)
         return list(self._rows(text, offset=start, limit=stop - start, **parameters)[0][0])
 

@@ -6,18 +6,17 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from graphmem.domain import context_format, inputs, times
+from graphmem.domain import context_format, inputs, times, where
 from graphmem.domain.statements import GENERATED, MemoryRecord, to_json
-from graphmem.errors import ConflictError
+from graphmem.errors import ConflictError, InvalidInputError
 from graphmem.handle import Handle
-from graphmem.index import features
 from graphmem.read import lookup
 from graphmem.write import batches
 from graphmem.write.compose import MemoryDraft
 
 BATCH = 256
 _FIELDS = [field.name for field in fields(MemoryRecord)]
-_CONTENT = [name for name in _FIELDS if name not in ("id", "known_at", "seq", "vector", "mentions", "facts")]
+_CONTENT = [name for name in _FIELDS if name not in ("id", "known_at", "zone", "seq", "vector", "mentions", "facts")]
 """The fields in which two memories must agree to be the same."""
 _GIVEN = [name for name in _CONTENT if name in inputs.MemoryRow.model_fields and name != "scope"]
 
@@ -28,9 +27,11 @@ def new_id() -> str:
 
 def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | None) -> MemoryDraft:
     """The memory that a row describes, in that scope, with a default for its time."""
-    given = {name: _stored_form(value) for name in _GIVEN if (value := getattr(row, name)) not in (None, {})}
+    given = {name: _stored_form(value, handle) for name in _GIVEN if (value := getattr(row, name)) not in (None, {})}
     memory = MemoryRecord(id=str(row.id or new_id()), scope=scope, **given)
-    known_at = times.instant(row.known_at) if row.known_at else known_at
+    known_at, memory.zone = handle.stamp(row.known_at, known_at)
+    if memory.valid_until is not None and known_at is not None and memory.valid_until <= known_at:
+        raise InvalidInputError("valid_until must be later than known_at, or the memory could never be recalled")
     entities = lookup.for_write(handle.reads(), row.entities, memory.scope, known_at) if row.entities else ()
     own_words = context_format.without_context(row.text)
     memory.text = own_words or row.text
@@ -45,9 +46,9 @@ def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | Non
     )
 
 
-def _stored_form(value: Any) -> Any:
+def _stored_form(value: Any, handle: Handle) -> Any:
     if isinstance(value, datetime):
-        return times.instant(value)
+        return times.instant(value, zone=handle.zone)
     return to_json(value) if isinstance(value, dict) else value
 
 
@@ -83,4 +84,4 @@ def taken(id: str) -> ConflictError:
 def same_content(a: MemoryRecord, b: MemoryRecord) -> bool:
     # Metadata is compared by its tags, in which the order of keys does not count.
     alike = all(getattr(a, name) == getattr(b, name) for name in _CONTENT if name != "metadata")
-    return alike and features.tags_of(a) == features.tags_of(b)
+    return alike and where.tags_of(a) == where.tags_of(b)

@@ -32,7 +32,7 @@ def extract(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     passages = [
         Passage(
             draft.memory.text,
-            times.to_datetime(draft.memory.known_at),
+            times.local(draft.memory.known_at, times.stored_zone(draft.memory.zone)),
             None if draft.memory.document else draft.memory.title,
             draft.memory.speaker if draft.asserts else None,
             partial(shown.known, draft.memory),

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple, cast
 
 from graphmem import models
 from graphmem.domain import identity, inputs, limits, times
-from graphmem.domain.identity import Space
 from graphmem.domain.name_uses import EntityRecord
 from graphmem.domain.scopes import PUBLIC
 from graphmem.domain.statements import (
@@ -42,9 +42,10 @@ class FactDraft:
     """Whether its id may be stored already."""
 
 
-def draft(space: Space, row: inputs.FactRow, scope: str, known_at: int | None) -> FactDraft:
+def draft(handle: Handle, row: inputs.FactRow, scope: str, known_at: int | None) -> FactDraft:
     """The statement that a row makes, in that scope, with a default for its time."""
     fact: Fact
+    space, zone = handle.space, handle.zone
     if isinstance(row, inputs.RelationRow):
         fact = Assertion(
             id="",
@@ -56,8 +57,8 @@ def draft(space: Space, row: inputs.FactRow, scope: str, known_at: int | None) -
             properties=None if row.properties is None else to_json(row.properties),
             shared=row.shared,
             scope=scope,
-            valid_from=times.instant(row.valid_from),
-            valid_until=times.instant(row.valid_until),
+            valid_from=times.instant(row.valid_from, zone=zone),
+            valid_until=times.instant(row.valid_until, zone=zone),
         )
     elif isinstance(row, inputs.AttributeRow):
         fact = AttributeStatement(
@@ -67,15 +68,20 @@ def draft(space: Space, row: inputs.FactRow, scope: str, known_at: int | None) -
             key=row.key,
             value=to_json(row.value),
             scope=scope,
-            valid_from=times.instant(row.valid_from),
-            valid_until=times.instant(row.valid_until),
+            valid_from=times.instant(row.valid_from, zone=zone),
+            valid_until=times.instant(row.valid_until, zone=zone),
         )
     else:
         source = identity.ref(space, row.type, row.name)
         fact = Declaration(id="", source=source, source_name=row.name, aliases=row.aliases, scope=scope)
     # With its content in the seed, a row whose id is reused for something else is still written.
-    fact.id = fact_id(fact.source, None if row.id is None else f"{scope}\n{row!r}")
-    return FactDraft(fact, times.instant(row.known_at) if row.known_at else known_at, repeatable=row.id is not None)
+    fact.id = fact_id(fact.source, None if row.id is None else f"{scope}\n{_in_utc(row)!r}")
+    known_at, fact.zone = handle.stamp(row.known_at, known_at)
+    return FactDraft(fact, known_at, repeatable=row.id is not None)
+
+
+def _in_utc(row: inputs.FactRow) -> inputs.FactRow:
+    return row.model_copy(update={name: when.astimezone(UTC) for name, when in row if isinstance(when, datetime)})
 
 
 def drafts(
@@ -92,13 +98,13 @@ def drafts(
         if isinstance(checked, inputs.RelationRow):
             types.add(checked.type)
             limits.require_room_for_types(len(types))
-        return draft(handle.space, checked, checked.scope or default(), known_at)
+        return draft(handle, checked, checked.scope or default(), known_at)
 
     return batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.fact), whole=whole)
 
 
 def declare(handle: Handle, row: inputs.EntityRow, scope: str, known_at: int | None) -> models.Entity:
-    one = draft(handle.space, row, scope, known_at)
+    one = draft(handle, row, scope, known_at)
     presenter = _write_one(handle, one)
     known = presenter.known(one.fact.source.id)
     assert known is not None, "a writer is always shown its own words"
@@ -117,7 +123,7 @@ def relate(
 ) -> models.Relation:
     a, b = lookup.for_write(handle.reads(), [source, target], scope, known_at)
     ends = {"source": a.name, "source_type": a.ref.type, "target": b.name, "target_type": b.ref.type}
-    one = draft(handle.space, inputs.checked(inputs.RelationRow, {**ends, **details}), scope, known_at)
+    one = draft(handle, inputs.checked(inputs.RelationRow, {**ends, **details}), scope, known_at)
     link: RelationStatement = cast(Assertion, one.fact)
     if ended:
         one.fact = link = link.ending(link.valid_from)
@@ -129,7 +135,7 @@ def set_attribute(
 ) -> models.Attribute:
     ((ref, name),) = lookup.for_write(handle.reads(), [entity], scope, known_at)
     row = inputs.checked(inputs.AttributeRow, {"entity": name, "entity_type": ref.type, **details})
-    one = draft(handle.space, row, scope, known_at)
+    one = draft(handle, row, scope, known_at)
     return _write_one(handle, one).stated_attribute(cast(AttributeStatement, one.fact))
 
 
@@ -139,7 +145,7 @@ def _write_one(handle: Handle, one: FactDraft) -> Presenter:
     # A writer is shown its own words even in a scope that it cannot read, and nothing else from there.
     for ref, name_use in one.fact.name_uses() if not reader.covers(one.fact.scope) else ():
         records[ref.id] = EntityRecord(ref, [*records[ref.id].entries, name_use._replace(scope=PUBLIC).encode()])
-    return Presenter(handle.space, reader, records)
+    return Presenter(handle.space, reader, records, handle.zone)
 
 
 def write_many(handle: Handle, batches: Iterable[Sequence[FactDraft]], unchanged: int = 0) -> models.Written:

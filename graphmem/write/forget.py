@@ -7,6 +7,7 @@ from functools import partial
 
 from graphmem import models
 from graphmem.domain import inputs, scopes, timeline
+from graphmem.domain import where as conditions
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import GROUNDED
 from graphmem.domain.scopes import Grant
@@ -24,7 +25,7 @@ from graphmem.domain.statements import (
 from graphmem.domain.times import NEVER
 from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
-from graphmem.read import lookup, memories
+from graphmem.read import lookup
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
 from graphmem.write import batches, revise
@@ -107,9 +108,9 @@ def _memory(handle: Handle, id: object) -> ForgetPlan:
 
 
 def _where(handle: Handle, where: object) -> ForgetPlan:
-    if not (tags := memories.tags(where)):
+    if not (tests := conditions.checked(where, handle.zone)):
         raise InvalidInputError("where is empty, which would forget every memory; give it something to test")
-    return ForgetPlan(handle.reads_of_all_time().memory_ids(tags, slice(None)))
+    return ForgetPlan([one.id for one in handle.reads_of_all_time().listed(tests)])
 
 
 def _fact(handle: Handle, id: object) -> ForgetPlan:

@@ -1,6 +1,6 @@
 """The statements that a memory's extraction makes, once its names are linked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,6 +39,7 @@ class Stated:
         ends = [self.linked[name] for name in names if name]
         if fact.leans and ends[-1].rule == "exact" and ends[-1].role is None:
             ends[-1].rule = "answer"
+        zone = times.stored_zone(self.memory.zone)
         common: dict[str, Any] = {
             "id": fact_id(ends[0].source, seed),
             "source": ends[0].source,
@@ -47,8 +48,8 @@ class Stated:
             "memory": self.memory.id,
             "evidence": self.previous if fact.leans else None,
             "given": given,
-            "valid_from": times.instant(fact.valid_from),
-            "valid_until": times.instant(fact.valid_until),
+            "valid_from": times.instant(fact.valid_from, zone=zone),
+            "valid_until": times.instant(fact.valid_until, zone=zone),
         }
         if isinstance(fact, StatedAttribute):
             if fact.denies is not None:
@@ -58,6 +59,18 @@ class Stated:
             properties = to_json(fact.properties) if fact.properties else None
             common |= {"type": fact.type, "target": ends[-1].source, "target_name": ends[-1].words}
             yield from _relation(fact, Assertion(properties=properties, shared=fact.shared, **common))
+
+
+def within(memory: MemoryRecord, facts: Iterable[Fact]) -> Iterator[Fact]:
+    """The facts in the memory's time zone, and lasting no longer than it does."""
+    end = memory.valid_until
+    for fact in facts:
+        fact.zone = memory.zone
+        if end is None or not isinstance(fact, Assertion | AttributeStatement) or fact.expiry <= end:
+            yield fact
+        elif fact.start < end:
+            # An end with no start would mean that it had always held.
+            yield replace(fact, valid_from=None if fact.start == times.DAWN else fact.start, valid_until=end)
 
 
 def _relation(fact: StatedRelation, link: Assertion) -> Iterator[Fact]:

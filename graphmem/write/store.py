@@ -24,6 +24,7 @@ from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content, taken
 from graphmem.write.extract import extract
 from graphmem.write.reconcile import reconciled
+from graphmem.write.stated import within
 
 _EMBEDDED_AT_A_TIME = 32
 
@@ -55,7 +56,8 @@ def store(
     if checked.new or checked.replaced:
         _extract_and_embed(handle, checked.new)
         head, entities = retype.written(handle, partial(_commit, handle, checked, head, surplus, echo))
-    return Presenter(handle.space, handle.reader(max(head.now, *(one.memory.known_at for one in drafts))), entities)
+    reader = handle.reader(max(head.now, *(one.memory.known_at for one in drafts)))
+    return Presenter(handle.space, reader, entities, handle.zone)
 
 
 def check(
@@ -124,7 +126,7 @@ def _link(writer: Writer, composer: Composer, drafts: Sequence[MemoryDraft]) -> 
         memory = one.memory
         memory.known_at = writer.stamp(one.known_at)
         composer.link(one)
-        memory.facts = list(reconciled(writer, memory, one.denials, memories))
+        memory.facts = list(within(memory, reconciled(writer, memory, one.denials, memories)))
         writer.number(memory, *memory.statements())
         memories.append(memory)
     return memories

@@ -1,6 +1,7 @@
 """A transcript's new turns as drafts of memories."""
 
 from collections.abc import Iterable, Sequence
+from datetime import tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ def drafts(
 ) -> tuple[list[MemoryDraft], int]:
     """The memories for the turns that are not stored yet, in order, and how many turns are stored already."""
     user = None if speaker is None else identity.checked_name(speaker, "speaker")
-    read = batches.checked(given, lambda one: [_sent(turn, user, scope) for turn in _said(one)], 2**31)
+    read = batches.checked(given, lambda one: [_sent(turn, user, scope, handle.zone) for turn in _said(one)], 2**31)
     sent = [one for batch in read for turns in batch for one in turns]
     if not sent:
         return [], 0
@@ -47,11 +48,11 @@ def _said(message: object) -> list[Turn]:
     return [t if text is t.text else t._replace(text=text) for t, text in zip(turns, own, strict=True) if text]
 
 
-def _sent(turn: Turn, user: str | None, scope: str) -> _Sent:
+def _sent(turn: Turn, user: str | None, scope: str, zone: tzinfo) -> _Sent:
     texts = _texts(limits.checked_text(turn.text, "content", limits.DOCUMENT_CHARS))
     speaker = identity.checked_name(turn.speaker, "name") if turn.speaker else user if turn.role == USER else turn.role
     id = None if turn.id is None else inputs.checked_id(turn.id)
-    words, known_at = transcripts.fingerprint(" ".join(texts)), times.instant(turn.known_at, "known_at")
+    words, known_at = transcripts.fingerprint(" ".join(texts)), times.instant(turn.known_at, "known_at", zone)
     key = TurnKey(words, speaker, id, known_at, by_user=turn.role == USER)
     return _Sent(turn, key, scope if turn.scope is None else scopes.encode(turn.scope), texts)
 
