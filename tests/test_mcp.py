@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import re
 import sys
@@ -7,6 +8,7 @@ import threading
 import pytest
 
 from graphmem import GraphmemError, UnavailableError
+from graphmem.cli import run
 from graphmem.service import mcp_server
 
 mcp = pytest.importorskip("mcp", reason="the MCP SDK is not installed; it comes with the `mcp` extra")
@@ -102,3 +104,18 @@ def test_without_the_sdk_the_error_names_the_extra(memory, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server", None)
     with pytest.raises(GraphmemError, match=r"\[mcp\]"):
         mcp_server.serve(lambda: memory, read_only=False)
+
+
+def test_the_printed_configuration_reaches_the_same_database(memory, user, capsys, monkeypatch):
+    memory.add_entity("ORG", "Hidden Works", scope="hr")
+    monkeypatch.setenv("OPENAI_API_KEY", "not needed, so not passed on")
+    monkeypatch.setenv("GRAPHMEM_LOCAL", "false")
+    assert run(["mcp", "--user", user, "--scope", "hr", "--read-only", "--config"]) == 0
+    entry = json.loads(capsys.readouterr().out)["mcpServers"]["graphmem"]
+    assert "OPENAI_API_KEY" not in entry["env"]
+
+    async def conversation(client):
+        assert "remember" not in [tool.name for tool in (await client.list_tools()).tools]
+        return await client.call_tool("get_entity", {"name": "Hidden Works"})
+
+    assert not talk(mcp.StdioServerParameters(**entry), conversation).is_error

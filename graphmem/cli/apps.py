@@ -1,10 +1,11 @@
 """The commands that open other ways into a memory, and the one that downloads what they all need."""
 
+import json
 from functools import partial
 
 import click
 
-from graphmem.cli import options, output
+from graphmem.cli import mcp_config, options, output
 from graphmem.cli.options import Opener
 
 _no_open = click.option("--no-open", is_flag=True, help="Only print the address.")
@@ -24,11 +25,15 @@ def dashboard(opener: Opener, port: int, no_open: bool) -> None:
 
 @click.command()
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes. --as-of implies it.")
+@click.option("--config", is_flag=True, help="Only print the entry for a client's configuration, with your settings.")
 @options.speaker
 @options.as_of
 @options.space
-def mcp(opener: Opener, read_only: bool, speaker: str | None) -> None:
+def mcp(opener: Opener, read_only: bool, config: bool, speaker: str | None) -> None:
     """Serve a memory to an MCP client on standard input and output."""
+    if config:
+        click.echo(json.dumps(mcp_config.entry(click.get_current_context()), indent=2))
+        return
     from graphmem.service.mcp_server import serve
 
     serve(partial(opener.open, speaker=speaker), read_only=read_only or opener.as_of is not None)
