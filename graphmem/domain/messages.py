@@ -16,6 +16,7 @@ _ROLES = {
     **dict.fromkeys(("system", "developer", "systemmessagechunk"), _SYSTEM),
     "attachment": ATTACHMENT,
 }
+_PLAIN_KEYS = frozenset({"role", "content", "id"})
 _CONTENT_KEYS = ("content", "parts", "text", "value")
 # Items of a transcript that are a model's workings or a framework's bookkeeping, and nobody's words.
 _WORKINGS = frozenset({"reasoning", "thinking", "redacted_thinking", "compaction", "item_reference", "remove"})
@@ -45,6 +46,11 @@ def read(message: object) -> list[Turn]:
     """
     if isinstance(message, Turn):
         return [message] if message.text.strip() else []
+    # A transcript is read whole on every turn, and this shape is by far the commonest.
+    if type(message) is dict and message.keys() <= _PLAIN_KEYS:
+        role, text = message.get("role"), message.get("content")
+        if role in (USER, ASSISTANT) and type(text) is str:
+            return [Turn(role, text, None, _name(message.get("id")))] if text.strip() else []
     message = _unwrapped(message)
     role, parts = _role_and_parts(message)
     if role == _SYSTEM:

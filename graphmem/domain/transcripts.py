@@ -46,6 +46,9 @@ def parts_of(id: str) -> tuple[str, int] | None:
 
 def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> set[int]:
     """The places among `sent` of the turns that are stored, or were stored and have been forgotten."""
+    if all(turn.place is not None for turn in stored):
+        # Among turns of one time, an updated one was written last.
+        stored = sorted(stored, key=lambda turn: (turn.known_at or 0, turn.place))
     by_id = {(turn.id, turn.words): j for j, turn in enumerate(stored) if turn.id}
     pairs = {i: by_id[turn.id, turn.words] for i, turn in enumerate(sent) if (turn.id, turn.words) in by_id}
     if len(pairs) < len(sent):

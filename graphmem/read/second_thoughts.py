@@ -1,0 +1,95 @@
+"""Facts that a later turn seems to take back, although the extractor read no change in it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from graphmem.domain import cues, words
+from graphmem.domain.statements import Assertion, AttributeStatement, Dated
+from graphmem.domain.timeline import Period
+from graphmem.index.features import SPEAKER
+from graphmem.index.index_view import IndexView, Rows
+from graphmem.repository.reads import Reads
+
+SAME_SITTING = 86_400_000_000
+_MOST_FACTS = 200
+_MOST_TURNS = 20
+_SHORT_TERMS = 40
+_CORRECTED_WITHIN = 4
+
+
+def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> set[str]:
+    """The first statement's id of each such fact. The search index finds the few turns that are worth fetching."""
+    read = [period for period in periods if all(statement.memory for statement in period.statements)]
+    read = sorted(read, key=lambda period: _said(period.statements[-1]))[-_MOST_FACTS:]
+    if not read:
+        return set()
+    endings, corrections = list(_endings(view, speaker, read)), list(_corrections(view, speaker, read))
+    said = reads.spoken(sorted({id for _, ids in (*endings, *corrections) for id in ids}))
+    found = {
+        period.statements[0].id
+        for period, (id,) in endings
+        if id in said and cues.puts_an_end_to(said[id].text, _thing(period.statements[-1], speaker))
+    }
+    for period, ids in corrections:
+        if all(id in said for id in ids) and cues.corrects(said[ids[0]].text, said[ids[1]].text):
+            found.add(period.statements[0].id)
+    return found
+
+
+def _said(fact: Dated) -> tuple[int, int]:
+    return fact.known_at, fact.seq
+
+
+def _thing(fact: Dated, speaker: str) -> list[int]:
+    """The terms of what a fact gives the speaker: a taste, a home, an employer."""
+    if isinstance(fact, Assertion):
+        ends = [end for end in fact.ends() if end.id != speaker]
+        return words.terms(ends[0].key) if len(ends) == 1 else []
+    if isinstance(fact, AttributeStatement) and fact.source.id == speaker:
+        value = json.loads(fact.value)
+        return words.terms(fact.key.partition(":")[2] if value is True else value if isinstance(value, str) else "")
+    return []
+
+
+def _short_with(view: IndexView, terms: Sequence[int]) -> Rows:
+    rows = np.unique(view.with_terms(terms).rows)
+    short: Rows = rows[view.lengths[rows] <= _SHORT_TERMS]
+    return short
+
+
+def _latest_by(view: IndexView, speaker: str, rows: Rows) -> list[int]:
+    return [row for row in view.latest(rows, _MOST_TURNS) if view.mentioned_by(row).get(speaker) == SPEAKER]
+
+
+def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> Iterator[tuple[Period[Any], list[str]]]:
+    """Each fact with a later turn that has a word of it and a word of ending."""
+    owners = [(period, term) for period in periods for term in _thing(period.statements[-1], speaker)]
+    places, rows, _ = view.with_terms([term for _, term in owners])
+    since = np.array([_said(period.statements[-1]) for period, _ in owners], np.int64).reshape(-1, 2)[places]
+    later = (view.known_at[rows] > since[:, 0]) | ((view.known_at[rows] == since[:, 0]) & (view.seqs[rows] > since[:, 1]))
+    if later.any():
+        turns = _latest_by(view, speaker, np.intersect1d(rows[later], _short_with(view, cues.ENDING_TERMS)))
+        for i in np.flatnonzero(later & np.isin(rows, turns)).tolist():
+            yield owners[places[i]][0], [view.state.ids[rows[i]]]
+
+
+def _corrections(
+    view: IndexView, speaker: str, periods: Sequence[Period[Any]]
+) -> Iterator[tuple[Period[Any], list[str]]]:
+    """Each fact whose only source is followed by a turn with a word of correction: that turn, and the one before it."""
+    once = [period for period in periods if len(period.statements) == 1]
+    rows = _short_with(view, cues.CORRECTION_TERMS)
+    moments = np.array([period.statements[0].known_at for period in once], np.int64)
+    soon = np.searchsorted(moments, view.known_at[rows], "right") > np.searchsorted(
+        moments, view.known_at[rows] - SAME_SITTING
+    )
+    for row in _latest_by(view, speaker, rows[soon & (view.threads[rows] != 0)]):
+        turns = view.in_thread_of(row)
+        before = turns[: turns.index(row)][::-1][:_CORRECTED_WITHIN]
+        own = next((view.state.ids[one] for one in before if view.mentioned_by(one).get(speaker) == SPEAKER), None)
+        for period in once:
+            if period.statements[0].memory == own:
+                yield period, [view.state.ids[row], view.state.ids[before[0]]]
