@@ -7,7 +7,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, cast
 
 from graphmem import models
-from graphmem.domain import identity, scopes, wording
+from graphmem.domain import context_format, identity, scopes, wording
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError
 from graphmem.read import context
 from graphmem.read.excerpt import one_line
@@ -54,6 +54,17 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
         found = memory().profile(name and _found(memory(), name, None), show_ids=True)
         return found.context.rstrip() or "No facts are known yet; recall also searches what was said."
 
+    def recent(limit: int | None = _RECALLED) -> str:
+        """List the latest memories, to see what was last said or saved.
+
+        Args:
+            limit: The most memories to return, up to 50.
+        """
+        found = memory().get_memories(limit=_bounded(limit), newest_first=True)
+        quotes = [context.Quote(one, context.label(one.id) or "") for one in found]
+        listing = context.Context(quotes=quotes, quotes_heading=context_format.RECENT, show_ids=True)
+        return listing.text(default=context.room_for(len(found))).rstrip() or "Nothing is stored yet."
+
     def get_entity(name: str, type: str | None = None, as_of: str | None = None) -> str:
         """Look up one person, organisation, place or thing: its other names, attributes and current relations.
 
@@ -84,7 +95,7 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
         facts = memory().history(entity, key)[::-1]
         return _section(f"History of {_label(entity)}", facts) or f"No such history is known for {_label(entity)}."
 
-    return [recall, profile, get_entity, history]
+    return [recall, profile, recent, get_entity, history]
 
 
 def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:

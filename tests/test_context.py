@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphmem import InvalidInputError, Memory, NotFoundError, models
-from graphmem.domain import context_format, words
+from graphmem.domain import context_format, cues, words
 from graphmem.domain.context_format import DOUBTFUL, FACTS, FACTS_THEN, MEMORIES, STANDING, WEAK
 from graphmem.extraction.protocol import Extraction, Name, StatedAttribute, StatedRelation
 from graphmem.read.context import Context, Quote
@@ -94,7 +94,7 @@ def test_a_correction_follows_what_it_corrects_and_casts_doubt_on_its_facts(maya
 
 def test_a_question_comes_with_its_answer_unless_where_excludes_it(maya):
     chat(maya, "We got a kitten", "Lovely! What is your kitten called?", "Mochi")
-    assert "answers #1] Maya: Mochi" in maya.recall("What is the kitten called?", limit=1).context
+    assert " #1] Maya: Mochi" in maya.recall("What is the kitten called?", limit=1).context
     assert "Mochi" not in maya.recall("What is the kitten called?", where={"speaker": "assistant"}).context
 
 
@@ -205,7 +205,7 @@ hostile = st.text("a -.\n\r\x85\u2028\x1b", min_size=1) | st.sampled_from(
 
 @given(st.lists(st.tuples(hostile, hostile), max_size=4), st.integers(0, 1500))
 def test_any_text_stays_on_its_line_within_the_room_and_is_known_when_pasted(items, room):
-    common = {"thread": None, "document": None, "metadata": {}, "known_at": datetime(2024, 1, 1, tzinfo=UTC)}
+    common = {"valid_until": None, "metadata": {}, "known_at": datetime(2024, 1, 1, tzinfo=UTC)}
     quotes = [
         Quote(models.MemoryText.model_construct(id=name[:50], text=text, title=name, speaker=name, **common), name)
         for name, text in items
@@ -242,3 +242,45 @@ def test_an_updated_turn_stays_updated_and_the_assistant_still_asserts_nothing(m
     maya.update(first.id, "I live in Leeds")
     assert maya.update(second.id, "{Maya|home|Paris}").facts == []
     assert [one.text for one in chat(maya, *sent, "Welcome")] == ["Welcome"]
+
+
+@pytest.mark.parametrize(
+    ("later", "section"),
+    [
+        ("I've quit espresso, it keeps me up", DOUBTFUL),
+        ("gave up drinking espresso", DOUBTFUL),
+        ("not really into espresso anymore", DOUBTFUL),
+        ("I could never quit espresso", FACTS),
+        ("Have I quit espresso?", FACTS),
+        ("I quit tea, espresso is enough", FACTS),
+    ],
+)
+def test_a_later_word_that_the_extractor_missed_casts_doubt(maya, later, section):
+    maya.store("{Maya|likes:espresso|yes}")
+    maya.store(later)
+    for found in maya.profile(), maya.recall("Anything at all"):
+        assert "Maya likes espresso" in sections(found.context)[section]
+
+
+def test_a_corrected_fact_is_in_doubt_even_where_its_turn_is_not_recalled(maya):
+    chat(maya, "{Maya|age|41}", "Noted.", "{Maya|home|Leeds}", "Nice.", "sorry, York")
+    profile = sections(maya.profile().context)
+    assert ("41" in profile[FACTS], "Leeds" in profile[DOUBTFUL]) == (True, True)
+
+
+def test_the_boss_at_a_job_that_has_ended_is_in_doubt(maya):
+    maya.store("{Maya|WORKS_AT|Brevik} {Maya|REPORTS_TO|Paula}", known_at="2020")
+    maya.unrelate(MAYA, "works_at", "Brevik", known_at="2022")
+    assert "Paula" in sections(maya.profile().context)[DOUBTFUL]
+    assert "Paula" in sections(maya.profile(as_of="2021").context)[FACTS]
+
+
+@pytest.mark.parametrize(
+    ("text", "corrects"),
+    [
+        *((text, True) for text in ("my bad, it's 9:45", "oh wait no, it's Tuesdays", "*Thursday", "sorry, 4pm")),
+        *((text, False) for text in ("I meant to call her", "sorry, what?", "my bad knee hurts", "actually I love it")),
+    ],
+)
+def test_corrections_are_told_from_other_apologies(text, corrects):
+    assert cues.corrects(text, "Noted.") == corrects

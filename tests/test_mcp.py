@@ -54,7 +54,13 @@ def test_the_official_client_drives_every_tool(user):
 
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         assert hints.keys() == called
-        assert {name for name in hints if hints[name].read_only_hint} == {"recall", "profile", "get_entity", "history"}
+        assert {name for name in hints if hints[name].read_only_hint} == {
+            "recall",
+            "profile",
+            "recent",
+            "get_entity",
+            "history",
+        }
         assert {name for name in hints if hints[name].destructive_hint} == {"forget", "update"}
 
     talk(command("--user", user), conversation)

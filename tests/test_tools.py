@@ -6,7 +6,7 @@ import pytest
 
 from graphmem import Memory
 
-READING = ["recall", "profile", "get_entity", "history"]
+READING = ["recall", "profile", "recent", "get_entity", "history"]
 
 
 def named(memory, **options):
@@ -142,3 +142,9 @@ def test_null_means_not_given_and_the_user_is_the_handles_speaker(user):
 def test_an_agent_cannot_publish_through_update(user, memory):
     memory.store("Ann is here", id="n1")
     assert named(Memory(user_id=user, scopes="hr")).update("n1", "Ann earns 90").startswith("Error: more readers")
+
+
+def test_recent_lists_the_latest_first(memory, tools):
+    assert tools.recent() == "Nothing is stored yet."
+    memory.store_many({"text": f"Note {n}", "id": f"n{n}"} for n in range(3))
+    assert ids(tools.recent(limit=2)) == ["n2", "n1"]

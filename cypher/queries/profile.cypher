@@ -17,11 +17,13 @@ CALL (e, as_of, valid_at) {
   RETURN collect(r) AS attributes
 }
 CALL (e, as_of, valid_at) {
-  MATCH (e)-[r{{types}} WHERE {{relation r}} AND {{holds r}}]-(other)
-  WITH r, other ORDER BY r.known_at DESC, r.seq DESC
-  WITH type(r) AS type, startNode(r) = e AS outgoing, other, collect(r) AS said
-  WITH type, outgoing, said ORDER BY said[0].known_at DESC, said[0].seq DESC
-  WITH type, outgoing, collect(said)[..$most] AS latest
+  MATCH (e)-[r{{types}} WHERE {{relation r}}]-(other)
+  // A job that is over casts doubt on the boss and the title that came with it.
+  WITH r, other, {{holds r}} AS holds WHERE holds OR (type(r) = 'WORKS_AT' AND {{visible r}})
+  WITH r, other, holds ORDER BY r.known_at DESC, r.seq DESC
+  WITH type(r) AS type, startNode(r) = e AS outgoing, holds, other, collect(r) AS said
+  WITH type, outgoing, holds, said ORDER BY said[0].known_at DESC, said[0].seq DESC
+  WITH type, outgoing, holds, collect(said)[..$most] AS latest
   UNWIND latest AS said
   UNWIND said[..$most] + said[-1..] AS r
   RETURN collect(DISTINCT r) AS relations

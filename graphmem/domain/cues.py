@@ -29,8 +29,9 @@ _CARRIES_ON = re.compile(
     rf"^\W*(?:{_HESITATION}|and|also|but|he|she|they|it|his|her|their)\b|\b(?:instead|actually|rather)\b", re.IGNORECASE
 )
 _ENDING_BEFORE = re.compile(
-    r"\b(?:quit|left|stopped|sold|dropped|cancell?ed|ditched|divorced|resigned|outgrown|outgrew|(?:gave|given) (?:up|away)"
-    r"|(?:pulled|dropped|moved) out|(?:broke|broken|split) up|(?:came|come|gone|went) off|no longer|got rid|finished with)"
+    r"\b(?:quit|left|stopped|sold|dropped|cancell?ed|ditched|divorced|resigned|outgrown|outgrew|no longer|got rid"
+    r"|(?:gave|given) (?:up|away)|(?:pulled|dropped|moved) out|(?:broke|broken|split) up|(?:came|come|gone|went) off"
+    r"|finished with)"
     r"(?: (?:of|from|with|on|at|in|for|the|my|our|a|to|\w+ing|work|live|like|eat|drink|take|play|do|have|own))* "
 )
 _ENDING_AFTER = re.compile(

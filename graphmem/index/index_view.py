@@ -71,6 +71,7 @@ class IndexView:
         self._corrected = [link for link in corrected if self.visible[link[0]]]
         self.count = int(np.count_nonzero(self.visible))
         self.reader = reader
+        self._turns: dict[int, list[int]] = {}
         self._mentioned: dict[int, dict[str, int]] = {}
         self.directory = Directory(state.names, reader)
 
@@ -140,11 +141,22 @@ class IndexView:
             found = _joined(found, extra)
         return found[0], found[1], found[2]
 
+    def latest(self, rows: Rows, most: int | None = None) -> list[int]:
+        """The latest of these rows, latest first."""
+        found: list[int] = rows[np.lexsort((self.seqs[rows], self.known_at[rows]))][::-1][:most].tolist()
+        return found
+
     def thread(self, name: str, most: int) -> list[int]:
         """The latest rows of a thread, latest first."""
-        rows = np.flatnonzero((self.threads == self.state.thread_numbers.get(name, -1)) & self.visible)
-        latest: list[int] = rows[np.lexsort((self.seqs[rows], self.known_at[rows]))][::-1][:most].tolist()
-        return latest
+        return self.latest(
+            np.flatnonzero((self.threads == self.state.thread_numbers.get(name, -1)) & self.visible), most
+        )
+
+    def in_thread_of(self, row: int) -> list[int]:
+        """The rows of a row's thread, oldest first."""
+        if (number := int(self.threads[row])) not in self._turns:
+            self._turns[number] = self.latest(np.flatnonzero((self.threads == number) & self.visible))[::-1]
+        return self._turns[number]
 
     def cosines(self, vector: NDArray[np.int8]) -> Scores:
         """Each row's likeness to a vector. Products of bytes are exact, so no other row can move it."""

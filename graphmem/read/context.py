@@ -87,7 +87,8 @@ class Context:
     def _frame(self, quote: Quote) -> tuple[str, str]:
         """What stands before and after a memory's text."""
         memory = quote.memory
-        about = (quote.label, str(memory.known_at.date()), memory.title, *quote.notes)
+        until = f"holds until {memory.valid_until.date()}" if memory.valid_until else None
+        about = (quote.label, str(memory.known_at.date()), memory.title, until, *quote.notes)
         before = f"- [{', '.join(filter(None, (inert(part or '', _NAME_CHARS) for part in about)))}] "
         before += f"{inert(memory.speaker, _NAME_CHARS)}: " if memory.speaker else ""
         after = f" ({inert(quote.remark)})" if quote.remark else ""
@@ -111,6 +112,11 @@ class Context:
             quote, before, after = quoted[i]
             lines.append(before + _no_ids(excerpt(quote.memory.text, self.terms, sizes[i] + more)) + after)
         return [self.quotes_heading, *lines] if lines else []
+
+
+def room_for(memories: int) -> int:
+    """The default size of a context for which that many memories were asked."""
+    return max(DEFAULT_CHARS, memories * DEFAULT_CHARS // 10)
 
 
 def _shared_out(room: int, claims: Mapping[int, tuple[int, float]]) -> dict[int, int]:

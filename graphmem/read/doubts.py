@@ -1,18 +1,22 @@
 """Facts that hold by the rules of time, but that a careful reader of their sources would not call current."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from graphmem import models
 from graphmem.domain import timeline
-from graphmem.domain.identity import normalise
+from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.domain.timeline import CLEARED, Period
+from graphmem.domain.times import DAWN
+from graphmem.index.index_view import IndexView
 from graphmem.read.entities import ReadResult
+from graphmem.read.second_thoughts import taken_back
 from graphmem.repository.reads import Reads
 
-_ONE_AT_A_TIME = frozenset({"WORKS_AT", "REPORTS_TO", "SPOUSE_OF", "PARTNER_OF"})
+_EMPLOYER, _BOSS, _PARTNER = "employer", "boss", "partner"
 _BESIDE = re.compile(r"\b(?:also|too|as well|both|second|another|side|part.time|freelanc\w+|weekends|evenings)\b", re.I)
 _CONTACT = frozenset({"email", "phone"})
 
@@ -31,37 +35,78 @@ class Doubts(NamedTuple):
         return [found.stated_attribute(period.statements[-1]) for period in self.rivals]
 
 
-def doubts(reads: Reads, found: ReadResult, relations: list[Period[Assertion]]) -> Doubts:
+def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None) -> Doubts:
+    relations, attributes = found.current_relations(), found.current_attributes()
+    result = _rivalries(reads, found, relations)
+    result.current.update(_of_a_job_that_ended(found, [*relations, *attributes]))
+    if speaker:
+        result.current.update(taken_back(reads, view, speaker, [*relations, *attributes]))
+    return result
+
+
+def _places(period: Period[Any]) -> list[tuple[EntityRef, str]]:
+    """Whose employer, boss or partner a fact that was read from text names. People seldom have two at once."""
+    fact = period.statements[0]
+    if not isinstance(fact, Assertion) or not all(statement.memory for statement in period.statements):
+        return []
+    places = {
+        "WORKS_AT": [(fact.source, _EMPLOYER)],
+        "REPORTS_TO": [(fact.source, _BOSS)],
+        "MANAGES": [(fact.target, _BOSS)] if fact.target.type == "PERSON" else [],
+        "SPOUSE_OF": [(end, _PARTNER) for end in fact.ends()],
+        "PARTNER_OF": [(end, _PARTNER) for end in fact.ends()],
+    }
+    return places.get(fact.type, [])
+
+
+def _rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]]) -> Doubts:
     """Text has given someone a second employer, boss or partner, and has not said what became of the first.
 
     The first may be over. Or these are two people of one name, if their details changed at the same point.
     """
-    read = [p for p in relations if p.statements[0].type in _ONE_AT_A_TIME and all(s.memory for s in p.statements)]
+    placed = [(place, period) for period in sorted(relations, key=_first_said) for place in _places(period)]
     pairs = [
-        (old, new)
-        for group in timeline.grouped(read, lambda p: (p.statements[0].source, p.statements[0].type))
-        for old, new in pairwise(sorted(group, key=_first_said))
+        (place[0], old, new)
+        for group in timeline.grouped(placed, lambda pair: pair[0])
+        for (place, old), (_, new) in pairwise(group)
         if _last_said(old) < _first_said(new) and not _sources(old) & _sources(new)
+        if set(old.statements[0].ends()) != set(new.statements[0].ends())
     ]
-    said = reads.spoken(sorted({id for _, new in pairs for id in _sources(new)}))
+    said = reads.spoken(sorted({id for _, _, new in pairs for id in _sources(new)}))
     result = Doubts(set(), [])
-    for old, new in pairs:
+    for person, old, new in pairs:
         texts = [said[id] for id in _sources(new) if id in said]
         if any(_BESIDE.search(one.text) for one in texts):
             continue
         result.current.add(old.statements[0].id)
-        if all(normalise(one.speaker or "") != new.statements[0].source.key for one in texts):
-            for before, after in _changed_with(found, old, new):
+        if all(normalise(one.speaker or "") != person.key for one in texts):
+            for before, after in _changed_with(found, person, old, new):
                 result.rivals.append(before)
                 result.current.update((after.statements[0].id, new.statements[0].id))
     return result
 
 
+def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]]) -> Iterator[str]:
+    """The bosses and titles that were last spoken of while someone had a job that they have since left."""
+    jobs = [fact for fact in found.answer.statements if isinstance(fact, Assertion) and fact.type == "WORKS_AT"]
+    left: dict[EntityRef, int] = {}
+    for job in jobs:
+        if job.endings and (end := timeline.first_end(job, found.reader)) and job.known_at < end.at <= found.valid_at:
+            left[job.source] = max(left.get(job.source, DAWN), min(end.at, end.known_at))
+    for period in periods if left else ():
+        fact = period.statements[0]
+        people = [person for person, place in _places(period) if place == _BOSS]
+        if isinstance(fact, AttributeStatement) and fact.key == "title" and all(s.memory for s in period.statements):
+            people = [fact.source]
+        if any(_last_said(period)[0] < left.get(person, DAWN) for person in people):
+            yield fact.id
+
+
 def _changed_with(
-    found: ReadResult, old: Period[Assertion], new: Period[Assertion]
+    found: ReadResult, person: EntityRef, old: Period[Assertion], new: Period[Assertion]
 ) -> list[tuple[Period[AttributeStatement], Period[AttributeStatement]]]:
     """The values that came with the first relation, each with the current one that came with the second."""
-    own = [p for p in found.values if p.statements[0].source == old.statements[0].source and _sources(p)]
+    own = [p for p in found.values if p.statements[0].source == person and _sources(p)]
     return [
         (before, after)
         for group in timeline.grouped(own, lambda p: p.statements[0].key)

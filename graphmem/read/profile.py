@@ -13,12 +13,12 @@ from graphmem.domain.timeline import Period
 from graphmem.domain.times import NEVER
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError
 from graphmem.handle import Handle
+from graphmem.index.index_view import IndexView
 from graphmem.index.space_index import CachedIndex
 from graphmem.read import lookup, standing
 from graphmem.read.context import Context, Fact
 from graphmem.read.doubts import doubts
 from graphmem.read.entities import ReadResult
-from graphmem.repository import changes
 from graphmem.repository.reads import Reads
 
 _MOST_OF_A_KIND = 30
@@ -47,19 +47,21 @@ _latest: WeakKeyDictionary[CachedIndex, tuple[object, Portrait]] = WeakKeyDictio
 def profile(handle: Handle, reads: Reads, entity: object, max_chars: int | None, *, show_ids: bool) -> models.Profile:
     if entity is None and handle.speaker is None:
         raise InvalidInputError("profile needs an entity, or a handle with a speaker")
-    head = changes.standing(handle.connection.read, handle.space)
+    cached = handle.cached_index()
+    head = cached.catch_up()
+    view = handle.view_on(cached, head, reads)
     id = lookup.entity_id(reads, ("PERSON", handle.speaker) if entity is None else entity)
     key = id, reads.visibility, head.epoch, head.seq
-    kept, found = _latest.get(handle.cached_index(), (None, NOBODY))
+    kept, found = _latest.get(cached, (None, NOBODY))
     if kept != key or (reads.visibility.as_of is None and found.until <= head.now):
-        found = portrait(reads, id, head.types)
-        _latest[handle.cached_index()] = key, found
+        found = portrait(reads, view, id, head.types)
+        _latest[cached] = key, found
     if found.entity is None and entity is not None:
         raise lookup.missing(entity)
     if found.entity is None:
         # The speaker may go by an alias, or have said nothing yet.
         with suppress(NotFoundError, AmbiguousNameError):
-            found = portrait(reads, lookup.entity_id(reads, handle.speaker), head.types)
+            found = portrait(reads, view, lookup.entity_id(reads, handle.speaker), head.types)
         found = found if found.entity and found.entity.type == "PERSON" else NOBODY
     context = outline(found, reads, show_ids=show_ids).text(max_chars)
     return models.Profile(entity=found.entity, facts=found.all_facts, context=context)
@@ -73,7 +75,7 @@ def heading(reads: Reads) -> str:
     return context_format.FACTS if reads.visibility.valid_at is None else context_format.FACTS_THEN
 
 
-def portrait(reads: Reads, id: str, types: tuple[str, ...]) -> Portrait:
+def portrait(reads: Reads, view: IndexView, id: str, types: tuple[str, ...]) -> Portrait:
     """`types` are the edge types that the space has used."""
     kinds = {"kinds": _KINDS, "household": list(standing.HOUSEHOLD), "allergies": list(standing.ALLERGY_KEYS)}
     answer, next_statement = reads.profile(id, types, _MOST_OF_A_KIND, kinds)
@@ -81,17 +83,17 @@ def portrait(reads: Reads, id: str, types: tuple[str, ...]) -> Portrait:
     if (known := found.known(id)) is None:
         return NOBODY
     relations, attributes = found.current_relations(), found.current_attributes()
-    doubted = doubts(reads.at(answer.as_of), found, relations)
+    doubted = doubts(reads.at(answer.as_of), view, found, id)
     own = [period for period in attributes if period.statements[0].source.id == id]
     always = standing.in_order(own, standing.always)
     always += [p for p in attributes if p.statements[0].source.id != id and standing.is_allergy(p.statements[0])]
     others = _by_turns(id, [*relations, *(p for p in own if standing.always(p.statements[0]) is None)])
     return Portrait(
         found.entity(known, models.Entity),
-        list(map(found.fact, always)),
+        [found.fact(period) for period in always if not doubted.covers(period)],
         [found.fact(period) for period in others if not doubted.covers(period)],
-        [found.fact(period) for period in others if doubted.covers(period)] + doubted.rival_facts(found),
-        min(next_statement or NEVER, _next_change(found, known)),
+        [found.fact(period) for period in (*always, *others) if doubted.covers(period)] + doubted.rival_facts(found),
+        min(next_statement or NEVER, _next_change(found, known), _next_turn(view)),
     )
 
 
@@ -109,6 +111,10 @@ def _by_turns(id: str, periods: list[Period[Any]]) -> list[Period[Any]]:
         ranked.append(((taken[kind] // 3, group, str(kind)), period))
         taken[kind] += 1
     return [period for _, period in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _next_turn(view: IndexView) -> int:
+    return int(view.known_at.min(where=view.known_at > view.reader.as_of, initial=NEVER))
 
 
 def _next_change(found: ReadResult, now: KnownEntity) -> int:

@@ -68,8 +68,8 @@ def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> I
     """Each fact with a later turn that has a word of it and a word of ending."""
     owners = [(period, term) for period in periods for term in _thing(period.statements[-1], speaker)]
     places, rows, _ = view.with_terms([term for _, term in owners])
-    since = np.array([_said(period.statements[-1]) for period, _ in owners], np.int64).reshape(-1, 2)[places]
-    later = (view.known_at[rows] > since[:, 0]) | ((view.known_at[rows] == since[:, 0]) & (view.seqs[rows] > since[:, 1]))
+    moments, seqs = np.array([_said(period.statements[-1]) for period, _ in owners], np.int64).reshape(-1, 2)[places].T
+    later = (view.known_at[rows] > moments) | ((view.known_at[rows] == moments) & (view.seqs[rows] > seqs))
     if later.any():
         turns = _latest_by(view, speaker, np.intersect1d(rows[later], _short_with(view, cues.ENDING_TERMS)))
         for i in np.flatnonzero(later & np.isin(rows, turns)).tolist():

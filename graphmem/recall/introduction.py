@@ -13,20 +13,24 @@ from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
 from graphmem.repository.recall import RecallReads
 
+_TELLING_TERMS = 4
+
 
 def introduction(
     graph: RecallReads, types: tuple[str, ...], view: IndexView, speaker: str | None, request: Request
 ) -> models.Recall:
     """The speaker's profile and their latest turns. With no speaker, "me" is the one person who has been speaking."""
     person = speaker or (None if request.speaker else personal.only_speaker(view))
-    portrait = profile.portrait(graph, person, types) if person else profile.NOBODY
+    portrait = profile.portrait(graph, view, person, types) if person else profile.NOBODY
     allowed, zone = view.allowed, graph.visibility.zone
     if person:
         _, rows, roles = view.mentioning([person])
         rows = rows[(roles == SPEAKER) & allowed[rows]]
     else:
         rows = np.flatnonzero(allowed)[: 0 if request.speaker else None]
-    ids = [view.state.ids[row] for row in personal.latest(view, rows, request.limit)]
+    # Short turns are mostly thanks and assent.
+    rows = telling if len(telling := rows[view.lengths[rows] >= _TELLING_TERMS]) >= request.limit else rows
+    ids = [view.state.ids[row] for row in view.latest(rows, request.limit)]
     records = {record.id: record for record in graph.memories(ids).memories if request.allows(record)}
     memories = [
         models.RecalledMemory(

@@ -26,6 +26,7 @@ _ADVICE = frozenset(
     )
 )
 _SHOULD = re.compile(r"\b(?:should|shall|can|could) (?:i|we)\b", re.IGNORECASE)
+_YOU_SAID = re.compile(r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made|sent)|your \w+)\b", re.IGNORECASE)
 _ALLERGY = words.terms("allergic allergy intolerant intolerance anaphylaxis")
 _LATEST = 200
 _MOST_CARED_FOR = 12
@@ -40,14 +41,13 @@ def asks_for_advice(query: str, terms: list[int]) -> bool:
     return not _ADVICE.isdisjoint(terms) or bool(_SHOULD.search(query))
 
 
-def latest(view: IndexView, rows: np.ndarray, most: int) -> list[int]:
-    found: list[int] = rows[np.lexsort((view.seqs[rows], view.known_at[rows]))][::-1][:most].tolist()
-    return found
+def asks_what_was_replied(query: str) -> bool:
+    return bool(_YOU_SAID.search(query))
 
 
 def only_speaker(view: IndexView) -> str | None:
     """The id of the one person who has been speaking, if there is just one."""
-    rows = latest(view, np.flatnonzero(view.visible), _LATEST)
+    rows = view.latest(np.flatnonzero(view.visible), _LATEST)
     speakers = {id for row in rows for id, role in view.mentioned_by(row).items() if role == SPEAKER}
     return speakers.pop() if len(speakers) == 1 else None
 
@@ -55,7 +55,7 @@ def only_speaker(view: IndexView) -> str | None:
 def cared_for(view: IndexView, speaker: str, relations: list[Period[Any]]) -> list[str]:
     """The speaker's close family, and whoever they have named when speaking of an allergy."""
     found = [standing.household_member(period.statements[0], speaker) for period in relations]
-    for row in latest(view, np.unique(view.with_terms(_ALLERGY).rows), _LATEST):
+    for row in view.latest(np.unique(view.with_terms(_ALLERGY).rows), _LATEST):
         if (mentioned := view.mentioned_by(row)).get(speaker) == SPEAKER:
             found += mentioned
     return [id for id in dict.fromkeys(found) if id and id != speaker][:_MOST_CARED_FOR]

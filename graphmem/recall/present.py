@@ -19,7 +19,6 @@ from graphmem.recall.outdated import Overtaken
 from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
 
-_CHARS_FOR_EACH_MEMORY = 600
 _MOST_ACCOMPANIED = 20
 _BEFORE_ADVICE = 5
 """How many of the facts that match best come before those that only bear on advice."""
@@ -54,7 +53,7 @@ def present(found: Found, request: Request) -> models.Recall:
         entities=_entities(found, memories, chosen),
         facts=list(every.values()),
         weak=weak,
-        context=written.text(request.max_chars, max(context.DEFAULT_CHARS, _CHARS_FOR_EACH_MEMORY * request.limit)),
+        context=written.text(request.max_chars, context.room_for(request.limit)),
     )
 
 
@@ -62,13 +61,12 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
     """Fetch, in one query, the hits' successors, the turns beside them, and the household's allergies and diets."""
     view, speaker, details = found.ranking.matches.view, found.ranking.matches.question.speaker, found.details
     records = {hit.record.id: hit.record for hit in found.hits}
-    relations = details.current_relations()
-    doubted = doubts(found.graph, details, relations)
+    doubted = doubts(found.graph, view, details, speaker.ref.id if speaker else None)
     spared = {statement.id for period in doubted.rivals for statement in period.statements}
     overtaken = outdated.overtaken(details, spared)
     beside = exchanges.around(view, (hit.row for hit in found.hits[:_MOST_ACCOMPANIED]), view.allowed)
     wanted = {id for own in overtaken.values() for id in own.by}.union(*(ids for own in beside.values() for ids in own))
-    people = personal.cared_for(view, speaker.ref.id, relations) if speaker and advice else []
+    people = personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and advice else []
     household: list[Fact] = []
     if (missing := sorted(wanted - records.keys())) or people:
         more = ReadResult(found.graph, found.graph.fetch(missing, (), people))
@@ -77,7 +75,10 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
         theirs = [period for period in more.current_attributes() if period.statements[0].source.id in people]
         restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
         household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
-    companions = {id: list(exchanges.companions(records[id], own, records)) for id, own in beside.items()}
+    with_reply = personal.asks_what_was_replied(request.query)
+    companions = {
+        id: list(exchanges.companions(records[id], own, records, with_reply=with_reply)) for id, own in beside.items()
+    }
     return _Surroundings(records, overtaken, companions, doubted, household)
 
 

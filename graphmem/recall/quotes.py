@@ -10,7 +10,7 @@ from graphmem.domain.statements import MemoryRecord
 from graphmem.read import context
 from graphmem.read.context import Quote
 from graphmem.read.presenter import text_fields
-from graphmem.recall.exchanges import CORRECTS, Companion
+from graphmem.recall.exchanges import BESIDE, CORRECTS, PRECEDES, Companion
 
 _ACCOMPANIED = 5
 """How many of the best memories get all of their companions. Every one gets its corrections."""
@@ -32,10 +32,10 @@ def quotes(
         rank, memory = ranks[copies[0].id], max(copies, key=lambda one: one.known_at)
         label, weight = context.label(memory.id) or f"#{rank + 1}", 1 / (1 + rank / 3)
         found[memory.id] = Quote(memory, label, _notes(copies, memory, corrected), _remark(memory), weight)
-        own = [one for one in companions.get(memory.id, ()) if rank < _ACCOMPANIED or one.relation == CORRECTS]
+        own = [one for one in companions.get(memory.id, ()) if one.record.id in ranks or _is_needed(one, rank)]
         ids = [memory.id, *(one.record.id for one in own)]
-        exchange = min((exchanges[id] for id in ids if id in exchanges), default=rank)
-        exchanges = dict.fromkeys(ids, exchange) | exchanges
+        joined = {rank, *(exchanges[id] for id in ids if id in exchanges)}
+        exchanges |= dict.fromkeys([*ids, *(id for id, other in exchanges.items() if other in joined)], min(joined))
         for one in own:
             if one.record.id not in ranks and one.record.id not in found:
                 turn, share = models.MemoryText(**text_fields(one.record, zone)), 1 if one.relation == CORRECTS else 0.5
@@ -46,11 +46,15 @@ def quotes(
     return [found[id] for id in order]
 
 
+def _is_needed(companion: Companion, rank: int) -> bool:
+    return companion.relation == CORRECTS or (rank < _ACCOMPANIED and companion.relation != BESIDE)
+
+
 def _content(memory: models.RecalledMemory, companions: Mapping[str, Sequence[Companion]]) -> object:
     # Two turns that say "yes" to different questions are no copies.
-    beside = tuple(one.record.text for one in companions.get(memory.id, ()) if len(memory.text) < 20)
+    asked = tuple(one.record.text for one in companions.get(memory.id, ()) if one.relation == PRECEDES)
     text = normalise(memory.text) if len(memory.text) < _COPY_CHARS else memory.text
-    return memory.title, memory.speaker, text, beside
+    return memory.title, memory.speaker, text, asked
 
 
 def _notes(copies: Sequence[models.RecalledMemory], memory: models.RecalledMemory, corrected: set[str]) -> list[str]:
