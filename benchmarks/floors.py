@@ -11,7 +11,7 @@ from timing import report, seconds, timed
 from workloads import person, relations
 
 from graphmem import Memory
-from graphmem.write.batches import chunks
+from graphmem.domain.batching import chunks
 
 PEOPLE, RELATIONS, SPACES = 100_000, 300_000, 5_000
 SEEN = "r.known_at <= datetime() AND r.scope IN ['public']"

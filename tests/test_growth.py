@@ -1,13 +1,14 @@
 """Ten times the input takes about ten times the work. Work is counted in Python calls, which no clock disturbs."""
 
 import cProfile
+import io
 import pstats
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import pytest
 
-from graphmem import Memory
+from graphmem import Database, Memory
 from graphmem.extraction import Extraction, Name
 
 ROLE = ("ROLE", "Sheriff")
@@ -80,3 +81,23 @@ def test_forgetting_a_speakers_oldest_memory_does_not_fetch_all_the_others(user)
         return on_its_own_thread(lambda: memory.forget(memory="0"))
 
     assert cost(200) < 1.5 * cost(20)
+
+
+def test_large_rows_go_in_smaller_batches(user, cypher, monkeypatch):
+    def transactions(label):
+        space = "head(COLLECT { MATCH (s:GraphmemSpace {user_id: $user}) RETURN s.id })"
+        return cypher(f"MATCH (n:{label} {{space: {space}}}) RETURN count(DISTINCT n.changed) AS n", user=user)[0]["n"]
+
+    monkeypatch.setattr("graphmem.domain.limits.BATCH_CHARS", 10_000)
+    memory, database, export = Memory(user_id=user, extractor=None), Database(), io.BytesIO()
+    large = "x" * 1000
+    memory.store_many({"text": "a note", "thread": "t", "metadata": {"blob": large}} for _ in range(30))
+    memory.add_facts({"entity": f"P{n}", "entity_type": "PERSON", "key": "blob", "value": large} for n in range(30))
+    assert (transactions("GraphmemMemory"), transactions("GraphmemEntity")) == (3, 3)
+    stored = memory.get_memories()
+    database.export(export, user_id=user)
+    database.erase(user)
+    database.restore(io.BytesIO(export.getvalue()))
+    assert transactions("GraphmemMemory") >= 3
+    assert (memory.get_memories(), database.check(user)) == (stored, [])
+    assert memory.forget(where={"thread": "t"}).memories == len(stored) == 30

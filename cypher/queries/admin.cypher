@@ -51,11 +51,10 @@ CALL () {
 WITH seq, id, r, a, b ORDER BY seq
 RETURN id, CASE WHEN id IS NULL THEN [{{statement r}}, [a.id, a.type, a.key], [b.id, b.type, b.key]] END
 
-// name: admin_erase_memories
+// name: admin_some_memories
 {{admin_all_memories m}}
 WITH m LIMIT $most
-DETACH DELETE m
-RETURN count(*)
+RETURN collect(m.id)
 
 // name: admin_erase_aliases
 {{admin_all_aliases a}}

@@ -152,6 +152,11 @@ RETURN {{statement r}}, [e.id, e.type, e.key], [other.id, other.type, other.key]
 {{changed m GraphmemMemory 0}} AND m.scope CONTAINS $scope
 RETURN m.id, m.scope ORDER BY m.seq
 
+// name: memory_sizes
+// The characters in each of these memories, in order.
+UNWIND $ids AS id
+RETURN collect(coalesce(COLLECT { {{memory m id}} RETURN size(m.text) + size(coalesce(m.metadata, '')) }[0], 0))
+
 // name: document_titles
 MATCH (m:GraphmemMemory {space: $space}) USING INDEX m:GraphmemMemory(space, document)
 WHERE m.document IS NOT NULL AND m.title IS NOT NULL

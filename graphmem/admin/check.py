@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from graphmem import progress
 from graphmem.domain import endings, identity
+from graphmem.domain.batching import chunks
 from graphmem.domain.identity import EntityRef, Space, normalise
 from graphmem.domain.name_uses import OWN, NameUse, earliest
 from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement
@@ -17,7 +18,7 @@ from graphmem.models import Problem
 from graphmem.repository import admin, edges
 from graphmem.repository.admin import LockedSpace
 from graphmem.repository.connection import Connection
-from graphmem.write import batches
+from graphmem.repository.sizes import memory_batches
 
 _BATCH = 1000
 _BROKEN = {
@@ -73,8 +74,11 @@ def _derived(connection: Connection, space: Space, repair: bool) -> Iterator[_Fa
     entities, memories = admin.held(connection, space, LockedSpace.ids)
     with progress.bar("Checking", len(entities) + len(memories)) as advance:
         # Entities go first, as that mends `subjects`, without which a memory's facts cannot be found.
-        for step, ids in ((_CheckBatch.entities, entities), (_CheckBatch.memories, memories)):
-            for batch in batches.chunks(ids, _BATCH):
+        for step, batches in (
+            (_CheckBatch.entities, chunks(entities, _BATCH)),
+            (_CheckBatch.memories, memory_batches(connection.write, space, memories, _BATCH)),
+        ):
+            for batch in batches:
                 yield from run(partial(step, ids=batch))
                 advance(len(batch))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from graphmem import embedding, workers
+from graphmem.domain.batching import chunks
 from graphmem.domain.identity import Space
 from graphmem.embedding import Embedder
 from graphmem.errors import ConflictError
@@ -11,7 +12,6 @@ from graphmem.index import features
 from graphmem.repository import admin
 from graphmem.repository.admin import LockedSpace
 from graphmem.repository.connection import Connection
-from graphmem.write import batches
 
 BATCH = 512
 _EMBEDDED_AT_A_TIME = 32
@@ -28,8 +28,8 @@ def reembed(connection: Connection, space: Space, embedder: Embedder, advance: C
     unfinished = f"{embedder.name} (unfinished)"
     after = admin.held(connection, space, partial(_begin, unfinished))
     while texts := admin.held(connection, space, partial(LockedSpace.texts, after=after, most=BATCH)):
-        chunks = batches.chunks((features.searched_text(*row[1:]) for row in texts), _EMBEDDED_AT_A_TIME)
-        embedded = workers.spread(partial(embedding.quantised, embedder), list(chunks))
+        parts = chunks((features.searched_text(*row[1:]) for row in texts), _EMBEDDED_AT_A_TIME)
+        embedded = workers.spread(partial(embedding.quantised, embedder), list(parts))
         vectors = (row for rows in embedded for row in rows)
         new = {text[0]: {"vector": vector.tobytes()} for text, vector in zip(texts, vectors, strict=True)}
         after = admin.held(connection, space, partial(_write, unfinished, after, new))

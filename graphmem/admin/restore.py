@@ -18,6 +18,7 @@ from graphmem.admin import export_format
 from graphmem.admin.export import Checksum, File
 from graphmem.admin.export_format import FORMAT, READABLE
 from graphmem.domain import inputs, times
+from graphmem.domain.batching import chunks, text_size
 from graphmem.domain.identity import Space
 from graphmem.domain.statements import Fact, MemoryRecord
 from graphmem.errors import ConflictError, InvalidInputError
@@ -25,7 +26,6 @@ from graphmem.index import features
 from graphmem.repository import admin
 from graphmem.repository.admin import LockedSpace
 from graphmem.repository.connection import Connection, Run
-from graphmem.write import batches
 
 BATCH = 1000
 _HEADER_BYTES = 1000
@@ -49,7 +49,7 @@ def restore(connection: Connection, file: File) -> list[Space]:
         with progress.bar("Restoring", total) as advance:
             for section, entries in groupby(_entries(stream, name), lambda entry: entry[0]):
                 done = 0
-                for batch in batches.chunks((item for _, item in entries if item), BATCH):
+                for batch in chunks((item for _, item in entries if item), BATCH, text_size):
                     admin.held(connection, section.space, partial(_replay, checksum, done, batch))
                     done += len(batch)
                     advance(len(batch))

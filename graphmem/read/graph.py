@@ -1,9 +1,8 @@
 """Reads that follow relations from entity to entity."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
 
 from graphmem import models
 from graphmem.domain import limits
@@ -17,27 +16,17 @@ from graphmem.repository.reads import Reads
 _IDENTITY_STRIDE = 12
 
 
-class Step(NamedTuple):
-    """How an entity was reached: in how many hops, and from where by which relation."""
-
-    hops: int
-    previous: str | None = None
-    relation: Period[Assertion] | None = None
-
-
-def steps(starts: Mapping[str, int], relations: Iterable[Period[Assertion]], depth: int) -> dict[str, Step]:
-    """The nearest way to each entity over the relations that a walk returned, from starts some hops out."""
-    beside: defaultdict[str, list[tuple[str, Period[Assertion]]]] = defaultdict(list)
+def _hops(start: str, relations: Iterable[Period[Assertion]], depth: int) -> dict[str, int]:
+    """How far each entity is from the start, over the relations that a walk returned."""
+    beside: defaultdict[str, set[str]] = defaultdict(set)
     for period in relations:
         link = period.statements[0]
-        beside[link.source.id].append((link.target.id, period))
-        beside[link.target.id].append((link.source.id, period))
-    reached = {id: Step(hops) for id, hops in starts.items()}
-    for hops in range(depth):
-        for id in [id for id, step in reached.items() if step.hops == hops]:
-            for other, period in beside[id]:
-                if other not in reached or reached[other].hops > hops + 1:
-                    reached[other] = Step(hops + 1, id, period)
+        beside[link.source.id].add(link.target.id)
+        beside[link.target.id].add(link.source.id)
+    reached, frontier = {start: 0}, {start}
+    for hops in range(1, depth + 1):
+        frontier = {other for id in frontier for other in beside[id] if other not in reached}
+        reached |= dict.fromkeys(frontier, hops)
     return reached
 
 
@@ -46,11 +35,11 @@ def neighbors(reads: Reads, entity: object, depth: int, type: str | None = None)
     found = ReadResult(reads, reads.neighborhood(id, depth, type))
     found.require(id, entity)
     relations = found.current_relations() if depth else []
-    reached = steps({id: 0}, relations, depth)
+    reached = _hops(id, relations, depth)
     known = filter(None, map(found.known, reached))
-    ordered = sorted(known, key=lambda known: (reached[known.ref.id].hops, by_name(known)))
+    ordered = sorted(known, key=lambda known: (reached[known.ref.id], by_name(known)))
     return models.Graph(
-        entities=[found.entity(known, models.Neighbor, hops=reached[known.ref.id].hops) for known in ordered],
+        entities=[found.entity(known, models.Neighbor, hops=reached[known.ref.id]) for known in ordered],
         relations=[found.relation(period) for period in relations],
     )
 

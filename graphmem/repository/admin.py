@@ -13,6 +13,7 @@ from graphmem.models import SpaceSummary
 from graphmem.repository import edges
 from graphmem.repository.connection import Connection, Rows, Run
 from graphmem.repository.queries import query
+from graphmem.repository.sizes import memory_batches
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
 
@@ -62,7 +63,10 @@ class LockedSpace:
 
     def erase_some(self, most: int) -> bool:
         """Delete a batch of nodes. Once there are none, delete the space itself and return False."""
-        for name in ("admin_erase_memories", "admin_erase_aliases", "admin_erase_entities"):
+        if ids := self._rows("admin_some_memories", most=most)[0][0]:
+            self._rows("delete_memories", ids=next(memory_batches(self.writer.run, self.writer.space, ids, most)))
+            return True
+        for name in ("admin_erase_aliases", "admin_erase_entities"):
             if self._rows(name, most=most, most_edges=4 * most)[0][0]:
                 return True
         self._rows("admin_erase_space")
@@ -136,7 +140,8 @@ def frozen(connection: Connection, space: Space) -> Iterator[tuple[SpaceProperti
 def _items(unfiltered: UnfilteredReads, rows: Iterator[Sequence[Any]]) -> Iterator[MemoryRecord | Fact]:
     while chunk := list(islice(rows, _READ_AT_A_TIME)):
         ids = [id for id, _ in chunk if id is not None]
-        memories = {memory.id: memory for memory in unfiltered.memories(ids, vectors=True).memories} if ids else {}
+        batches = memory_batches(unfiltered.run, unfiltered.space, ids, _READ_AT_A_TIME)
+        memories = {one.id: one for batch in batches for one in unfiltered.memories(batch, vectors=True).memories}
         for id, row in chunk:
             if id is not None:
                 yield memories[id]
