@@ -1,7 +1,8 @@
 """The operator's side of a database, above spaces and scopes."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from graphmem import embedding, progress, repository
 from graphmem.admin import browser, check, erase, export, reembed, restore
@@ -10,9 +11,12 @@ from graphmem.domain import inputs
 from graphmem.domain.identity import Space
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError, MigrationError, NotFoundError
+from graphmem.extraction import Choice, Schema
 from graphmem.local_neo4j import LocalServer
+from graphmem.memory import Memory
 from graphmem.models import BrowserLogin, DatabaseStatus, Problem, SpaceSummary
 from graphmem.repository import admin, migrations
+from graphmem.write import reextract
 
 
 class Database:
@@ -109,6 +113,26 @@ class Database:
             for one in found:
                 reembed.reembed(self._connection, _space(one), model, advance)
         return [one.model_copy(update={"embedder": model.name}) for one in found]
+
+    def reextract(
+        self,
+        user_id: str | None = None,
+        project: str | None = None,
+        *,
+        extractor: Choice = "configured",
+        schema: Schema | None = None,
+        linking: Literal["aliases", "strict"] | None = None,
+    ) -> list[SpaceSummary]:
+        """Read the spaces' texts again with this extractor, and return the spaces as they then are.
+
+        Each memory keeps its id, time and scope, its corrected links and given facts, and its facts stay forgotten.
+        """
+        found = self._existing(user_id, project)
+        reading = Memory(scopes="*", extractor=extractor, schema=schema, linking=linking)._handle
+        with progress.bar("Reading", sum(one.memories for one in found)) as advance:
+            for one in found:
+                reextract.reextract(replace(reading, target=self._target, space=_space(one)), advance)
+        return self.spaces(user_id, project)
 
     def _existing(self, user_id: str | None, project: str | None) -> list[SpaceSummary]:
         """The spaces, where a name that fits none is an error: a mistyped backup must not look like a good one."""

@@ -13,7 +13,7 @@ from graphmem.domain.scopes import Grant, Scope
 from graphmem.domain.times import When
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError
-from graphmem.extraction import Extractor
+from graphmem.extraction import Schema
 from graphmem.handle import Handle
 from graphmem.read import entities as entity_reads
 from graphmem.read import graph, memories, overview, profile, suggestions
@@ -48,7 +48,8 @@ class Memory:
         speaker: str | None = None,
         timezone: str | tzinfo | None = None,
         linking: Literal["aliases", "strict"] | None = None,
-        extractor: Extractor | Literal["configured"] | None = "configured",
+        extractor: extraction.Choice = "configured",
+        schema: Schema | None = None,
         embedder: Embedder | str | None = None,
         graph_retrieval: bool | None = None,
         depth: int | None = None,
@@ -60,10 +61,6 @@ class Memory:
         mode = linking or settings.text("GRAPHMEM_LINKING") or "aliases"
         if mode not in ("aliases", "strict"):
             raise InvalidInputError(f"linking must be 'aliases' or 'strict', not {mode!r}")
-        if extractor == "configured":
-            extractor = extraction.configured()
-        if isinstance(extractor, str) or not (extractor is None or hasattr(extractor, "extract")):
-            raise InvalidInputError("extractor must be None, or an object with `extract(passages)`")
         if graph_retrieval is None:
             graph_retrieval = settings.flag("GRAPHMEM_GRAPH_RETRIEVAL_ENABLED", True)
         if not isinstance(graph_retrieval, bool):
@@ -75,7 +72,7 @@ class Memory:
             origin=grant,
             as_of=None,
             strict=mode == "strict",
-            extractor=extractor,
+            extractor=extraction.chosen(extractor, schema),
             embedder=embedding.configured() if embedder is None else embedding.checked(embedder),
             depth=graph.checked_depth(settings.number("GRAPHMEM_GRAPH_TRAVERSAL_DEPTH", 2) if depth is None else depth),
             graph_retrieval=graph_retrieval,
@@ -133,6 +130,7 @@ class Memory:
         speaker: str | None = None,
         thread: str | None = None,
         entities: Sequence[EntityArgument] = (),
+        facts: Sequence[Mapping[str, Any]] = (),
         metadata: Mapping[str, Any] | None = None,
         valid_until: When | None = None,
         replace: bool = False,
@@ -141,14 +139,22 @@ class Memory:
     ) -> models.StoredMemory:
         """Keep a text, with the entities, relations and attributes that it states.
 
-        `title` names what it is about, and `entities` names mentions outright. Storing an `id` again with the
-        same content does nothing; with other content it is an error, unless `replace` swaps the two. From
+        `title` names what it is about, `entities` names mentions outright, and `facts` are rows, as for `add_facts`,
+        that the caller has read from it. Storing an `id` again with the same content does nothing; with other
+        content it is an error, unless `replace` swaps the two. From
         `valid_until` on, it and its facts are no longer recalled.
         """
         given = {"text": text, "id": id, "title": title, "speaker": self._speaker(speaker), "thread": thread}
         row = inputs.checked(
             inputs.MemoryRow,
-            {**given, "entities": entities, "metadata": metadata, "valid_until": valid_until, "replace": replace},
+            {
+                **given,
+                "entities": entities,
+                "facts": facts,
+                "metadata": metadata,
+                "valid_until": valid_until,
+                "replace": replace,
+            },
         )
         draft = draft_rows.draft(self._handle, row, *self._stamp(scope, known_at))
         return store.store(self._handle, [draft], echo=True).memory(draft.memory)
@@ -163,7 +169,7 @@ class Memory:
         """Store mappings with the keys of `store`, a batch at a time. `known_at` and `scope` are defaults."""
         stored: list[models.MemoryText] = []
         for drafts in draft_rows.drafts(self._handle, rows, scope, times.stamp(known_at, self._handle.zone)):
-            store.store(self._handle, drafts)
+            store.store_rows(self._handle, drafts, len(stored))
             stored += (models.MemoryText(**text_fields(draft.memory, self._handle.zone)) for draft in drafts)
         return stored
 

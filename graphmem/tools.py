@@ -4,7 +4,10 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import wraps
-from typing import TYPE_CHECKING, ParamSpec, cast
+from typing import TYPE_CHECKING, Any, ParamSpec, cast
+
+# Before Python 3.12, pydantic can describe only this TypedDict to a model.
+from typing_extensions import TypedDict
 
 from graphmem import models
 from graphmem.domain import context_format, identity, scopes, wording
@@ -23,6 +26,25 @@ _MOST_LINES = 30
 _MOST_RECALLED = 50
 _MOST_SUGGESTED = 5
 _RECALLED = 8
+_BLANK = (None, "", "null", False)
+
+
+class StatedFact(TypedDict, total=False):
+    """A relation or an attribute. Leave out the keys of the other."""
+
+    source: str | None
+    source_type: str | None
+    type: str | None
+    target: str | None
+    target_type: str | None
+    ended: bool | None
+    replaces: bool | None
+    entity: str | None
+    entity_type: str | None
+    key: str | None
+    value: str | int | float | bool | None
+    valid_from: str | None
+    valid_until: str | None
 
 
 def tools(memory: Callable[[], "Memory"], *, read_only: bool) -> list[Callable[..., str]]:
@@ -99,14 +121,17 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
 
 
 def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
-    def remember(text: str, speaker: str | None = None) -> str:
+    def remember(text: str, speaker: str | None = None, facts: list[StatedFact] | None = None) -> str:
         """Save something to long-term memory. The people, things and facts in it are picked out for you.
 
         Args:
             text: One or a few sentences that make sense on their own, with full names where they are known.
             speaker: The name of whoever "I" and "my" mean in the text, if that is not the user.
+            facts: What the text states, if you want to be sure of it. A relation has source, source_type, type
+                (such as works_at), target and target_type, with ended if it is over or replaces if it takes the
+                place of the one before. An attribute has entity, entity_type, key (such as home) and value.
         """
-        stored = memory().store(text, speaker=speaker)
+        stored = memory().store(text, speaker=speaker, facts=_meant(facts or []))
         return _stored("Remembered", stored)
 
     def update(id: str, text: str) -> str:
@@ -217,6 +242,16 @@ def _forgiving(tool: Callable[_P, str]) -> Callable[_P, str]:
             return ERROR + one_line(str(error))
 
     return call
+
+
+def _meant(facts: Any) -> Any:
+    """The rows without the keys that a model has filled in only because they were there."""
+    if not isinstance(facts, list) or not all(isinstance(row, dict) for row in facts):
+        return facts
+    return [
+        {name: value for name, value in row.items() if (row.get("key") if name == "value" else value) not in _BLANK}
+        for row in facts
+    ]
 
 
 def _written(memory: "Memory", name: str, type: str | None) -> str | tuple[str, str]:

@@ -173,3 +173,11 @@ def erase(dry_run: bool, yes: bool, uri: str | None, as_json: bool, **which: Any
 def reembed(uri: str | None, as_json: bool, **given: Any) -> None:
     """Embed memories again, after a change of model."""
     _listed(_database(uri).reembed(**given), as_json, "Every space already uses that model.")
+
+
+@db.command()
+@_spaces
+@_common
+def reextract(uri: str | None, as_json: bool, **given: Any) -> None:
+    """Read stored texts again with the extractor that GRAPHMEM_EXTRACTOR chooses."""
+    _listed(_database(uri).reextract(**given), as_json, "There are no spaces.")

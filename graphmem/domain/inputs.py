@@ -69,6 +69,20 @@ def _aliases(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(identity.checked_name(alias, "alias") for alias in _listed(value, "aliases")))
 
 
+def _facts(value: object) -> list["ChangeRow | AttributeRow"]:
+    """The facts that are given with a text."""
+    rows = []
+    for number, row in enumerate(_listed(value, "facts"), 1):
+        try:
+            is_attribute = isinstance(row, AttributeRow) or (_is_mapping(row) and "source" not in row)
+            rows.append(fact := checked(AttributeRow, row) if is_attribute else checked(ChangeRow, row))
+            if fact.id or fact.known_at or fact.scope:
+                raise InvalidInputError("it takes its id, known_at and scope from its memory")
+        except InvalidInputError as error:
+            raise InvalidInputError(f"fact {number}: {error}") from None
+    return rows
+
+
 def _field(check: Callable[[Any, str], Any]) -> PlainValidator:
     """A validator whose errors name the field."""
     return PlainValidator(lambda value, info: check(value, info.field_name))
@@ -100,6 +114,7 @@ class MemoryRow(Row):
     metadata: _Object | None = None
     valid_until: _Time | None = None
     entities: Annotated[tuple[Any, ...], BeforeValidator(partial(_listed, what="entities"))] = ()
+    facts: Annotated[tuple[Any, ...], BeforeValidator(_facts)] = ()
     replace: bool = False
 
 
@@ -135,6 +150,13 @@ class RelationRow(Validity):
         if alike and identity.normalise(self.source) == identity.normalise(self.target):
             raise InvalidInputError(f"{self.source!r} and {self.target!r} are already one entity")
         return self
+
+
+class ChangeRow(RelationRow):
+    """A relation that is given with a text, which may say that it is over or takes the place of others."""
+
+    ended: bool = False
+    replaces: bool = False
 
 
 class AttributeRow(Validity):

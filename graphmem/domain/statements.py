@@ -227,6 +227,11 @@ class MemoryRecord:
     forgotten: Sequence[str] = ()
     """The `gist` of each of its facts that was forgotten, so that reading the text again does not bring one back."""
 
+    @property
+    def asserts(self) -> bool:
+        """False for the turn of an assistant or a tool, whose speaker is no entity."""
+        return not self.speaker or any(mention.role == "speaker" for mention in self.mentions)
+
     def statements(self) -> list[Statement]:
         return [*self.mentions, *self.facts]
 

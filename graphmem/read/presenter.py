@@ -14,6 +14,7 @@ from graphmem.domain.statements import (
     Assertion,
     AttributeStatement,
     Dated,
+    Ending,
     Fact,
     MemoryRecord,
     RelationStatement,
@@ -132,6 +133,8 @@ class Presenter:
             self.stated_relation(fact) if isinstance(fact, RelationStatement) else self.stated_attribute(fact)
             for fact in memory.facts
             if isinstance(fact, RelationStatement | AttributeStatement) and self._sees(fact)
+            # Such an ending names none of the relations that it ends.
+            if not (isinstance(fact, Ending) and fact.is_wide)
         ]
         return models.StoredMemory(mentions=mentions, facts=facts, **text_fields(memory, self.zone))
 

@@ -1,4 +1,4 @@
-"""Pairs of entities that may be one thing. Nothing here writes a link."""
+"""Pairs of entities that may be one thing, and names that may be two people. Nothing here writes a link."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from graphmem.domain.name_uses import KnownEntity
 from graphmem.embedding import Embedder, name_vectors
 from graphmem.handle import Handle
 from graphmem.index.directory import Directory, by_name
+from graphmem.read import namesakes
 from graphmem.read.entities import ReadResult
 from graphmem.repository.reads import Reads
 
@@ -43,6 +44,10 @@ def suggestions(handle: Handle, reads: Reads, page: slice) -> list[models.Sugges
     for period in joined.current_relations():
         if period.statements[0].type == "SAME_AS":
             pairs.pop(frozenset(end.id for end in period.statements[0].ends()), None)
+    for id, details in namesakes.shared(reads):
+        if entity := view.directory.get(id):
+            reason = f"{entity.name} may be two people: texts differ on their {details}; relink one to a qualified name"
+            pairs[frozenset([id])] = entity, entity, 0.6, reason
     ranked = sorted(pairs.values(), key=lambda pair: (-pair[2], by_name(pair[0]), by_name(pair[1])))
     return [
         models.Suggestion(

@@ -46,6 +46,8 @@ class MemoryDraft:
     kept: Sequence[MentionStatement] = ()
     """The mentions that stand whatever is read, when a stored memory is read again."""
     extraction: Extraction = field(default_factory=Extraction)
+    is_read: bool = False
+    """Whether the extractor has finished with it."""
     previous: str | None = None
     """The id of the last turn that the extractor was shown."""
     denials: dict[str, str] = field(default_factory=dict)

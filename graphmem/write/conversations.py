@@ -54,9 +54,13 @@ def document_drafts(
     return drafts, surplus
 
 
-def _stored(handle: Handle, drafts: list[MemoryDraft], surplus: Iterable[str] = ()) -> list[models.StoredMemory]:
+def _stored(handle: Handle, drafts: list[MemoryDraft], surplus: list[str] | None = None) -> list[models.StoredMemory]:
+    """A document comes with its `surplus` passages, and is not stored in part when the extractor fails."""
     memories: list[models.StoredMemory] = []
     for batch in batches.chunks(drafts, _TOGETHER, lambda one: batches.text_size(one.memory)):
-        presenter = store.store(handle, batch, echo=True, surplus=[] if memories else list(surplus))
+        if surplus is None:
+            presenter = store.store_rows(handle, batch, len(memories), echo=True)
+        else:
+            presenter = store.store(handle, batch, echo=True, surplus=[] if memories else surplus)
         memories += (presenter.memory(draft.memory) for draft in batch)
     return memories

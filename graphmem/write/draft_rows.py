@@ -11,12 +11,16 @@ from graphmem.domain.statements import GENERATED, MemoryRecord, to_json
 from graphmem.errors import ConflictError, InvalidInputError
 from graphmem.handle import Handle
 from graphmem.read import lookup
-from graphmem.write import batches
+from graphmem.write import batches, given
 from graphmem.write.compose import MemoryDraft
 
 BATCH = 256
 _FIELDS = [field.name for field in fields(MemoryRecord)]
-_CONTENT = [name for name in _FIELDS if name not in ("id", "known_at", "zone", "seq", "vector", "mentions", "facts")]
+_CONTENT = [
+    name
+    for name in _FIELDS
+    if name not in ("id", "known_at", "zone", "seq", "vector", "mentions", "facts", "forgotten")
+]
 """The fields in which two memories must agree to be the same."""
 _GIVEN = [name for name in _CONTENT if name in inputs.MemoryRow.model_fields and name != "scope"]
 
@@ -27,8 +31,8 @@ def new_id() -> str:
 
 def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | None) -> MemoryDraft:
     """The memory that a row describes, in that scope, with a default for its time."""
-    given = {name: _stored_form(value, handle) for name in _GIVEN if (value := getattr(row, name)) not in (None, {})}
-    memory = MemoryRecord(id=str(row.id or new_id()), scope=scope, **given)
+    own = {name: _stored_form(value, handle) for name in _GIVEN if (value := getattr(row, name)) not in (None, {})}
+    memory = MemoryRecord(id=str(row.id or new_id()), scope=scope, **own)
     known_at, memory.zone = handle.stamp(row.known_at, known_at)
     if memory.valid_until is not None and known_at is not None and memory.valid_until <= known_at:
         raise InvalidInputError("valid_until must be later than known_at, or the memory could never be recalled")
@@ -43,6 +47,7 @@ def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | Non
         row.replace,
         isinstance(row.id, inputs.ContentId),
         asserts=bool(own_words),
+        given=given.from_rows(row.facts),
     )
 
 
@@ -52,7 +57,7 @@ def _stored_form(value: Any, handle: Handle) -> Any:
     return to_json(value) if isinstance(value, dict) else value
 
 
-def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int | None) -> Iterator[list[MemoryDraft]]:
+def drafts(handle: Handle, rows: Iterable[object], scope: object, known_at: int | None) -> Iterator[list[MemoryDraft]]:
     """A caller's rows in batches. No id comes twice in one, so that a repeat meets the first as stored."""
     default = handle.default_scope(scope)
 
@@ -62,7 +67,7 @@ def drafts(handle: Handle, given: Iterable[object], scope: object, known_at: int
             checked = checked.model_copy(update={"speaker": handle.speaker})
         return draft(handle, checked, checked.scope or default(), known_at)
 
-    for batch in batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.memory)):
+    for batch in batches.checked(rows, drafted, BATCH, lambda one: batches.text_size(one.memory)):
         run: dict[str, MemoryDraft] = {}
         for one in batch:
             if first := run.get(one.memory.id):

@@ -6,18 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 from graphmem.domain import identity, inputs, scopes, timeline, times
-from graphmem.domain.identity import normalise
 from graphmem.domain.scopes import Reader
 from graphmem.domain.statements import MemoryRecord
 from graphmem.errors import GraphmemError, InvalidInputError, ModelError
-from graphmem.extraction.combined import merged, renamed
-from graphmem.extraction.protocol import Extraction, KnownName, Name, Passage, StatedAttribute, StatedRelation, Turn
+from graphmem.extraction.combined import renamed
+from graphmem.extraction.protocol import Extraction, KnownName, Name, Passage, Turn
 from graphmem.handle import Handle
 from graphmem.index.directory import Directory
 from graphmem.index.index_view import IndexView
 from graphmem.read.presenter import Presenter
 from graphmem.repository.reads import Reads, Visibility
-from graphmem.write import linker
+from graphmem.write import given, linker
 from graphmem.write.compose import Composer, MemoryDraft
 
 _TURNS = 4
@@ -26,7 +25,10 @@ _PEOPLE = 5
 
 def extract(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     """Give each draft its extraction. Their memories must have at least provisional times."""
-    if handle.extractor is None:
+    drafts = [draft for draft in drafts if not draft.is_read]
+    for draft in drafts:
+        draft.extraction = draft.given
+    if handle.extractor is None or not drafts:
         return
     shown = _Shown(handle, drafts)
     passages = [
@@ -43,12 +45,13 @@ def extract(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     ]
     try:
         for draft, extraction in zip(drafts, handle.extractor.extract(passages), strict=True):
-            draft.extraction = _with_given(draft.given, _checked(extraction))
+            draft.extraction = given.before(draft.given, _checked(extraction))
+            draft.is_read = True
             shown.unlinked.append(draft)
     except Exception as error:
         if isinstance(error, GraphmemError) and not isinstance(error, InvalidInputError):
             raise
-        raise ModelError(f"the extractor failed, and nothing was stored: {error}") from error
+        raise ModelError(f"nothing was stored: the extractor failed: {error}") from error
 
 
 class _Shown:
@@ -107,30 +110,13 @@ def _audience(memory: MemoryRecord) -> Reader:
     return scopes.audience(memory.scope, memory.known_at)
 
 
-def _with_given(given: Extraction, found: Extraction) -> Extraction:
-    """The caller's facts, and those of the extractor that are about something else."""
-    if not given.names:
-        return found
-    taken = set(map(_subject, (*given.relations, *given.attributes)))
-    relations = [fact for fact in found.relations if _subject(fact) not in taken]
-    return merged(
-        [given, Extraction(found.names, relations, [a for a in found.attributes if _subject(a) not in taken])]
-    )
-
-
-def _subject(fact: StatedRelation | StatedAttribute) -> tuple[str, ...]:
-    if isinstance(fact, StatedAttribute):
-        return fact.key, normalise(fact.entity.words)
-    return fact.type, *(normalise(end.words) if end else "" for end in (fact.source, fact.target))
-
-
 def _checked(found: Extraction) -> Extraction:
     """The extraction in canonical form, with every end of a fact among its names."""
 
-    def name(given: Name) -> Name:
-        aliases = tuple(identity.checked_name(alias, "alias") for alias in given.aliases)
-        words, type = identity.checked_name(given.words), identity.entity_type(given.type)
-        return replace(given, words=words, type=type, aliases=aliases)
+    def name(read: Name) -> Name:
+        aliases = tuple(identity.checked_name(alias, "alias") for alias in read.aliases)
+        words, type = identity.checked_name(read.words), identity.entity_type(read.type)
+        return replace(read, words=words, type=type, aliases=aliases)
 
     if not all((one.source and one.target) or (one.ended and (one.source or one.target)) for one in found.relations):
         raise InvalidInputError("a relation needs both of its ends, or one of them if it has ended")

@@ -27,7 +27,7 @@ from graphmem.read import lookup
 from graphmem.read.presenter import Presenter
 from graphmem.repository.changes import standing
 from graphmem.repository.writes import Writer
-from graphmem.write import batches
+from graphmem.write import batches, retype
 
 BATCH = 2000
 
@@ -190,7 +190,7 @@ def _write(handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False) -
 
     # One fact is sent as one query, unless its id must first be looked up under the lock.
     alone = len(drafts) == 1 and not drafts[0].repeatable
-    return handle.write(work, standing(handle.connection.read, handle.space) if alone else None)
+    return retype.written(handle, work, standing(handle.connection.read, handle.space) if alone else None)
 
 
 def _stored_already(writer: Writer, facts: Sequence[Fact]) -> set[str]:

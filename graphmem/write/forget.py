@@ -64,6 +64,7 @@ def _erase(handle: Handle, plan: ForgetPlan, writer: Writer) -> None:
     scope_now = writer.stored(plan.facts) if plan.facts else {}
     facts = [replace(fact, scope=scope_now[fact.id]) for fact in plan.facts if fact.id in scope_now]
     changes = list(_changes(handle, writer, ForgetPlan(plan.memories, facts, plan.remainder)))
+    writer.note_forgotten(old for old, new in changes if isinstance(old, Fact) and new is None)
     revise.revise(writer, [old for old, _ in changes], [new for _, new in changes if new])
 
 

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from graphmem import embedding, workers
 from graphmem.domain.name_uses import EntityRecord
-from graphmem.domain.statements import MemoryRecord
-from graphmem.errors import ConflictError
+from graphmem.domain.statements import MemoryRecord, gist
+from graphmem.errors import ConflictError, ModelError
 from graphmem.handle import Handle
 from graphmem.index import features
 from graphmem.read.presenter import Presenter
 from graphmem.repository.changes import Head
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
-from graphmem.write import batches, retype, revise
+from graphmem.write import batches, given, retype, revise
 from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content, taken
 from graphmem.write.extract import extract
@@ -60,6 +60,26 @@ def store(
     return Presenter(handle.space, reader, entities, handle.zone)
 
 
+def store_rows(handle: Handle, drafts: Sequence[MemoryDraft], before: int, *, echo: bool = False) -> Presenter:
+    """`store`, for drafts that stand alone and follow `before` stored ones.
+
+    If the extractor fails part of the way, what it has read is stored all the same, as an LLM's work has been paid for.
+    """
+    try:
+        return store(handle, drafts, echo=echo)
+    except ModelError as error:
+        count = max((number for number, one in enumerate(drafts, 1) if one.is_read), default=0)
+        # A long turn is stored whole or not at all.
+        while 0 < count < len(drafts) and (drafts[count].memory.document or "") == drafts[count - 1].memory.document:
+            count -= 1
+        if count == len(drafts) or not before + count:
+            raise
+        if count:
+            store(handle, drafts[:count])
+        cause = str(error).removeprefix("nothing was stored: ")
+        raise ModelError(f"only the first {before + count:,} rows were stored: {cause}") from error
+
+
 def check(
     handle: Handle,
     unfiltered: UnfilteredReads,
@@ -86,7 +106,7 @@ def check(
                 raise taken(one.memory.document or one.memory.id)
         elif old.id != one.memory.id:
             raise ConflictError(f"the id {old.document!r} is a document's: choose another, or forget it first")
-        elif same_content(old, one.memory) and not _corrects(one, old):
+        elif same_content(old, one.memory) and given.is_stored(one.given, old) and not _corrects(one, old):
             one.memory = old
         elif one.replace:
             new.append(one)
@@ -119,17 +139,14 @@ def _extract_and_embed(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
             job.cancel()
 
 
-def _link(writer: Writer, composer: Composer, drafts: Sequence[MemoryDraft]) -> list[MemoryRecord]:
-    """The drafts' memories, with their times, mentions, facts and places in write order."""
-    memories: list[MemoryRecord] = []
-    for one in drafts:
-        memory = one.memory
-        memory.known_at = writer.stamp(one.known_at)
-        composer.link(one)
-        memory.facts = list(within(memory, reconciled(writer, memory, one.denials, memories)))
-        writer.number(memory, *memory.statements())
-        memories.append(memory)
-    return memories
+def linked(writer: Writer, composer: Composer, one: MemoryDraft, unstored: Sequence[MemoryRecord]) -> MemoryRecord:
+    """The draft's memory, with its time, mentions and facts. `unstored` are those before it in the same write."""
+    memory = one.memory
+    memory.known_at = writer.stamp(one.known_at)
+    composer.link(one)
+    facts = within(memory, reconciled(writer, memory, one.denials, unstored))
+    memory.facts = [fact for fact in facts if not memory.forgotten or gist(fact) not in memory.forgotten]
+    return memory
 
 
 def _commit(
@@ -145,7 +162,11 @@ def _commit(
 
     def append(mended: Sequence[EntityRecord]) -> list[MemoryRecord]:
         composer = Composer(handle, cached, mended, gone=(memory.id for memory in checked.replaced))
-        if memories := _link(writer, composer, checked.new):
+        memories: list[MemoryRecord] = []
+        for one in checked.new:
+            memories.append(linked(writer, composer, one, memories))
+            writer.number(one.memory, *one.memory.statements())
+        if memories:
             writer.changes["embedder"] = handle.embedder.name
             facts = [fact for memory in memories for fact in memory.facts]
             entities.update(writer.append([features.indexed(memory) for memory in memories], facts, echo=echo))

@@ -14,6 +14,7 @@ from graphmem.read import memories
 from graphmem.read.lookup import SpelledEntity
 from graphmem.repository.writes import Writer
 from graphmem.write import draft_rows, revise, store
+from graphmem.write.given import from_memory
 
 
 def update(handle: Handle, id: object, changes: Mapping[str, object]) -> models.StoredMemory:
@@ -22,7 +23,9 @@ def update(handle: Handle, id: object, changes: Mapping[str, object]) -> models.
     reads = handle.reads_of_all_time()
     shown = memories.by_id(reads, id)
     given = {name: value for name, value in changes.items() if value is not None}
-    kept = {name: value for name, value in shown if name in inputs.MemoryRow.model_fields and name != "id"}
+    kept = {
+        name: value for name, value in shown if name in inputs.MemoryRow.model_fields and name not in ("id", "facts")
+    }
     row = inputs.checked(inputs.MemoryRow, kept | given)
     draft = draft_rows.draft(handle, row, row.scope or "", None)
     memory = draft.memory
@@ -33,8 +36,9 @@ def update(handle: Handle, id: object, changes: Mapping[str, object]) -> models.
         handle.write(partial(_relabel, memory))
         return memories.by_id(reads, shown.id)
     (old,) = reads.memories([shown.id]).memories
-    # A speaker who is no entity is an assistant or a tool, whose words assert nothing.
-    draft.asserts &= not old.speaker or any(mention.role == "speaker" for mention in old.mentions)
+    draft.asserts &= old.asserts
+    if memory.text == old.text:
+        draft.given, memory.forgotten = from_memory(old), old.forgotten
     draft.entities = _named_outright(old, memory.text)
     draft.chosen_id = draft.replace = True
     return store.store(handle, [draft], echo=True).memory(draft.memory)
