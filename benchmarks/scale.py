@@ -5,6 +5,7 @@
 The memories are invented from the words of the file TEXT, and their vectors are random.
 """
 
+import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
@@ -12,12 +13,28 @@ from pathlib import Path
 import click
 import numpy as np
 from scratch import scratch_database
-from speed import report_client_bytes
 from timing import command_seconds, report, seconds, timed
 from workloads import Invented, person
 
 from graphmem import LocalEmbedder, Memory
 from graphmem.write.batches import chunks
+
+NEW_PROCESS = """
+import psutil, graphmem
+graphmem.Memory(project="warm-up").recall("Who met Mr. Smith?")
+graphmem.domain.name_variants.fit("Mr. Smith", "Jon Smith", "PERSON")
+before, memory = psutil.Process().memory_info().rss, graphmem.Memory()
+memory.recall("Who is John Smith?")
+print(psutil.Process().memory_info().rss - before, memory._handle.cached_index().state.nbytes)
+"""
+
+
+def report_client_bytes(memories: int) -> None:
+    """A small space partly fits in memory that loading the models freed, so its search index is also counted."""
+    Memory(project="warm-up").store("Jon Smith met Ana Ruiz.", id="1")
+    grown, held = map(int, subprocess.check_output([sys.executable, "-c", NEW_PROCESS]).split())
+    report("  client bytes a memory: growth in resident size", grown // memories)
+    report("  client bytes a memory: the search index", held // memories)
 
 
 class RandomVectors:

@@ -1,173 +1,65 @@
-"""graphmem beside Graphiti and neo4j-agent-memory: the same server version, data and embedder, in one run.
+"""graphmem beside Graphiti, neo4j-agent-memory and an earlier release, on the same data, embedder and server version.
 
-    python benchmarks/speed.py DATA
+    python benchmarks/speed.py DATA --peers PYTHON --release PYTHON
 
-DATA is the folder of sets that recall.py takes. Each system gets a new, empty server at each size. The peers
-are installed into an environment of their own, unless --peers names the Python of one that has them.
+DATA is the folder of sets that recall.py takes. `--peers` is the Python of an environment made from
+peers/requirements.txt, and `--release` that of one with another graphmem. Each system has its own server and process.
+They take turns in several rounds, so that a slow minute falls on all alike. A figure is the median of the rounds'
+medians with their range, and a ratio is worked out in each round.
 """
 
-import asyncio
-import gc
 import json
 import os
 import re
 import subprocess
 import sys
 import tempfile
-import venv
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from itertools import count
+from itertools import count, cycle, islice, pairwise
 from pathlib import Path
+from statistics import mean, median
+from typing import Any
 
 import click
 import numpy as np
-from recall import measure
+from peers.workload import content
 from scratch import scratch_database
-from timing import SETTLING, WARM_UP, command_seconds, report, seconds, timed, warm
 from workloads import Invented, Workload, real
 
-from graphmem import AsyncMemory, LocalEmbedder, LocalExtractor, Memory
-from graphmem.domain.times import parse
-from graphmem.extraction import Passage
-from graphmem.index.features import searched_text
+from graphmem import LocalEmbedder
 
-PEERS = Path(__file__).with_name("peers")
-QUERIES = 200
-NEW_PROCESS = """
-import psutil, graphmem
-graphmem.Memory(project="warm-up").recall("Who met Mr. Smith?")
-graphmem.domain.name_variants.fit("Mr. Smith", "Jon Smith", "PERSON")
-before, memory = psutil.Process().memory_info().rss, graphmem.Memory()
-memory.recall("Who is John Smith?")
-print(psutil.Process().memory_info().rss - before, memory._handle.cached_index().state.nbytes)
-"""
+CALLS, SECONDS = 100, 1.0
+"""The most of each for one system's turn at one job."""
+FACTS = 2000
+_visitors = count()
+Figures = defaultdict[str, dict[str, list[float]]]
+"""For each job and system, milliseconds in each round."""
 
 
-def report_client_bytes(memories: int) -> None:
-    """A small space partly fits in memory that loading the models freed, so its search index is also counted."""
-    Memory(project="warm-up").store("Jon Smith met Ana Ruiz.", id="1")
-    grown, held = map(int, subprocess.check_output([sys.executable, "-c", NEW_PROCESS]).split())
-    report("  client bytes a memory: growth in resident size", grown // memories)
-    report("  client bytes a memory: the search index", held // memories)
+class System:
+    def __init__(self, name: str, process: subprocess.Popen, *, ours: bool) -> None:
+        self.name, self.ours, self._process = name, ours, process
+
+    def ask(self, *request: object) -> Any:
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+        if not (answer := self._process.stdout.readline()):
+            sys.exit(f"{self.name} stopped")
+        return json.loads(answer)
 
 
-def summed_words(texts: list[str]) -> list[np.ndarray]:
-    """Stand-in vectors for invented text, which cost one run of the model for each word, not for each text."""
-    vector = cache(lambda word: LocalEmbedder().embed([word])[0])
-    return [sum(map(vector, re.findall(r"\w+", text))) for text in texts]
-
-
-class Replay:
-    """Both models' answers for some memories, worked out once, so that storing can be timed without them."""
-
-    name = LocalEmbedder().name
-
-    def __init__(self, rows: list[dict]) -> None:
-        texts = [searched_text(row["text"], row.get("title"), row.get("speaker")) for row in rows]
-        read = [row for row in rows if "entities" not in row]
-        passages = [Passage(row["text"], parse("2020"), row.get("title"), row.get("speaker")) for row in read]
-        self._vectors, self._extractions = {}, {}
-        embed = LocalEmbedder().embed if read else summed_words
-        LocalEmbedder().embed(texts[:1]), list(LocalExtractor().extract(passages[:9]))
-        self.seconds = seconds(lambda: self._vectors.update(zip(texts, embed(texts), strict=True)))
-        extracted = zip((row["text"] for row in read), LocalExtractor().extract(passages), strict=True)
-        self.seconds += seconds(lambda: self._extractions.update(extracted))
-        self.vectors = np.array([self._vectors[text] / np.linalg.norm(self._vectors[text]) for text in texts])
-        self.extractor = self if read else None
-
-    def embed(self, texts):
-        return [self._vectors[text] for text in texts]
-
-    def extract(self, passages):
-        return (self._extractions[passage.text] for passage in passages)
-
-
-def graphmem_figures(workload: Workload, replay: Replay, turns: list[dict]) -> None:
-    rows, memory = workload.memories, Memory()
-    asked = [row["question"] for row in workload.questions]
-    queries, others = asked[:QUERIES], asked[::-1]
-    bare = Memory(project="bare" if replay.extractor else "default", extractor=replay.extractor, embedder=replay)
-    report("graphmem: store_many without model time, rows a second", len(rows) / seconds(lambda: bare.store_many(rows)))
-    if replay.extractor:
-        report(
-            "  with the models, over the models' own time", seconds(lambda: memory.store_many(rows)) / replay.seconds
-        )
-    report("  recall", timed(memory.recall, queries, warm_up=others))
-    warm(memory.recall, others, SETTLING)
-    report("  recall once the server has settled", timed(memory.recall, queries))
-    if "evidence" in workload.questions[0]:
-        report("  R@5", float(np.mean([found[0] for found in measure(memory, workload.questions[:QUERIES])])))
-    report("  recall by 32 async callers, a second", len(queries) / seconds(lambda: asyncio.run(at_once(queries))))
-    report("  first recall in a new process, s", command_seconds(sys.executable, "-m", "graphmem", "recall", asked[0]))
-    report_client_bytes(len(rows))
-    notes = count()
-    report(
-        "  recall straight after a write",
-        timed(memory.recall, queries, before=lambda _: memory.store(f"Note {next(notes)}.")),
-    )
-
-    mixed = Memory(project="mixed", extractor=replay.extractor, embedder=replay)
-    scoped = (row | {"scope": "hidden" if number % 10 else "public"} for number, row in enumerate(rows))
-    report(
-        "  store_many without model time again, rows a second", len(rows) / seconds(lambda: mixed.store_many(scoped))
-    )
-    report("  recall with 90% of rows hidden", timed(Memory(project="mixed").recall, queries, warm_up=queries[:50]))
-
-    people = [("PERSON", f"Visitor {number}") for number in range(1200)]
-    writes = {
-        "relate": lambda person: memory.relate(person, "works_at", ("ORG", "Acme")),
-        "set_attribute": lambda person: memory.set_attribute(person, "employer", "Acme"),
-    }
-    for name, write in writes.items():
-        report(f"  {name}", timed(write, people[:200], warm_up=people[200:]))
-    chat = [{key: turn[key] for key in ("text", "speaker", "thread")} for turn in turns]
-    report("  store of a chat turn", timed(lambda turn: memory.store(**turn), chat[:200], warm_up=chat[200:]))
-
-
-async def at_once(queries: list[str]) -> None:
-    async def caller(own: list[str]) -> None:
-        for query in own:
-            await AsyncMemory().recall(query)
-
-    await asyncio.gather(*(caller(queries[number::32]) for number in range(32)))
-
-
-def peer_figures(python: Path, peer: str, workload: Workload, replay: Replay, folder: Path) -> None:
-    for name, rows in workload._asdict().items():
-        (folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    np.save(folder / "vectors.npy", replay.vectors)
-    files = [
-        "--memories",
-        folder / "memories",
-        "--questions",
-        folder / "questions",
-        "--vectors",
-        folder / "vectors.npy",
-    ]
-    # Graphiti takes seconds for each query of a large space.
-    queries = 20 if peer == "graphiti" and len(workload.memories) > 10_000 else QUERIES
-    command = [
-        python,
-        PEERS / "run.py",
-        peer,
-        *files,
-        "--model",
-        LocalEmbedder().fetch().parents[1],
-        "--queries",
-        str(queries),
-        *map(str, ("--warm-up", *WARM_UP, "--settling", *SETTLING)),
-    ]
-    figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    print(f"{figures.pop('peer')} {figures.pop('version')}:")
-    for name, figure in figures.items():
-        report(f"  {name}", figure)
-
-
-def installed_peers(folder: Path) -> Path:
-    venv.create(folder, with_pip=True)
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", PEERS / "requirements.txt"], check=True)
-    return python
+@contextmanager
+def started(name: str, python: Path, module: str) -> Iterator[System]:
+    ours = module == "graphmem_peer"
+    with scratch_database(migrated=False):
+        if ours:
+            subprocess.run([python, "-P", "-m", "graphmem", "db", "migrate"], check=True, capture_output=True)
+        command = [python, Path(__file__).with_name("peers") / "run.py", module, LocalEmbedder().fetch().parents[1]]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+            yield System(name, process, ours=ours)
 
 
 def workload_of(data: Path, size: int) -> Workload:
@@ -181,26 +73,107 @@ def workload_of(data: Path, size: int) -> Workload:
     return Workload(list(invented.memories()), invented.questions(1200))
 
 
+def vectors_of(rows: list[dict]) -> np.ndarray:
+    """Unit vectors. Those of invented rows are sums over their words, which costs one run of the model a word."""
+    vector = cache(lambda text: LocalEmbedder().embed([text])[0])
+    if "entities" in rows[0]:
+        found = [sum(map(vector, re.findall(r"\w+", content(row)))) for row in rows]
+    else:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            found = list(threads.map(vector, map(content, rows)))
+    return np.array(found) / np.linalg.norm(found, axis=1, keepdims=True)
+
+
+def load(systems: list[System], rows: list[dict], rounds: int, figures: Figures) -> None:
+    """Real rows go through graphmem's models, a share in each round. All other loading is off the clock."""
+    timed = [system for system in systems if system.ours and "entities" not in rows[0]]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
+        Path(folder, "memories").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        np.save(Path(folder, "vectors.npy"), vectors_of(rows))
+        list(threads.map(lambda system: system.ask("prepare", folder, not system.ours), systems))
+        list(threads.map(lambda system: system in timed or system.ask("load", 0, None), systems))
+    # The first share pays for loading the models.
+    for start, stop in pairwise(np.linspace(0, len(rows), rounds + 2, dtype=int).tolist()):
+        for system in timed:
+            seconds = system.ask("load", start, stop)
+            if start:
+                figures["store_many with the models, a row"].setdefault(system.name, []).append(
+                    seconds * 1000 / (stop - start)
+                )
+    for system in systems:
+        system.ask("replan")
+
+
+def jobs(system: System, queries: list[str]) -> dict[str, tuple[str, list[list]]]:
+    """Each job's method and calls. A peer's one search, and its one way to write, stand beside each of graphmem's."""
+    names = [f"Visitor {next(_visitors)}" for _ in range(2 * CALLS)]
+    search = "search", [[query, 10] for query in queries]
+    relate = "write", [[name, f"{name} works at Acme"] for name in names[:CALLS]]
+    if not system.ours:
+        return {"recall": search, "relate": relate}
+    return {
+        "recall": search,
+        "recall at depth 0": ("search", [[query, 10, 0] for query in queries]),
+        "relate": relate,
+        "set_attribute": ("set_attribute", [[name] for name in names[CALLS:]]),
+        f"add_facts, {FACTS:,} rows": ("add_facts", [[names[0], FACTS]]),
+    }
+
+
+def compete(systems: list[System], questions: list[dict], rounds: int, warm_up: float, figures: Figures) -> None:
+    queries = [row["question"] for row in questions]
+    for system in systems:
+        judged = [row for row in questions[:200] if "evidence" in row]
+        found = system.ask("time", "search", [[row["question"], 5] for row in judged], 30)
+        if shares := [mean(id in ids for id in row["evidence"]) for row, (_, ids) in zip(judged, found, strict=False)]:
+            print(f"  {system.name}: R@5 {100 * mean(shares):.1f} on {len(shares)} questions")
+        system.ask("time", "search", [[query, 10] for query in islice(cycle(queries), 6000)], warm_up)
+    # The first round only warms the other jobs up.
+    for number in range(rounds + 1):
+        asked = list(islice(cycle(queries), number * CALLS, (number + 1) * CALLS))
+        for system in systems[:: -1 if number % 2 else 1]:
+            for job, (method, calls) in jobs(system, asked).items():
+                times = [ms for ms, _ in system.ask("time", method, calls, SECONDS)]
+                if number:
+                    figures[job].setdefault(system.name, []).append(median(times))
+
+
+def spread(values: list[float]) -> str:
+    return f"{median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def report(figures: Figures) -> None:
+    print(f"  {'':36}{'':20}{'ms':30}times graphmem's")
+    for job, own in figures.items():
+        shared = {"recall at depth 0": "recall", "set_attribute": "relate"}.get(job, job)
+        for name, times in (figures[shared] | own).items():
+            ratios = [theirs / ours for theirs, ours in zip(times, own["graphmem"], strict=True)]
+            first = name == "graphmem"
+            print(f"  {job * first:36}{name:20}{spread(times):30}{'' if first else spread(ratios)}", flush=True)
+
+
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--size", "sizes", type=int, multiple=True, default=(500, 6000, 100_000), show_default=True)
 @click.option("--peers", type=click.Path(exists=True, path_type=Path), help="The Python of the peers' environment.")
-@click.option("--alone", is_flag=True, help="Leave the peers out.")
-def main(data: Path, sizes: tuple[int, ...], peers: Path | None, alone: bool) -> None:
-    report("graphmem --help, s", command_seconds(sys.executable, "-m", "graphmem", "--help"))
-    with tempfile.TemporaryDirectory() as name:
-        python = None if alone else peers or installed_peers(Path(name) / "peers")
+@click.option("--release", type=click.Path(exists=True, path_type=Path), help="The Python of another graphmem.")
+@click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
+@click.option("--warm-up", default=8.0, show_default=True, help="Seconds of searches while Java compiles.")
+def main(data: Path, sizes: tuple[int], peers: Path | None, release: Path | None, rounds: int, warm_up: float) -> None:
+    wanted = [
+        ("graphmem", Path(sys.executable), "graphmem_peer"),
+        ("release", release, "graphmem_peer"),
+        ("neo4j-agent-memory", peers, "agent_memory_peer"),
+        ("Graphiti", peers, "graphiti_peer"),
+    ]
+    with ExitStack() as stack:
+        systems = [stack.enter_context(started(name, python, module)) for name, python, module in wanted if python]
         for size in sizes:
-            workload = workload_of(data, size)
-            replay = Replay(workload.memories)
-            # The garbage collector would otherwise charge graphmem for passing over the benchmark's own data.
-            gc.freeze()
-            print(f"\n{len(workload.memories):,} memories")
-            with scratch_database():
-                graphmem_figures(workload, replay, real([data / "locomo-4"]).memories)
-            for peer in ("neo4j-agent-memory", "graphiti") if python else ():
-                with scratch_database(migrated=False):
-                    peer_figures(python, peer, workload, replay, Path(name))
+            workload, figures = workload_of(data, size), defaultdict(dict)
+            print(f"{len(workload.memories):,} memories", flush=True)
+            load(systems, workload.memories, rounds, figures)
+            compete(systems, workload.questions, rounds, warm_up, figures)
+            report(figures)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,9 @@ from itertools import cycle, islice
 from statistics import median, quantiles
 from typing import NamedTuple
 
-# The server compiles its hot paths as they are used. The peers get the same.
+# The server compiles its hot paths as they are used.
 WARM_UP = 1000, 10
 """The most calls, and seconds."""
-SETTLING = 6000, 30
-"""What it takes for the server's compiler to fall idle."""
 
 
 class Timing(NamedTuple):

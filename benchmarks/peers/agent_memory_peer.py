@@ -4,7 +4,6 @@ import numpy as np
 from neo4j_agent_memory import MemoryClient, MemorySettings
 from workload import Model, content
 
-DISTRIBUTION = "neo4j-agent-memory"
 BATCH = 500
 
 

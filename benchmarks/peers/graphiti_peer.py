@@ -16,7 +16,6 @@ from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMetho
 from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk
 from workload import Model, content
 
-DISTRIBUTION = "graphiti-core"
 GROUP = "benchmark"
 BATCH = 500
 QUALIFIER = re.compile(r" \([^()]*\)$")
