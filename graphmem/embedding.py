@@ -48,8 +48,7 @@ class LocalEmbedder:
         self.name = model
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        with _loading:
-            tokenizer, session, inputs = _load(self.name)
+        tokenizer, session, inputs = loaded(self.name)
         vectors = []
         for text in texts:
             *ids, closing = tokenizer.encode(text[: _MOST_TOKENS * 16]).ids
@@ -146,6 +145,12 @@ def checked(embedder: Any) -> Embedder:
 
 
 _loading = forks.module_lock()
+
+
+def loaded(model: str) -> "tuple[Any, InferenceSession, list[str]]":
+    """The tokenizer, the session and the names of the inputs of an ONNX model from huggingface.co or a folder."""
+    with _loading:
+        return _load(model)
 
 
 @cache

@@ -15,9 +15,13 @@ def text(name: str) -> str | None:
     return os.environ.get(name, "").strip() or None
 
 
+def is_flag(value: str) -> bool:
+    return value.lower() in _YES | _NO
+
+
 def flag(name: str, default: bool) -> bool:
     value = text(name)
-    if value is not None and value.lower() not in _YES | _NO:
+    if value is not None and not is_flag(value):
         raise InvalidInputError(f"{name} must be true or false, not {value!r}")
     return default if value is None else value.lower() in _YES
 

@@ -185,7 +185,8 @@ def reads():
         yield "profile", (entity,), {}
     for query in ("What do you know about me?", "Suggest a dinner"):
         yield "recall", (query,), {"speaker": "Ana Ruiz"}
-    yield "recall", ("Who am I?",), {}
+    for query in ("Who am I?", "Who is a clerk?", "Where is Ana's job and home?", "When was budget 2.1 late?"):
+        yield "recall", (query,), {}
     for entity in (PEOPLE[0], ROLE):
         yield "neighbors", (entity,), {"depth": 3}
         yield "path", (PEOPLE[2], entity), {}

@@ -7,7 +7,7 @@ from graphmem import Memory
 from graphmem.repository.queries import definitions, query
 
 LITERALS = {"inner": 2, "types": ":KNOWS|HOLDS", "longest": 5, "before": 2, "after": 2, "edges": 4}
-LITERALS["mixed"] = ":KNOWS|HOLDS|MENTIONS"
+LITERALS |= {"mixed": ":KNOWS|HOLDS|MENTIONS", "facts": ":KNOWS|HOLDS|HAS_ATTRIBUTE"}
 FRAGMENTS = {"now", "head", "reading", "answer", "seal", "take", "move_head"}
 QUERIES = [name for name, (arguments, _) in definitions().items() if not arguments and name not in FRAGMENTS]
 

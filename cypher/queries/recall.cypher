@@ -20,6 +20,11 @@ CALL (space, head) {
       {{changed m GraphmemMemory $since}} AND m.changed <= head.until
       RETURN {{memory_change m}}
     },
+    COLLECT {
+      {{changed e GraphmemEntity $since}} AND e.changed <= head.until
+      MATCH (e)-[r:HAS_ATTRIBUTE WHERE r.memory IS NULL]->()
+      RETURN [r.seq, e.id, {{micros r.known_at}}, r.scope, r.key, left(r.value, 200)]
+    },
     [i IN range(0, size(space.dropped) - 1) WHERE $since < space.dropped_at[i] <= head.until | space.dropped[i]]
   ]) AS changes
 }
@@ -85,7 +90,18 @@ RETURN COLLECT {
   [e.id, [(e)-[r{{types}}]-() WHERE r.memory IS NULL AND {{relation r}} AND {{holds r}} | {{link r e}}]]
 ], [m IN passed WHERE m:GraphmemMemory |
   [m.seq, [(m)-[r:MENTIONS]->(e) WHERE coalesce(r.role, '') <> 'speaker' AND {{visible r}} | [r.seq, e.id]]]
-]
+], COLLECT {
+  // The memories that gave the named entities a fact of one of the $kinds, such as a hobby or a pet.
+  UNWIND CASE WHEN size($kinds) > 0 THEN named END AS e
+  MATCH (e)-[r{{facts}} WHERE r.memory IS NOT NULL]-()
+  WHERE CASE
+    WHEN type(r) = 'HAS_ATTRIBUTE' THEN toLower(split(r.key, ':')[0])
+    WHEN type(r) = 'OWNS' AND endNode(r).type = 'ANIMAL' THEN 'pet'
+    ELSE toLower(type(r)) END IN $kinds AND {{visible r}}
+  WITH r ORDER BY r.seq DESC LIMIT $passed
+  {{memory m r.memory}}
+  RETURN DISTINCT m.seq
+}
 
 // name: recall_fetch
 // Some memories and the relations read from them; the relations of the $related entities; and the attributes of

@@ -84,6 +84,8 @@ CALL (nodes) {
   WITH row.edge AS edge, nodes[row.source] AS e
   CREATE (e)-[r:HAS_ATTRIBUTE]->(:GraphmemAttribute {name: left(edge.key + ': ' + edge.value, 80)})
   SET r = {{stored edge}}
+  // The search index holds the attributes that come from no memory, and hears of them through their entity.
+  FOREACH (_ IN CASE WHEN edge.memory IS NULL THEN [1] END | SET e.changed = $seq)
 }
 CALL (space, nodes) {
   UNWIND $declarations AS row

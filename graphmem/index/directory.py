@@ -9,7 +9,7 @@ from graphmem.domain import name_variants, words
 from graphmem.domain.name_uses import Basis, EntityRecord, KnownEntity, NameUse, known_entity
 from graphmem.domain.scopes import Reader, alternatives
 from graphmem.domain.statements import Statement
-from graphmem.index.name_index import SHORT, NameIndex, keys_of, part_prefix, parts_of
+from graphmem.index.name_index import SHORT, TITLED, NameIndex, keys_of, part_prefix, parts_of, titles_of
 
 
 class _GrowingRecord:
@@ -126,6 +126,15 @@ class Directory:
         found = (
             Span(first, last, self._going_by(" ".join(tokens[first : last + 1]), ids)) for (first, last), ids in runs
         )
+        return [span for span in found if span.entities]
+
+    def titles(self, tokens: Sequence[str], longest: int) -> list[Span]:
+        """Every run of these folded words that is the title of some roles."""
+        found = []
+        for (first, last), ids in self._runs(tokens, longest, TITLED).items():
+            title = " ".join(tokens[first : last + 1])
+            roles = (e for e in self.visible(ids) if e.ref.type == "ROLE" and title in titles_of(e.name))
+            found.append(Span(first, last, sorted(roles, key=by_name)))
         return [span for span in found if span.entities]
 
     def possible_parts(self, tokens: Sequence[str], longest: int, type: str) -> list[tuple[int, int]]:

@@ -16,6 +16,8 @@ _SEPARATOR = "\x1e"
 _BYTES_AN_ENTITY = 220
 """About what Python takes for an entity's id and place, and round its record."""
 _MENTIONED = Basis.MENTIONED.value
+TITLED = "!"
+"""The start of the key for a role's title."""
 SHORT = "?"
 """The start of the key for the one word of a short name."""
 
@@ -30,11 +32,19 @@ def parts_of(name: str, type: str) -> list[str]:
     return [words.phrase(anchor) for anchor in name_variants.anchors(name, type)]
 
 
+def titles_of(role: str) -> list[str]:
+    """What a role may be called for short, as "CEO of Acme" and "Acme's CEO" are "ceo"."""
+    parts = words.phrase(role).split()
+    return [" ".join(parts[:i]) for i, word in enumerate(parts) if i and word in ("of", "at", "for")] or parts[-1:]
+
+
 def keys_of(type: str, entries: Iterable[str]) -> set[int]:
     """The keys under which an entity with these name uses is filed."""
     found = []
     for basis, text in texts(entries):
         found.append(words.phrase(text))
+        if type == "ROLE":
+            found += map(TITLED.__add__, titles_of(text))
         if basis != _MENTIONED and (parts := parts_of(text, type)):
             found += map(part_prefix(type).__add__, parts)
             if len(parts) == 1 and type == "PERSON":

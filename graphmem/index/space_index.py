@@ -17,6 +17,7 @@ from graphmem.domain.identity import Space
 from graphmem.domain.times import NEVER
 from graphmem.errors import ModelError
 from graphmem.index.arrays import Column, Postings
+from graphmem.index.attribute_index import AttributeIndex
 from graphmem.index.features import TERM
 from graphmem.index.manner import manner
 from graphmem.index.name_index import NameIndex
@@ -41,6 +42,7 @@ class SpaceIndex:
         self.reached = 0
         """Where it stood when the last page was read."""
         self.names = NameIndex()
+        self.attributes = AttributeIndex()
         self.ids: list[str] = []
         self.seqs = Column(np.int64)
         self.known_at = Column(np.int64)
@@ -79,12 +81,18 @@ class SpaceIndex:
             self.known_at.extend(known_at)
             self.dropped += int(gone.sum())
             self.names.drop(found.dropped)
+            self.attributes.drop(found.dropped)
         if found.entities:
             self.names.put(found.entities)
+        if found.attributes:
+            self.attributes.add(
+                found.attributes, self.names.places.number([row[1] for row in found.attributes]).tolist()
+            )
         if found.memories:
             self._append(found.memories)
         self.seq = found.until
         self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + self.mentions.nbytes + _ID_BYTES * len(self.ids)
+        self.nbytes += self.attributes.nbytes
         self.nbytes += sum(column.values.nbytes for column in vars(self).values() if isinstance(column, Column))
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:

@@ -1,61 +1,112 @@
 """Choosing the current facts that bear on a query."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from graphmem import models
 from graphmem.domain import words
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.domain.timeline import Period
+from graphmem.recall import by_value, kinds, weights
 from graphmem.recall.fetch import Found
+from graphmem.recall.question import Question
 from graphmem.recall.request import Request
 
 _MOST_OF_THE_NAMED = 50
 _FEWEST_OTHERS = 10
+_MOST_EMBEDDED = 30
 _FAR = 99
 """The distance of a fact that no relation leads to, and that is wanted only for the memory that it came from."""
 
 
+class Chosen(NamedTuple):
+    facts: list[models.Relation | models.Attribute]
+    """Best first."""
+    answered: bool
+    """Whether they have most of what the query asks for."""
+
+
 class _Candidate(NamedTuple):
-    rank: tuple[int, int, int]
-    distance: int
-    speakers: bool
     period: Period[Any]
+    distance: int
+    covered: set[int]
+    """The terms that the query seeks and that the fact has, itself or by its kind."""
+    fit: int
+    order: tuple[int, int]
 
 
 def chosen(found: Found, memories: Container[str], request: Request) -> list[models.Relation | models.Attribute]:
-    """All of the speaker's facts, and the others that are nearest to the query's entities and words.
+    return choose(found, memories, request).facts
+
+
+def choose(found: Found, memories: Container[str], request: Request) -> Chosen:
+    """All of the speaker's facts, and the others that are nearest to the query's entities, words and meaning.
 
     `memories` are those being returned. A fact that was read only from memories that fail `where` is left out.
     """
-    view = found.ranking.matches.view
+    view, question = found.ranking.matches.view, found.ranking.matches.question
     allowed = {view.state.ids[row] for row in view.allowed.nonzero()[0].tolist()} if request.where else None
+    candidates = sorted(_candidates(found), key=lambda one: (-one.fit, one.order))
+    likeness = _likeness(question, candidates)
+    ranked = sorted(enumerate(candidates), key=lambda pair: (-pair[1].fit, pair[1].order[0], -likeness.get(pair[0], 0)))
     room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
-    facts = []
-    for _, distance, speakers, period in sorted(_candidates(found), key=lambda one: one.rank):
+    facts, covered, alike = [], set(), False
+    for place, (period, distance, own, _, _) in ranked:
         origins = [statement.memory for statement in period.statements]
+        speakers = question.speaker is not None and question.speaker.ref in period.statements[0].ends()
         bears = distance < _FAR or any(origin in memories for origin in origins)
         passes = allowed is None or any(origin is None or origin in allowed for origin in origins)
         if speakers or (bears and passes and room[distance == 0]):
             room[distance == 0] -= not speakers
             facts.append(found.details.fact(period))
-    return facts
+            covered |= own if distance < _FAR else set()
+            alike |= likeness.get(place, 0) >= weights.FACT_ANSWERS
+    if not question.sought:
+        return Chosen(facts, bool(facts))
+    return Chosen(facts, alike or 2 * len(covered) > len(question.sought))
 
 
 def _candidates(found: Found) -> Iterator[_Candidate]:
+    """Of facts that fit equally, the latest of each kind come first, so that one kind cannot fill the room."""
     question, details = found.ranking.matches.question, found.details
-    distances, terms = found.ranking.reached.related | dict.fromkeys(question.asked, 0), set(question.terms)
+    distances = found.ranking.reached.related | dict.fromkeys(question.asked, 0)
     periods: list[Period[Any]] = [*details.current_relations(), *details.current_attributes()]
-    for period in periods:
+    met: Counter[tuple[str, int]] = Counter()
+    for period in sorted(periods, key=lambda one: (-one.statements[-1].known_at, -one.statements[-1].seq)):
         fact = period.statements[-1]
-        ends = fact.ends()
-        distance = min([distances.get(end.id, _FAR) for end in ends])
-        overlap = len(terms.intersection(words.terms(_wording(fact))))
-        speakers = question.speaker is not None and question.speaker.ref in ends
-        yield _Candidate((distance - overlap, -fact.known_at, -fact.seq), distance, speakers, period)
+        ends = [distances.get(end.id, _FAR) for end in fact.ends()]
+        distance, kind = min(ends), kinds.kind_of(fact)
+        held = distance and isinstance(fact, AttributeStatement) and fact.source.id in found.holders
+        if held and by_value.matches(question, fact):
+            distance = 1
+        terms = _terms(_wording(fact))
+        covered = question.sought & (terms | kinds.ASKING.get(kind, frozenset()))
+        # A fact between two of the named entities is what is asked about.
+        fit = len(covered) + (kind in question.kinds and not covered) + (ends == [0, 0] and bool(question.named[1:]))
+        met[kind, distance] += 1
+        yield _Candidate(period, distance, covered, fit, (distance, met[kind, distance]))
+
+
+def _likeness(question: Question, candidates: list[_Candidate]) -> dict[int, float]:
+    """By place, the cosines of the first attributes that fit in part, as a liking for figs fits "fruit they like"."""
+    partial = {
+        place: _wording(one.period.statements[-1])
+        for place, one in enumerate(candidates[:_MOST_EMBEDDED])
+        if one.fit and one.covered != question.sought and isinstance(one.period.statements[-1], AttributeStatement)
+    }
+    if not (partial and question.meaning.is_cheap):
+        return {}
+    return dict(zip(partial, question.meaning.of(list(partial.values())).tolist(), strict=True))
 
 
 def _wording(fact: Assertion | AttributeStatement) -> str:
     if isinstance(fact, AttributeStatement):
-        return f"{fact.key} {fact.value[:200]}"
+        return f"{fact.key.replace(':', ' ')} {'' if fact.value in ('true', 'false') else fact.value[:200]}"
     return f"{fact.type} {fact.source.key} {fact.target.key}"
+
+
+@lru_cache(maxsize=4096)
+def _terms(wording: str) -> frozenset[int]:
+    return frozenset(words.terms(wording))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from graphmem.domain.statements import MemoryRecord
 from graphmem.read.entities import ReadResult
+from graphmem.recall import by_value
 from graphmem.recall.rank import Ranking
 from graphmem.recall.request import Request
 from graphmem.repository.recall import RecallReads
@@ -26,13 +27,17 @@ class Found(NamedTuple):
     """Best first."""
     details: ReadResult
     """The facts of those memories, of the speaker and the named entities, and of their neighbours."""
+    holders: list[str]
+    """The other entities that were given an attribute with the query's words."""
     weak: bool = False
 
 
 def fetch(graph: RecallReads, ranking: Ranking, request: Request) -> Found:
     ids, asked, reached = ranking.matches.view.state.ids, ranking.matches.question.asked, ranking.reached
     rows = {ids[row]: row for row in ranking.scores}
-    answer = graph.fetch(list(rows), asked + reached.passed, asked + list(reached.related)[:_MOST_DESCRIBED])
+    holders = by_value.holders(ranking.matches.question, ranking.matches.view)
+    described = asked + list(reached.related)[:_MOST_DESCRIBED] + holders
+    answer = graph.fetch(list(rows), asked + reached.passed, described)
     records = {record.id: record for record in answer.memories if request.allows(record)}
     hits = [Hit(row, ranking.scores[row], records[id]) for id, row in rows.items() if id in records]
-    return Found(graph, ranking, hits, ReadResult(graph, answer))
+    return Found(graph, ranking, hits, ReadResult(graph, answer), holders)

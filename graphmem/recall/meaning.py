@@ -6,29 +6,29 @@ from numpy.typing import NDArray
 from graphmem import embedding, workers
 from graphmem.index.index_view import IndexView, Scores
 from graphmem.recall import weights
-from graphmem.recall.question import Question
 
 
 class Meaning:
     """Making one starts embedding the query, on a thread that leaves the interpreter to the first stages."""
 
     def __init__(self, embedder: embedding.Embedder, query: str) -> None:
-        self._embedder = embedder
+        self.embedder = embedder
+        self.is_cheap = isinstance(embedder, embedding.LocalEmbedder)
+        """Whether more texts may be embedded, which is worth a millisecond each but not a request to a server."""
         self._vector = workers.started(embedding.quantised, embedder, [query])
 
-    def cosines(self, view: IndexView, question: Question) -> Scores:
-        """Each row's likeness to the query."""
+    def cosines(self, view: IndexView, impersonal: str | None) -> Scores:
+        """Each row's likeness to the query, which `impersonal` gives without the speakers that it names."""
         # A turn is embedded with its speaker's name, so a query with that name resembles all that they ever said.
-        # Embedding it again without is worth a millisecond, but not a second request to a server.
-        if question.impersonal and isinstance(self._embedder, embedding.LocalEmbedder):
-            without = _unit(embedding.quantised(self._embedder, [question.impersonal]))
+        if impersonal and self.is_cheap:
+            without = _unit(embedding.quantised(self.embedder, [impersonal]))
             mixed = without + weights.AS_ASKED * _unit(self._vector.result())
             return view.cosines(np.rint(mixed / np.abs(mixed).max() * 127).astype(np.int8)[0])
         return view.cosines(self._vector.result()[0])
 
     def of(self, texts: list[str]) -> Scores:
         """The likeness of some other texts to the query."""
-        result: Scores = embedding.name_vectors(self._embedder, texts) @ _unit(self._vector.result())[0]
+        result: Scores = embedding.name_vectors(self.embedder, texts) @ _unit(self._vector.result())[0]
         return result
 
 

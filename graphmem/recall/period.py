@@ -38,6 +38,8 @@ class Asked(NamedTuple):
     """Whether it asks what is to come, so that when a memory was said counts for nothing."""
     terms: frozenset[int]
     """The terms of words such as "yesterday", which mean another day in each memory and so must not be matched."""
+    dating: frozenset[int]
+    """The terms of all of its dates."""
     alone: bool
     """Whether the query asks about nothing but the period."""
 
@@ -52,9 +54,9 @@ def asked(query: str, view: IndexView, zone: tzinfo) -> Asked | None:
             found, ahead, periods = _loosely(query, now)
         if periods:
             relative = (date.words for date in found if not dates.is_named(date.words))
-            dated = _GENERAL.union(*(words.terms(f"{date.preposition} {date.words}") for date in found))
+            dating = frozenset(term for date in found for term in words.terms(f"{date.preposition} {date.words}"))
             terms = frozenset(term for text in relative for term in words.terms(text))
-            return Asked(periods, bool(ahead), terms, dated.issuperset(words.terms(query)))
+            return Asked(periods, bool(ahead), terms, dating, (_GENERAL | dating).issuperset(words.terms(query)))
     return None
 
 

@@ -1,5 +1,6 @@
 """Reading a query: the entities that it names, and the period that it asks about."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from itertools import islice
@@ -11,12 +12,13 @@ import numpy as np
 from graphmem.domain import name_variants, words
 from graphmem.domain.identity import normalise
 from graphmem.domain.name_uses import KnownEntity
-from graphmem.embedding import DEFAULT_MODEL, Embedder, name_vectors
+from graphmem.embedding import DEFAULT_MODEL, name_vectors
 from graphmem.index.directory import by_name, is_provisional
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView
 from graphmem.index.name_index import parts_of
-from graphmem.recall import period, weights, wording
+from graphmem.recall import kinds, period, weights, wording
+from graphmem.recall.meaning import Meaning
 
 _LONGEST_NAME = 14
 _LONGEST_PART = {"PERSON": 2, "ORG": 4}
@@ -27,6 +29,9 @@ _MOST_RESPELLED = 3
 _MOST_EMBEDDED = 1000
 _FEW_MEMORIES = 100
 _SAME_MEANING = 0.7
+_MOST_EXACT = 8
+_LONGEST_TITLE = 5
+_JOINED = re.compile(r"\b(?:v(?=\d))?([^\W_]+(?:[-._/:][^\W_]+)+)")
 _END_OF_LATIN = "\u0250"
 _FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
 
@@ -41,10 +46,10 @@ class Named(NamedTuple):
 
 
 class Question:
-    def __init__(self, text: str, view: IndexView, embedder: Embedder, speaker: str | None, zone: tzinfo) -> None:
+    def __init__(self, text: str, view: IndexView, meaning: Meaning, speaker: str | None, zone: tzinfo) -> None:
         self._view = view
         self._directory = view.directory
-        self._embedder = embedder
+        self.meaning = meaning
         self._text, self._places = text, words.spans(text)
         self._written = [text[start:end] for start, end in self._places]
         self._tokens = [words.fold(word) for word in self._written]
@@ -59,7 +64,7 @@ class Question:
         """How many visible memories have each term."""
         self._holding: dict[int, int] = dict(zip(self.terms, self.holding.tolist(), strict=True))
         latin = sum(word[0] < _END_OF_LATIN for word in self._tokens)
-        self.understood = embedder.name != DEFAULT_MODEL or 2 * latin >= len(self._tokens)
+        self.understood = meaning.embedder.name != DEFAULT_MODEL or 2 * latin >= len(self._tokens)
         """Whether cosines mean anything. To the default embedder, any two texts in another script are alike."""
         self.speaker = self._person(speaker) if speaker else None
         self.named = self._names()
@@ -72,9 +77,15 @@ class Question:
         """The query with a pronoun for each speaker that it names."""
         # In a turn's text, a speaker's name is mostly the other one addressing them.
         unsought = self._terms_of(speakers)
-        counted = [0 if term in unsought else weights.FRAMING if term in wording.FRAMING else 1 for term in self.terms]
+        framing = wording.FRAMING.union(self.period.dating if self.period else ())
+        self.sought = set(self.terms) - self.name_terms - framing
+        """The terms that say what is wanted, and not of whom or when."""
+        counted = [0 if term in unsought else weights.FRAMING if term in framing else 1 for term in self.terms]
         self.importance = (np.log1p((view.count - self.holding + 0.5) / (self.holding + 0.5)) * counted).astype("f4")
         """How much each term says about which memory is wanted."""
+        self.kinds = kinds.asked_about(self.sought, self.normalised)
+        self.exact = [token for token in _JOINED.findall(text) if any(map(str.isdigit, token))][:_MOST_EXACT]
+        """Versions, addresses and the like, whose parts mean nothing in another order."""
 
     def _terms_of(self, names: Sequence[Named]) -> set[int]:
         return {words.term(token) for named in names for token in self._tokens[named.first : named.last + 1]}
@@ -100,6 +111,7 @@ class Question:
     def _names(self) -> list[Named]:
         found = list(self._spelled())
         found += self._shortened([range(named.first, named.last + 1) for named in found])
+        found += self._titled()
         # Longer names win; a name inside another is only part of it.
         spans: list[Named] = []
         taken: dict[int, tuple[int, int]] = {}
@@ -126,6 +138,16 @@ class Question:
             for entity in exact or entities:
                 if certainty := self._namelike(first, last, entity):
                     yield Named(entity, certainty, first, last)
+
+    def _titled(self) -> Iterator[Named]:
+        """The roles that a title such as "CEO" stands for: those with the most of the query's other words."""
+        for first, last, roles in self._directory.titles(self._tokens, _LONGEST_TITLE):
+            shared = [len(set(self.terms).intersection(words.terms(role.name))) for role in roles]
+            most = max(shared)
+            best = [role for role, count in zip(roles, shared, strict=True) if count == most][:_MOST_FITS]
+            for role in best:
+                if certainty := self._namelike(first, last, role):
+                    yield Named(role, 0.9 * certainty / len(best), first, last)
 
     def _namelike(self, first: int, last: int, entity: KnownEntity) -> float:
         """Whether words that spell a name are being used as one: "will" and "the film" seldom are."""
@@ -226,7 +248,7 @@ class Question:
         if 0 < len(entities) <= _MOST_EMBEDDED:
             entities.sort(key=by_name)
             name = " ".join(self._written[first : last + 1])
-            vectors = name_vectors(self._embedder, [name, *(entity.name for entity in entities)])
+            vectors = name_vectors(self.meaning.embedder, [name, *(entity.name for entity in entities)])
             likeness = vectors[1:] @ vectors[0]
             if likeness.max() >= _SAME_MEANING:
                 yield Named(entities[int(likeness.argmax())], 0.6, first, last)

@@ -38,7 +38,13 @@ def rank(matches: Matches, reached: Reached, request: Request) -> Ranking:
         scores[rows[~found[rows]]] = 0
         np.maximum.at(scores, rows, offered)
         found[rows] = True
-    best = _best(matches.view, found & matches.view.allowed, scores, request.limit)
+    if reached.sources:
+        sources = np.isin(matches.view.seqs, reached.sources)
+        scores[sources] += weights.GAVE_A_FACT
+        found |= sources & (matches.dated is None)
+    # Where the texts can change the order, more are fetched than are wanted.
+    spare = weights.REREAD if request.limit and (request.rerank or matches.question.exact) else 0
+    best = _best(matches.view, found & matches.view.allowed, scores, max(request.limit, spare))
     return Ranking(matches, reached, best, through)
 
 

@@ -16,6 +16,8 @@ class Request(NamedTuple):
     where: Where
     max_chars: int | None
     show_ids: bool = False
+    rerank: str | None = None
+    """The cross-encoder's name or folder."""
 
     def allows(self, memory: MemoryRecord) -> bool:
         """Whether a memory passes `where`. The search index can let one through by chance."""

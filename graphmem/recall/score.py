@@ -1,10 +1,9 @@
 """How well each memory matches a query by itself: by words, meaning, names, date and place in a thread."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
+from graphmem import workers
 from graphmem.index.features import SPEAKER, TITLE
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
 from graphmem.recall import period, turns, weights
@@ -18,12 +17,10 @@ def rarity(memories: NDArray[np.intp]) -> Scores:
 
 
 class Matches:
-    """`scores` has a figure for every row, but only the rows in `found` match. `top` is the best of those.
+    """`scores` has a figure for every row, but only the rows in `found` match. `top` is the best of those."""
 
-    `cosines` gives each row's likeness to the query. It is called late, as it may still be being worked out.
-    """
-
-    def __init__(self, view: IndexView, question: Question, cosines: Callable[[], Scores], reads: Reads) -> None:
+    def __init__(self, view: IndexView, question: Question, reads: Reads) -> None:
+        cosines = workers.started(question.meaning.cosines, view, question.impersonal)
         self.view = view
         self.question = question
         self.found = np.zeros(view.size, bool)
@@ -37,7 +34,7 @@ class Matches:
         self._gains *= scale
         self.found[self._rows] = True
 
-        self.meaning: Scores = np.maximum(cosines(), 0)
+        self.meaning: Scores = np.maximum(cosines.result(), 0)
         if question.understood and not (question.named and question.name_terms.issuperset(question.terms)):
             least = weights.SIMILAR_BESIDE_A_NAME if question.named else weights.SIMILAR
             self.found |= (self.meaning >= least) & view.visible

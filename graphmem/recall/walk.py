@@ -36,6 +36,8 @@ class Reached(NamedTuple):
     """Those that relations alone lead to from the named ones, and how far each is."""
     passed: list[str]
     """Those of the related ones whose own relations were followed."""
+    sources: list[int]
+    """The memories, by their places in write order, that gave the named ones a fact of a kind that is asked for."""
 
 
 def walk(graph: RecallReads, matches: Matches, request: Request) -> Reached:
@@ -44,9 +46,9 @@ def walk(graph: RecallReads, matches: Matches, request: Request) -> Reached:
     width = max(_FEWEST_STARTS, request.limit // 2)
     starts = view.best(matches.found, matches.scores, width).tolist() if request.depth else []
     if not (request.depth and (named or starts)):
-        return Reached(named, {}, [])
+        return Reached(named, {}, [], [])
     hubs = {view.state.ids[row]: _hub(len(view.mentioned_by(row))) for row in starts}
-    walked = graph.walk(list(named), hubs, request.depth, weights.HUB)
+    walked = graph.walk(list(named), hubs, request.depth, weights.HUB, matches.question.kinds)
 
     related, arrivals = dict(named), dict(named)
     bridges = dict(walked.memories)
@@ -56,7 +58,7 @@ def walk(graph: RecallReads, matches: Matches, request: Request) -> Reached:
         _arrive(arrivals, _along(walked.entities | walked.related, arrivals, hops))
         _arrive(arrivals, _from(first, matches) if hops == 1 else _across(bridges, walked, arrivals, hops))
     distances = {id: arrival.hops for id, arrival in related.items() if arrival.hops}
-    return Reached(arrivals, distances, [id for id in distances if id in walked.related])
+    return Reached(arrivals, distances, [id for id in distances if id in walked.related], walked.sources)
 
 
 def _hub(names: int) -> int:

@@ -72,6 +72,27 @@ FURTHER = 0.55
 ACROSS = 0.4
 """The same after a memory that the walk did not start from."""
 
+GAVE_A_FACT = 0.5
+"""For a memory that gave a named entity a fact of the kind that is asked for."""
+
+REREAD = 30
+"""How many memories are fetched when their texts can change the order."""
+EXACT = 1.5
+"""For having a token such as 2.10.1 just as the query has it."""
+BEST_SENTENCE = 1.8
+"""Times the amount by which a long turn's matching sentence is closer in meaning than the whole turn."""
+RERANKER = 0.08
+"""Times the cross-encoder's score, which runs from about -11 to 11."""
+
+ANSWERING = 1.0
+"""A recall is weak unless some memory's share of the query's words, plus MEANING times its cosine, is this much."""
+NAME_ALONE = 0.25
+"""How much more that takes when the query names an entity, since the name alone raises the cosine."""
+ANSWERS_BY_WORDS = 0.2
+"""The share of the words that it takes when the embedder cannot read the query."""
+FACT_ANSWERS = 0.4
+"""The cosine from which an attribute of the kind that is asked for answers."""
+
 HUB = 40
 """An entity with more memories or relations than this is reached, but not walked through."""
 FAN_OUT = 360

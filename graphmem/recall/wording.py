@@ -21,7 +21,8 @@ FORMS = {term: forms for group in _ALIKE.split(",") for forms in [list(dict.from
 FRAMING = frozenset(
     terms(
         """kind type sort many much often long likely mention say said tell told discuss talk according describe
-        conversation chat previous remind remember wondering please total different"""
+        conversation chat previous remind remember wondering please total different know anything everything
+        information details"""
     )
 )
 """Words that belong to the asking, and that the answer need not have."""
@@ -38,3 +39,5 @@ FOR_THE_ASSISTANTS_WORDS = re.compile(
     r"\byou (?:\w+ )?(?:said|told|gave|\w{3,}ed|wrote|made|sent)\b|\b(?:did|have|had) you\b|\byour\b"
     r"|\b(?:previous|last|earlier) (?:chat|conversation)|\bassistant\b"
 )
+WHERE_IS = re.compile(r"\bwhere(?: is|'s| are)\b")
+FOR_WHOEVER = re.compile(r"\b(?:who|whose|which|anyone|anybody|everyone)\b")

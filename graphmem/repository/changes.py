@@ -45,6 +45,7 @@ class Changes(NamedTuple):
     until: int
     entities: list[list[Any]]
     memories: list[list[Any]]
+    attributes: list[list[Any]]
     dropped: list[int]
     whole: bool
     """False if a write was being committed meanwhile, so that rows may be missing."""
@@ -66,11 +67,13 @@ def changes(run: Run, space: Space, since: int) -> Changes:
     found, changed, seq_afterwards = rows[0] if rows else (None, None, 0)
     head = Head.of(found) if found else Head()
     if not found or not changed:
-        return Changes(head, head.seq, [], [], [], whole=True)
-    entities, memories, dropped = changed
+        return Changes(head, head.seq, [], [], [], [], whole=True)
+    entities, memories, attributes, dropped = changed
+    # An edge that is deleted while it is being read comes back empty.
+    attributes = [row for row in attributes if None not in row]
     if found["until"] < head.seq:
-        return Changes(head, found["until"], entities, memories, dropped or [], whole=True)
+        return Changes(head, found["until"], entities, memories, attributes, dropped or [], whole=True)
     # A commit reaches Neo4j's indexes after its nodes, so the counter can be ahead of what a seek finds.
     latest = sum(row[0] is not None and row[0] > found["previous"] for row in entities + memories)
     whole = seq_afterwards == head.seq and latest == found["stamped"]
-    return Changes(head, head.seq, entities, memories, dropped or [], whole)
+    return Changes(head, head.seq, entities, memories, attributes, dropped or [], whole)

@@ -30,6 +30,8 @@ class Walked(NamedTuple):
     """Those that it passed in any other way, with their relations that were not read from text."""
     memories: dict[int, list[str]]
     """The memories, by their places in write order, with the entities that they mention."""
+    sources: list[int]
+    """The memories that gave a starting entity a fact of a kind that was asked for."""
 
 
 class RecallReads(Reads):
@@ -39,17 +41,20 @@ class RecallReads(Reads):
         super().__init__(reads._run, reads.space, reads.visibility)
         self._relations = edges.relation_pattern(types)
 
-    def walk(self, entities: Sequence[str], memories: Mapping[str, int], depth: int, hub: int) -> Walked:
+    def walk(
+        self, entities: Sequence[str], memories: Mapping[str, int], depth: int, hub: int, kinds: Sequence[str]
+    ) -> Walked:
         """Go `depth` hops from entities and memories. Each memory comes with its own limit in place of `hub`."""
-        mixed = self._relations and f"{self._relations}|MENTIONS"
-        text = query("recall_walk", types=self._relations, mixed=mixed, inner=depth - 1, edges=2 * (depth - 1))
+        mixed, facts = (self._relations and f"{self._relations}|{own}" for own in ("MENTIONS", "HAS_ATTRIBUTE"))
+        text = query(
+            "recall_walk", types=self._relations, mixed=mixed, facts=facts, inner=depth - 1, edges=2 * depth - 2
+        )
         starts = [{"id": id, "hub": most} for id, most in memories.items()]
         limits = {"hub": hub, "most": _MOST_OF_A_TYPE, "passed": len(starts) + _MOST_PASSED}
-        rows = self._rows(text, entities=entities, memories=starts, **limits)
-        related, passed, mentions = rows[0] if rows else ([], [], [])
-        return Walked(
-            _links(related), _links(passed), {seq: [id for _, id in sorted(own)] for seq, own in sorted(mentions)}
-        )
+        rows = self._rows(text, entities=entities, memories=starts, kinds=kinds, **limits)
+        related, passed, mentions, sources = rows[0] if rows else ([], [], [], [])
+        mentioned = {seq: [id for _, id in sorted(own)] for seq, own in sorted(mentions)}
+        return Walked(_links(related), _links(passed), mentioned, sources)
 
     def fetch(self, memories: Sequence[str], related: Sequence[str] = (), described: Sequence[str] = ()) -> Answer:
         """Memories with their facts, the relations of some entities, and the attributes of some."""

@@ -8,7 +8,16 @@ from typing import Any, TypeVar
 from graphmem.domain import endings, limits
 from graphmem.domain.identity import RELATION_TYPES, Space
 from graphmem.domain.name_uses import EntityRecord, NameUse
-from graphmem.domain.statements import Assertion, Ending, Fact, MemoryRecord, RelationStatement, Statement, gist
+from graphmem.domain.statements import (
+    Assertion,
+    AttributeStatement,
+    Ending,
+    Fact,
+    MemoryRecord,
+    RelationStatement,
+    Statement,
+    gist,
+)
 from graphmem.errors import ConflictError
 from graphmem.repository import edges
 from graphmem.repository.changes import Changes, Head
@@ -92,7 +101,8 @@ class Writer(UnfilteredReads):
             epoch = self.changes.get("epoch", self.head.epoch)
             head = self.head._replace(seq=self.seq, epoch=epoch, now=self._clock, embedder=embedder)
             changed = [row for row in touched if row[0] == self.seq]
-            self._echo = Changes(head, self.seq, changed, memories, [], whole=True)
+            given = [[a.seq, a.source.id, a.known_at, a.scope, a.key, a.value] for a in _given_attributes(facts)]
+            self._echo = Changes(head, self.seq, changed, memories, given, [], whole=True)
         return {row[2]: edges.record(row[2:]) for row in touched}
 
     def echo(self) -> Changes | None:
@@ -119,7 +129,7 @@ class Writer(UnfilteredReads):
             self._deleted_types.update(edges.edge_type(fact.type) for fact in facts if isinstance(fact, Assertion))
         if memories:
             self._rows("delete_memories", ids=[memory.id for memory in memories])
-        self._drop(memory.seq for memory in memories)
+        self._drop(item.seq for item in (*memories, *_given_attributes(facts)))
 
     def note_forgotten(self, facts: Iterable[Fact]) -> None:
         """Record on their memories that these facts are not to be read from them again."""
@@ -154,6 +164,11 @@ class Writer(UnfilteredReads):
         self.seq = max(self.seq, self.head.seq + 1)
         head = self.changes | {"seq": self.seq, "previous": self.head.seq}
         return self._rows(name, head=head, seq=self.seq, previous=self.head.seq, **parameters)
+
+
+def _given_attributes(facts: Iterable[Fact]) -> list[AttributeStatement]:
+    """The facts that the search index holds."""
+    return [fact for fact in facts if isinstance(fact, AttributeStatement) and fact.memory is None]
 
 
 def locked(connection: Connection, space: Space, work: Callable[[Writer], _T], *, restoring: bool = False) -> _T:

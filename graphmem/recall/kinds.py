@@ -1,0 +1,62 @@
+"""The kinds of fact that a query asks about, as "hobbies" asks about `does:` and "boss" about REPORTS_TO."""
+
+from graphmem.domain import words
+from graphmem.domain.statements import Assertion, AttributeStatement
+from graphmem.recall import wording
+
+PET = "pet"
+"""The kind of an OWNS that leads to an animal. Any other kind is a relation's type or a key's start, in lower case."""
+
+_FAMILY = "family relative"
+_WORK = "job work employ employer career"
+_ASKED_BY = {
+    "does": "hobby pastime activity sport interest exercise fun leisure habit routine",
+    "likes": "like love enjoy favourite favorite prefer preference fan dislike hate taste interest hobby",
+    "has": "pet own possession belongings",
+    PET: "pet animal dog cat",
+    "owns": "own possession belongings",
+    "works_at": f"{_WORK} company firm workplace",
+    "title": f"{_WORK} occupation profession role position",
+    "holds": "role position office",
+    "reports_to": "boss manager supervisor report",
+    "manages": "boss manager supervisor report team",
+    "founded": "founder business company",
+    "studied_at": "study school college university education degree graduate",
+    "member_of": "member club team group band join",
+    "home": "live home address reside move",
+    "located_in": "locate location based headquarters",
+    "origin": "origin hometown nationality grew",
+    "birthplace": "born hometown",
+    "birthday": "born birth",
+    "age": "old",
+    "phone": "mobile telephone contact",
+    "email": "mail contact",
+    "spouse_of": f"{_FAMILY} spouse husband wife marry partner",
+    "partner_of": "partner boyfriend girlfriend fiance fiancee dating",
+    "parent_of": f"{_FAMILY} parent mother mum mom father dad child children kid son daughter",
+    "sibling_of": f"{_FAMILY} sibling brother sister",
+    "relative_of": f"{_FAMILY} cousin aunt uncle niece nephew grandmother grandfather grandma grandpa",
+    "knows": "friend colleague acquaintance",
+    "diet": "eat food dietary vegan vegetarian",
+    "eats": "eat food diet",
+    "drinks": "drink beverage",
+    "allergic": "allergy intolerance",
+    "condition": "health illness ill sick injury medical diagnosis ailment",
+    "takes": "medicine medication meds pill supplement prescription",
+    "speaks": "speak language",
+    "goal": "goal aim ambition dream aspiration",
+}
+ASKING = {kind: frozenset(words.terms(asking)) for kind, asking in _ASKED_BY.items()}
+
+
+def asked_about(terms: set[int], query: str) -> list[str]:
+    """The built-in kinds that some terms of a query in lower case ask about."""
+    kinds = [kind for kind, asking in ASKING.items() if not terms.isdisjoint(asking)]
+    return kinds + ["located_in", "home"] * bool(wording.WHERE_IS.search(query))
+
+
+def kind_of(fact: Assertion | AttributeStatement) -> str:
+    """The walk's query says the same in Cypher."""
+    if isinstance(fact, AttributeStatement):
+        return fact.key.partition(":")[0].lower()
+    return PET if (fact.type, fact.target.type) == ("OWNS", "ANIMAL") else fact.type.lower()
