@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import tzinfo
 from typing import Any, Literal, Self
 
-from graphmem import embedding, extraction, models, repository, settings
+from graphmem import embedding, extraction, models, repository, reranking, settings
 from graphmem.domain import identity, inputs, limits, times
 from graphmem.domain import where as conditions
 from graphmem.domain.scopes import Grant, Scope
@@ -347,6 +347,7 @@ class Memory:
         where: Mapping[str, Any] | None = None,
         max_chars: int | None = None,
         show_ids: bool = False,
+        rerank: bool | str | None = None,
         as_of: When | None = None,
         valid_at: When | None = None,
     ) -> models.Recall:
@@ -354,7 +355,8 @@ class Memory:
 
         With `speaker`, "I" and "my" mean that person, whose facts are always included. `where` is as in
         `get_memories`. `max_chars` bounds `.context` (default 6,000), and
-        `show_ids` puts the id of each item in it.
+        `show_ids` puts the id of each item in it. `rerank` has a cross-encoder reorder the best 30, which is
+        slower and better: True for the default model, or a model's name or folder.
         """
         handle = self._handle
         hops = handle.depth if depth is None else graph.checked_depth(depth)
@@ -366,6 +368,7 @@ class Memory:
             where=conditions.checked(where, handle.zone),
             max_chars=_room(max_chars),
             show_ids=show_ids,
+            rerank=reranking.chosen(rerank),
         )
         return pipeline.recall(handle, handle.reads(as_of, valid_at), request)
 

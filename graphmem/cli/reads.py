@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @click.argument("query")
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Show at most this many.")
 @click.option("--depth", type=click.IntRange(0), help="How many hops to walk. Default: 2.")
+@click.option("--rerank/--no-rerank", default=None, help="Reorder the best 30 with a cross-encoder: slower and better.")
 @options.speaker
 @options.pairs("--where", help="Only memories with this thread, speaker, known_at or metadata.")
 @click.option("--context", is_flag=True, help="Print the answer as text for a prompt.")

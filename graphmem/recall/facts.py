@@ -37,11 +37,7 @@ class _Candidate(NamedTuple):
     order: tuple[int, int]
 
 
-def chosen(found: Found, memories: Container[str], request: Request) -> list[models.Relation | models.Attribute]:
-    return choose(found, memories, request).facts
-
-
-def choose(found: Found, memories: Container[str], request: Request) -> Chosen:
+def chosen(found: Found, memories: Container[str], request: Request) -> Chosen:
     """All of the speaker's facts, and the others that are nearest to the query's entities, words and meaning.
 
     `memories` are those being returned. A fact that was read only from memories that fail `where` is left out.

@@ -29,7 +29,6 @@ class Found(NamedTuple):
     """The facts of those memories, of the speaker and the named entities, and of their neighbours."""
     holders: list[str]
     """The other entities that were given an attribute with the query's words."""
-    weak: bool = False
 
 
 def fetch(graph: RecallReads, ranking: Ranking, request: Request) -> Found:

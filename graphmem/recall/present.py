@@ -18,6 +18,7 @@ from graphmem.recall.fetch import Found
 from graphmem.recall.outdated import Overtaken
 from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
+from graphmem.recall.weak import is_weak
 
 _MOST_ACCOMPANIED = 20
 _BEFORE_ADVICE = 5
@@ -40,11 +41,11 @@ def present(found: Found, request: Request) -> models.Recall:
     advice = personal.asks_for_advice(request.query, question.terms)
     around = _surroundings(found, request, advice=advice)
     memories = _memories(found, request, around)
-    chosen = facts.chosen(found, {memory.id for memory in memories}, request)
+    chosen, answered = facts.chosen(found, {memory.id for memory in memories}, request)
     written = _context(
         found, chosen, around, quotes(memories, around.companions, around.records, found.details.zone), advice=advice
     )
-    weak = found.weak or not (memories or chosen)
+    weak = not answered and is_weak(found)
     written.weak = weak and bool(found.ranking.matches.view.count or chosen)
     written.show_ids = request.show_ids
     every = {fact.id: fact for fact in (*chosen, *written.standing, *around.household)}
