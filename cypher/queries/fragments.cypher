@@ -1,5 +1,5 @@
 // Pieces that queries include as {{name argument…}}. Each <argument> is replaced by the text given for it.
-// Includes stay shallow: a fragment includes only those that include nothing but `micros`.
+// Includes stay shallow: a fragment includes only fragments that include nothing.
 
 // name: time micros
 // A DATETIME in UTC from microseconds since 1970, which the driver sends far faster. The shift keeps the
@@ -12,8 +12,8 @@ CASE WHEN <micros> IS NOT NULL THEN datetime.fromepoch(
 
 // name: now
 // The database's clock, held at the last time that the space gave out if it has stepped back.
-head([wall IN [datetime.realtime()] |
-  CASE WHEN space.clock > {{micros wall}} THEN space.clock ELSE {{micros wall}} END])
+head([now IN [t IN [datetime.realtime()] | t.epochSeconds * 1000000 + t.microsecond] |
+  CASE WHEN space.clock > now THEN space.clock ELSE now END])
 
 // name: head
 space {.seq, .epoch, .embedder, .types, .previous, .stamped, .horizon, .written, .restoring, now: {{now}}}
@@ -86,14 +86,18 @@ WHERE <n>.changed > <after>
 
 // name: statement r
 [type(<r>), startNode(<r>).id, endNode(<r>).id, <r> {.*,
-  known_at: {{micros <r>.known_at}}, retracted_at: {{micros <r>.retracted_at}},
-  valid_from: {{micros <r>.valid_from}}, valid_until: {{micros <r>.valid_until}},
-  ends_at: [t IN <r>.ends_at | {{micros t}}], ends_known: [t IN <r>.ends_known | {{micros t}}],
-  ends_retracted: [t IN <r>.ends_retracted | {{micros t}}]}]
+  known_at: <r>.known_at.epochSeconds * 1000000 + <r>.known_at.microsecond,
+  retracted_at: <r>.retracted_at.epochSeconds * 1000000 + <r>.retracted_at.microsecond,
+  valid_from: <r>.valid_from.epochSeconds * 1000000 + <r>.valid_from.microsecond,
+  valid_until: <r>.valid_until.epochSeconds * 1000000 + <r>.valid_until.microsecond,
+  ends_at: [t IN <r>.ends_at | t.epochSeconds * 1000000 + t.microsecond],
+  ends_known: [t IN <r>.ends_known | t.epochSeconds * 1000000 + t.microsecond],
+  ends_retracted: [t IN <r>.ends_retracted | t.epochSeconds * 1000000 + t.microsecond]}]
 
 // name: memory_properties m
 // A memory's own properties, without those derived for search.
-<m> {.*, known_at: {{micros <m>.known_at}}, valid_until: {{micros <m>.valid_until}},
+<m> {.*, known_at: <m>.known_at.epochSeconds * 1000000 + <m>.known_at.microsecond,
+  valid_until: <m>.valid_until.epochSeconds * 1000000 + <m>.valid_until.microsecond,
   vector: CASE WHEN $whole THEN <m>.vector END,
   terms: null, tags: null, links: null, subjects: null}
 

@@ -79,7 +79,7 @@ class Reads:
         return self._answer(query("facts"), id=id, attributes=attributes)
 
     def first_facts(self, id: str, most: int, *, attributes: bool) -> tuple[Answer, tuple[int, ...] | None]:
-        """Those of `facts` that come before some place in time, and that place, unless they are all."""
+        """The earliest of an entity's `facts` and, if some were left out, the sort key up to which none was."""
         rows = self._rows(query("first_facts"), id=id, most=most, attributes=attributes, dawn=DAWN)
         return edges.answer(rows), tuple(rows[0][4]) if rows and rows[0][4] else None
 
@@ -147,6 +147,6 @@ class Reads:
         return dict(sorted((edges.relation_type(type), count) for type, count in types))
 
     def orphans(self, lost: Mapping[str, int]) -> int:
-        """How many entities would be gone, if each lost that many of the statements that name it."""
+        """How many of these entities the reader would no longer see, if each lost the given number of statements."""
         rows = self._rows(query("orphans"), rows=[{"id": id, "lost": count} for id, count in lost.items()])
         return int(rows[0][0])
