@@ -68,12 +68,14 @@ class Lengths:
         return [[1, len(text)] for text in texts]
 
 
-def test_a_first_load_goes_on_while_another_process_replaces_memories(user, raw_driver, monkeypatch):
+def test_a_first_load_goes_on_while_another_process_replaces_memories(user, raw_driver, cypher, monkeypatch):
     writer, reader = (
         Memory(user_id=user, extractor=None, embedder=Lengths(), driver=driver) for driver in (None, raw_driver)
     )
-    writer.store_many({"text": f"Note {n}", "id": n, "metadata": {"old": n < 520}} for n in range(560))
-    writer.forget(where={"old": True})
+    writer.store_many({"text": f"Note {n}"} for n in range(40))
+    # As after 512 deletions: their list is full, and each further one moves its horizon.
+    full = {"dropped": [0] * 512, "dropped_at": [min(20 + n, 40) for n in range(512)], "horizon": 19}
+    cypher("MATCH (s:GraphmemSpace {user_id: $user}) SET s += $full", user=user, full=full)
     starts = []
 
     def overtaken(run, space, since):
@@ -83,7 +85,7 @@ def test_a_first_load_goes_on_while_another_process_replaces_memories(user, raw_
             writer.store(f"Draft {since}", id="draft", replace=True)
         return changes.changes(run, space, since)
 
-    monkeypatch.setattr(changes, "_PAGE", 150)
+    monkeypatch.setattr(changes, "_PAGE", 8)
     monkeypatch.setattr(space_index, "changes", overtaken)
     assert len(reader.recall("note draft", limit=99).memories) == 41
     assert len(starts) > 2
