@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         UnavailableError,
     )
     from graphmem.extraction import Extractor, LLMExtractor, LocalExtractor
+    from graphmem.importers import Imported, import_files
     from graphmem.memory import Memory
     from graphmem.models import (
         Attribute,
@@ -64,6 +65,7 @@ __all__ = [
     "Extractor",
     "Graph",
     "GraphmemError",
+    "Imported",
     "InvalidInputError",
     "LLMExtractor",
     "LocalEmbedder",
@@ -92,10 +94,11 @@ __all__ = [
     "Together",
     "UnavailableError",
     "Written",
+    "import_files",
 ]
 
 # Importing on first use keeps `graphmem --help` from loading the driver and numpy. Cheapest first.
-_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database")
+_MODULES = ("errors", "models", "extraction", "embedding", "memory", "async_memory", "database", "importers")
 
 if not TYPE_CHECKING:
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from graphmem import Memory
+from graphmem import InvalidInputError, Memory, import_files
 from graphmem.cli import run
 
 STAFF = "Source;Source Type;Type;Target;Target Type\nAna;person;works at;Acme;org\nTom;person;works at;Acme;org\n"
@@ -92,3 +92,52 @@ def test_format_scope_and_time_apply_to_the_rows(load, memory, user):
     assert memory.get_entities() == []
     assert len(Memory(user_id=user, scopes="hr").get_entities(as_of="2020")) == 3
     assert load("hr.csv", STAFF, "--write-scope", "board") == "Imported 2 relations."
+
+
+def test_a_later_export_adds_only_what_is_new_and_a_dry_run_counts_it(load, memory):
+    chat = "15/04/2024, 18:30 - Bo: ok\n15/04/2024, 18:30 - Bo: ok\n"
+    assert load("chat.txt", chat, "--dry-run") == "Would import 2 memories."
+    assert memory.get_memories() == []
+    assert load("chat.txt", chat) == "Imported 2 memories."
+    chat += "16/04/2024, 09:00 - Ilse: Good\n"
+    assert load("renamed.txt", chat) == "Imported 1 memory; 2 already there."
+    assert load("renamed.txt", chat) == "Imported nothing new; 3 already there."
+    assert [(one.speaker, one.known_at.day) for one in memory.get_memories()] == [("Bo", 15), ("Bo", 15), ("Ilse", 16)]
+
+
+def test_the_speaker_is_the_user_of_a_chat(load, memory):
+    load("a.jsonl", [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Yes?"}], "--speaker", "Maya")
+    assert [one.speaker for one in memory.get_memories()] == ["Maya", "assistant"]
+
+
+def test_a_staff_table_is_a_snapshot_that_recall_answers_from(load, memory):
+    options = ["--type", "person", "--name", "Name", "--relation", "Manager=reports_to", "--snapshot", "hr"]
+    staff = "Name,City,Manager\nIlse Varga,Leeds,Bruno Keel\nBruno Keel,Porto,\n"
+    assert load("hr.csv", staff, *options) == "Imported 2 entities, 1 relation, 2 attributes."
+    assert "Ilse Varga reports to Bruno Keel" in memory.recall("Who reports to Bruno Keel?").context
+    moved = staff.replace("Leeds,Bruno Keel", "Leeds,")
+    assert load("hr.csv", moved, *options, "--dry-run") == "Would import nothing new; 1 ended; 4 already there."
+    assert len(memory.get_entity_relationships("Bruno Keel")) == 1
+
+
+def test_records_of_several_users_are_never_mixed(load, memory, user):
+    rows = [{"text": "one", "user_id": "ilse"}, {"text": "two", "user_id": "bruno"}]
+    assert "--user ilse" in load("a.jsonl", rows, fails=True)
+    assert load("a.jsonl", [*rows, {"text": "mine", "user_id": user}]) == "Imported 1 memory."
+    assert [one.text for one in memory.get_memories()] == ["mine"]
+
+
+def test_a_note_that_is_held_back_fails_the_command_but_not_its_folder(load, memory, user, tmp_path, capsys):
+    (tmp_path / "a.md").write_text("---\nscope: backend\n---\nSecret.")
+    (tmp_path / "Tides.md").write_text("---\naliases: [TT]\n---\nAll ports.")
+    assert run(["import", ".", "--user", user]) == 1
+    assert "Held back: a.md, line 2" in capsys.readouterr().err
+    assert [one.text for one in memory.get_memories()] == ["All ports."]
+    assert memory.get_entity("TT").name == "Tides"
+
+
+def test_a_snapshot_is_refused_if_a_file_of_its_folder_cannot_be_read(memory, tmp_path):
+    (tmp_path / "a.csv").write_text(STAFF)
+    (tmp_path / "b.csv").write_text(STAFF.replace("Source;", "Sauce;").replace(";Type;", ";Kind;"))
+    with pytest.raises(InvalidInputError, match=r"b\.csv.*would end what it said"):
+        import_files(memory, tmp_path, snapshot="hr")

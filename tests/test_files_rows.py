@@ -3,11 +3,12 @@
 import json
 
 import pytest
+import reading
 from hypothesis import given
 from hypothesis import strategies as st
 
 from graphmem.errors import InvalidInputError
-from graphmem.importers import Source, objects
+from graphmem.importers import objects
 
 
 @pytest.fixture(scope="module")
@@ -17,8 +18,7 @@ def read(tmp_path_factory):
     def read(ending, content):
         path = folder / f"a.{ending}"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        with Source([str(path)]) as source:
-            return [item.row for item in source.items()]
+        return reading.read(path)
 
     return read
 
@@ -144,7 +144,11 @@ def test_an_empty_file_has_no_rows(read, ending, content):
         ("jsonl", '{"text": "a", "metadata": {"n": 1}, "n": 2}', "line 1: .*another beside it"),
         ("json", '[\n{"text": "a"},\n"b"]', "line 3: a row must be a mapping"),
         ("json", '[\n{"text": "a"}', "line 2: not valid JSON"),
-        ("json", '{"body": "a", "tags": []}', "line 1: a row needs"),
+        (
+            "json",
+            '{"body": "a", "tags": []}',
+            "line 1: JSON of no known shape, with the keys body, tags; the nearest is rows",
+        ),
         ("json", '{"rows": [{"text": "a"}],\n"scope": "hr"}', "line 2: .*put it in each row"),
         ("json", '{"name": "x", "type": "dump", "rows": [{"text": "a"}]}', "line 1: .*holds rows"),
         pytest.param("json", "[" * 100_000, "line 1: .*nested too deeply", id="deep"),

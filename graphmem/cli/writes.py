@@ -14,7 +14,6 @@ from graphmem.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
     from graphmem import models
-    from graphmem.importers.run import Imported
     from graphmem.memory import Memory
 
 _MOST_LISTED = 10
@@ -66,36 +65,6 @@ def _piped() -> str:
         return sys.stdin.buffer.read().decode("utf-8-sig").strip()
     except UnicodeDecodeError:
         raise InvalidInputError("standard input is not UTF-8; `graphmem import -` reads other encodings") from None
-
-
-@click.command("import")
-@click.argument("paths", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False))
-@click.option("--format", metavar="FORMAT", help="text, markdown, json, jsonl, csv or tsv. Default: by ending.")
-@click.option("--snapshot", metavar="NAME", help="The rows are this source's whole truth: end what they omit.")
-@click.option("--replace", is_flag=True, help="Swap memories and documents whose ids are taken.")
-@options.linking
-@options.writing
-def import_(opener: Opener, paths: list[str], linking: str | None, as_json: bool, **given: Any) -> None:
-    """Import text, Markdown, JSON, JSON Lines and CSV.
-
-    FILE is a file, a folder, or - for standard input. Everything is checked before anything is written, and an
-    interrupted import is finished by running it again.
-    """
-    from graphmem.importers.run import import_files
-
-    # Holding the scopes that it writes to lets an import see what it has stored before.
-    opener = opener._replace(scopes=(*opener.scopes, *(path for group in given["scope"] or () for path in group)))
-    output.result(import_files(opener.open(linking=linking), paths, **given), as_json, _imported)
-
-
-def _imported(done: "Imported") -> None:
-    for name in done.skipped[:_MOST_LISTED]:
-        output.note(f"Skipped {name}")
-    if len(done.skipped) > _MOST_LISTED:
-        output.note(f"Skipped {len(done.skipped) - _MOST_LISTED:,} more; --json lists them")
-    others = {"replaced": done.replaced, "ended": done.ended, "already there": done.unchanged}
-    parts = [f"{number:,} {what}" for what, number in others.items() if number]
-    output.line("; ".join([f"Imported {output.counted(done) or 'nothing new'}", *parts]) + ".")
 
 
 _ends = options.together(click.argument("source"), click.argument("type"), click.argument("target"))
@@ -212,4 +181,4 @@ def _first_to_go(memory: "Memory", target: dict[str, Any]) -> list[tuple[str, st
     return [(one.id, one.text) for one in found]
 
 
-COMMANDS = (store, update, import_, relate, unrelate, set_, forget)
+COMMANDS = (store, update, relate, unrelate, set_, forget)

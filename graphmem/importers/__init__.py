@@ -1,7 +1,5 @@
-"""Reading the files that people import: text, Markdown, JSON, JSON Lines and CSV."""
+"""Importing files: `source` finds them, `formats` reads them, `spool` holds what was read, and `run` stores it."""
 
-from graphmem.importers.documents import Document
-from graphmem.importers.formats import FORMATS
-from graphmem.importers.source import Item, ItemCounts, Source
+from graphmem.importers.run import Imported, import_files
 
-__all__ = ["FORMATS", "Document", "Item", "ItemCounts", "Source"]
+__all__ = ["Imported", "import_files"]

@@ -1,7 +1,8 @@
 """Turning a record, with keys as people write them, into rows."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +14,8 @@ from graphmem.errors import InvalidInputError
 
 Kind = type[MemoryRow | FactRow]
 
-_FIELDS = {kind: frozenset(kind.model_fields) for kind in inputs.KINDS.values()}
+# In a file, `facts` is an ordinary name for a column.
+_FIELDS = {kind: frozenset(kind.model_fields) - {"facts"} for kind in inputs.KINDS.values()}
 _REQUIRED = {
     kind: frozenset(key for key, field in kind.model_fields.items() if field.is_required()) for kind in _FIELDS
 }
@@ -31,6 +33,15 @@ _MISTAKES = {
 }
 # One letter away from a key, but ordinary names for a column.
 _ORDINARY = frozenset({"score", "slope", "share", "shares", "shard", "threat", "tile", "test", "next", "game"})
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Have an error in the input say where it is."""
+    try:
+        yield
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{place}: {error}") from None
 
 
 @lru_cache(maxsize=4096)

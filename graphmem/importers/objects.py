@@ -5,19 +5,22 @@ Streaming parsers report no lines, so the standard decoder is given one value at
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, TextIO
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple, TextIO
 
-from graphmem.domain import limits
 from graphmem.errors import InvalidInputError
 from graphmem.importers import keys
-from graphmem.importers.lines import TextFile
+from graphmem.importers.file import File
+from graphmem.importers.protocol import Format, Item, Options
 
 _CHUNK = 1 << 16
-# An escaped character takes up to twelve.
-_ROW_CHARS = 12 * limits.VALUE_CHARS
+_ROW_CHARS = 30_000_000
+"""A row can be a whole conversation."""
 # A value or an error this close to the end of what has been read may be due to the cut.
 _MARGIN = 32
+_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
+ENDINGS = ("json", "jsonl", "txt")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -34,7 +37,7 @@ DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 class _Cursor:
     """A position in JSON text that holds little more than the next value in memory."""
 
-    def __init__(self, file: TextFile, text: TextIO) -> None:
+    def __init__(self, file: File, text: TextIO) -> None:
         self.line = 1
         self._file, self._text = file, text
         self._buffer, self._at = "", 0
@@ -93,7 +96,7 @@ class _Cursor:
             self.take(":")
             yield key
 
-    def elements(self) -> Iterator[tuple[int, object]]:
+    def elements(self) -> Iterator[tuple[int, Any]]:
         for _ in self.entries("[]"):
             yield self.line, self.value()
 
@@ -113,9 +116,53 @@ class _Cursor:
         return self._file.error(line, f"not valid JSON: {problem[0].lower()}{problem[1:]}")
 
 
-def records(file: TextFile) -> Iterator[tuple[int, object]]:
-    """Each row and its first line, from rows one after another, an array, or an object around arrays."""
-    wrapped = _wrapped_arrays(file)
+class Outline(NamedTuple):
+    """The first object in a file, with each of its arrays cut to one element."""
+
+    members: dict[str, Any]
+    lines: dict[str, int]
+    alone: bool
+    """Whether the file holds nothing else."""
+
+    @property
+    def arrays(self) -> dict[str, dict[str, Any]]:
+        """The first object of each member that is an array of objects."""
+        lists = ((key, one) for key, one in self.members.items() if isinstance(one, list) and one)
+        return {key: one[0] for key, one in lists if isinstance(one[0], dict)}
+
+    @property
+    def wrapped(self) -> dict[str, dict[str, Any]]:
+        """Those arrays, if the file is just this object around them."""
+        return self.arrays if self.alone else {}
+
+
+def is_json(file: File) -> bool:
+    return file.ending in ("json", "jsonl") or (file.ending == "txt" and bool(_START.match(file.head)))
+
+
+# Every format asks about the same file in turn.
+@lru_cache(maxsize=1)
+def outline(file: File) -> Outline:
+    members: dict[str, Any] = {}
+    lines: dict[str, int] = {}
+    with file.open() as text:
+        cursor = _Cursor(file, text)
+        in_array = cursor.peek() == "[" and cursor.take("[")
+        for key in cursor.members() if cursor.peek() == "{" else ():
+            if key in lines:
+                raise file.error(cursor.line, f"{key!r} and {key!r} are the same key; rename one")
+            lines[key] = cursor.line
+            is_array = cursor.peek() == "["
+            members[key] = [] if is_array else cursor.value()
+            for _, element in cursor.elements() if is_array else ():
+                if not members[key] or (isinstance(element, dict) and not isinstance(members[key][0], dict)):
+                    members[key] = [element]
+        return Outline(members, lines, not in_array and not cursor.peek())
+
+
+def records(file: File, *, unwrap: bool) -> Iterator[tuple[int, Any]]:
+    """Each record and its first line, from records one after another, an array, or an object around arrays."""
+    wrapped = outline(file).wrapped if unwrap else {}
     with file.open() as text:
         cursor = _Cursor(file, text)
         for key in cursor.members() if wrapped else ():
@@ -124,39 +171,28 @@ def records(file: TextFile) -> Iterator[tuple[int, object]]:
             else:
                 cursor.value()
         while start := cursor.peek():
-            if start == "[":
-                yield from cursor.elements()
-            else:
-                yield cursor.line, cursor.value()
+            yield from cursor.elements() if start == "[" else [(cursor.line, cursor.value())]
 
 
-def _wrapped_arrays(file: TextFile) -> set[str]:
-    """The keys that hold the rows, if the file is one object that is not itself a row."""
-    lines: dict[str, int] = {}
-    firsts: dict[str, object] = {}
-    with file.open() as text:
-        cursor = _Cursor(file, text)
-        for key in cursor.members() if cursor.peek() == "{" else ():
-            if key in lines:
-                raise file.error(cursor.line, f"{key!r} and {key!r} are the same key; rename one")
-            lines[key] = cursor.line
-            if cursor.peek() != "[":
-                cursor.value()
-                continue
-            firsts[key] = None
-            for _, element in cursor.elements():
-                firsts[key] = firsts[key] or (element if isinstance(element, dict) else True)
-        if cursor.peek():
-            return set()
-    arrays = {key: first for key, first in firsts.items() if isinstance(first, dict)}
-    if not arrays:
-        return set(firsts) if firsts == dict.fromkeys(lines) else set()
-    if keys.complete([keys.canonical(key) for key in lines if key not in arrays or key == "value"]):
-        for key, first in arrays.items():
-            if keys.canonical(key) not in keys.KNOWN and keys.complete(list(map(keys.canonical, first))):
-                raise file.error(lines[key], f"the object is a row, and {key!r} holds rows; put all in one array")
-        return set()
-    for key, line in lines.items():
-        if keys.canonical(key) in ("scope", "scopes", "known_at"):
-            raise file.error(line, f"`{key}` beside the rows would not be applied to them; put it in each row")
-    return set(arrays)
+def format_of(
+    name: str,
+    keys: tuple[str, ...],
+    fits: Callable[[dict[str, Any]], object],
+    convert: Callable[[Any, str, File, Options], Iterable[Item]],
+) -> Format:
+    """A format of JSON records. `fits` is asked about the first, and `convert` is given each with its place."""
+
+    def matches(file: File, options: Options) -> bool:
+        return is_json(file) and any(map(fits, [outline(file).members, *outline(file).wrapped.values()]))
+
+    def read(file: File, options: Options) -> Iterator[Item]:
+        for line, record in records(file, unwrap=not fits(outline(file).members)):
+            try:
+                yield from convert(record, file.place(line), file, options)
+            except InvalidInputError as error:
+                raise error if str(error).startswith(file.name) else file.error(line, error) from None
+            except (LookupError, TypeError, AttributeError, ValueError, OverflowError, OSError) as error:
+                problem = f"it has no {error}" if isinstance(error, KeyError) else f"a value is wrong ({error})"
+                raise file.error(line, f"not a whole {name} record: {problem}") from None
+
+    return Format(name, ENDINGS, matches, read, keys)

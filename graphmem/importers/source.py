@@ -1,138 +1,131 @@
-"""The files of one import, read as a stream of checked rows and documents."""
+"""Finding the files of an import, in folders, archives and streams, and reading each into the spool."""
 
+import codecs
 import os
 import shutil
 import sys
 import tempfile
+import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, NoReturn, Self
+from typing import IO, NoReturn
 
-from graphmem.domain import scopes
-from graphmem.domain.inputs import FactRow, MemoryRow
 from graphmem.errors import InvalidInputError
-from graphmem.importers import documents, formats, keys, objects, tables
-from graphmem.importers.documents import Document
-from graphmem.importers.ids import SeenRows
-from graphmem.importers.lines import TextFile
+from graphmem.importers import formats, keys
+from graphmem.importers.file import File, HeldBackError, NotDataError, archive, printable
+from graphmem.importers.protocol import HeldBack, LeftOut, Options
+from graphmem.importers.spool import Spool
 
-
-class Item(NamedTuple):
-    """A row or a document, and where it came from, such as "a.csv, line 3"."""
-
-    place: str
-    row: MemoryRow | FactRow | Document
-
-
-@dataclass(frozen=True)
-class ItemCounts:
-    """How many items there are of each kind, and the files in folders that were passed over."""
-
-    memories: int = 0
-    facts: int = 0
-    documents: int = 0
-    skipped: tuple[str, ...] = ()
+_NOT_ENTERED = ("__MACOSX", "node_modules")
 
 
 class Source:
-    """Files, folders and standard input ("-"), which can be checked whole before anything is written.
+    """The reading of some files, and its account: how many were in each format, and what was passed over."""
 
-        with Source(["people.csv", "notes"]) as source:
-            source.check()
-            for place, row in source.items():
-                ...
+    def __init__(self, options: Options, format: str | None = None, encoding: str | None = None) -> None:
+        self.formats: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
+        self.skipped: dict[str, str] = {}
+        self.held_back: dict[str, str] = {}
+        self.unread_data: list[str] = []
+        """Why each file that could have held rows was not read."""
+        self._options = options
+        self._ending, self._format = formats.chosen(format)
+        self._encoding = _checked_encoding(encoding)
 
-    `format` says how to read the files named, and which files to take from a folder. `scope` is the stored
-    form of the scope that rows naming none will be written with: it goes into their ids, not into the rows.
-    """
+    def read(self, paths: Sequence[str], spool: Spool, advance: Callable[[int], None] = lambda _: None) -> None:
+        seen = set()
+        for name in dict.fromkeys(paths):
+            with ExitStack() as cleanup:
+                for file in self._files_at(name, cleanup):
+                    if (id := file.id(name)) not in seen:
+                        seen.add(id)
+                        self._read_file(file, spool)
+                        advance(1)
 
-    def __init__(self, paths: Sequence[str], *, format: str | None = None, scope: str | None = None) -> None:
-        self._paths = list(paths)
-        self._format = None if format is None else formats.checked(format)
-        self._scope = scope or scopes.PUBLIC
-        self._files: dict[Path, TextFile] = {}
-        self._skipped: list[str] = []
-        self._cleanup = ExitStack()
+    def _read_file(self, file: File, spool: Spool) -> None:
+        spool.start_file()
+        try:
+            format = formats.of(file, self._options, self._format)
+            for item in format.read(file, self._options):
+                if isinstance(item.content, LeftOut):
+                    self.left_out[item.content.what] += 1
+                elif isinstance(item.content, HeldBack):
+                    self.held_back[item.place] = item.content.reason
+                else:
+                    with keys.at(item.place):
+                        spool.add(item)
+            self.formats[format.name] += 1
+        except (NotDataError, HeldBackError) as error:
+            if file.named:
+                raise InvalidInputError(str(error)) from None
+            (self.skipped if isinstance(error, NotDataError) else self.held_back)[file.name] = str(error)
+            if file.ending in formats.ROW_ENDINGS:
+                self.unread_data.append(str(error))
 
-    def __enter__(self) -> Self:
-        with ExitStack() as self._cleanup:
-            for name in dict.fromkeys(self._paths):
-                try:
-                    for file in self._files_at(name):
-                        self._files.setdefault(file.path.resolve(), file)
-                except OSError as error:
-                    raise InvalidInputError(f"cannot read {error.filename or name}: {error.strerror}") from None
-            self._cleanup = self._cleanup.pop_all()
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self._cleanup.close()
-
-    def check(self) -> ItemCounts:
-        """Read everything once. The first thing that is malformed or ambiguous raises, with file and line."""
-        kinds = Counter(type(item.row) for item in self.items())
-        memories, texts = kinds[MemoryRow], kinds[Document]
-        return ItemCounts(memories, kinds.total() - memories - texts, texts, tuple(self._skipped))
-
-    def items(self) -> Iterator[Item]:
-        """Everything, in order, each row with an id."""
-        with closing(SeenRows(self._scope)) as seen_rows:
-            for file in self._files.values():
-                format = self._format or formats.of(file)
-                if format not in ("text", "markdown"):
-                    reader = tables if format in ("csv", "tsv") else objects
-                    yield from _rows(file, reader.records(file), seen_rows)
-                elif document := documents.read(file, markdown=format == "markdown"):
-                    yield Item(file.name, document)
-
-    def _files_at(self, name: str) -> Iterator[TextFile]:
+    def _files_at(self, name: str, cleanup: ExitStack) -> Iterator[File]:
         path = Path(name)
         if not name:
             raise InvalidInputError("the name of a file is empty")
-        if name == "-":
-            yield self._spooled(sys.stdin.buffer, "standard input")
-        elif path.is_dir():
-            yield from self._files_under(path)
-        elif path.is_file():
-            yield TextFile(path, name)
-        else:
-            with path.open("rb") as pipe:
-                yield self._spooled(pipe, name)
+        try:
+            if name == "-":
+                yield self._spooled(sys.stdin.buffer, "standard input", cleanup)
+            elif path.is_dir():
+                yield from self._found(self._under(path))
+            elif not path.is_file():
+                yield self._spooled(cleanup.enter_context(path.open("rb")), name, cleanup)
+            elif path.suffix.lower() == ".zip":
+                opened = cleanup.enter_context(archive(cleanup.enter_context(path.open("rb")), name))
+                opened.filename = path.resolve().as_posix()
+                inside = (one for one in sorted(set(opened.namelist())) if all(map(_is_shown, one.split("/"))))
+                yield from self._found((zipfile.Path(opened, one), f"{name}/{one}") for one in inside)
+            else:
+                yield File(path, printable(name), self._ending or formats.ending(path.suffix), self._encoding)
+        except OSError as error:
+            raise InvalidInputError(f"cannot read {error.filename or name}: {error.strerror}") from None
 
-    def _files_under(self, top: Path) -> Iterator[TextFile]:
+    def _under(self, top: Path) -> Iterator[tuple[Path, str]]:
         for folder, folders, files in os.walk(top, onerror=_fail):
-            folders[:] = _shown(folders)
-            self._skipped += [str(path) for name in folders if (path := Path(folder, name)).is_symlink()]
-            for path in (Path(folder, name) for name in _shown(files)):
-                format = formats.BY_ENDING.get(path.suffix.lower())
-                if format and self._format in (None, format) and path.is_file():
-                    yield TextFile(path, str(path))
-                else:
-                    self._skipped.append(str(path))
+            folders[:] = sorted(filter(_is_shown, folders))
+            links = [name for name in folders if Path(folder, name).is_symlink()]
+            paths = (Path(folder, name) for name in [*sorted(filter(_is_shown, files)), *links])
+            yield from ((path, str(path)) for path in paths)
 
-    def _spooled(self, stream: BinaryIO, name: str) -> TextFile:
-        path = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="graphmem-")), "input")
+    def _found(self, paths: Iterator[tuple[Path | zipfile.Path, str]]) -> Iterator[File]:
+        for path, name in paths:
+            ending = formats.ending(path.suffix)
+            file = File(path, printable(name), ending, self._encoding, named=False)
+            if not path.is_file():
+                self.skipped[file.name] = f"{file.name} is a link to a folder, or is not an ordinary file"
+            elif not path.suffix or ending not in formats.ENDINGS:
+                self.skipped[file.name] = f"{file.name} is of a kind that is not taken from a folder"
+            elif self._ending and ending != self._ending.replace("text", "txt"):
+                self.skipped[file.name] = f"{file.name} is not in the --format asked for"
+            else:
+                file.ending = self._ending or ending
+                yield file
+
+    def _spooled(self, stream: IO[bytes], name: str, cleanup: ExitStack) -> File:
+        path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="graphmem-")), "input")
         with path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
-        return TextFile(path, name, spooled=True)
+        return File(path, printable(name), self._ending or "txt", self._encoding, spooled=True)
 
 
-def _rows(file: TextFile, records: Iterator[tuple[int, object]], seen_rows: SeenRows) -> Iterator[Item]:
-    seen_rows.start_file()
-    for line, record in records:
-        place = file.place(line)
-        try:
-            items = [Item(place, seen_rows.identified(row, place)) for row in keys.rows_of(record)]
-        except InvalidInputError as error:
-            raise file.error(line, error) from None
-        yield from items
+def _checked_encoding(name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+        codec = codecs.lookup(name).name if name else None
+    except LookupError:
+        raise InvalidInputError(f"there is no encoding {name!r}; give one such as utf-8, cp1251 or big5") from None
+    return "utf-8-sig" if codec == "utf-8" else codec
 
 
-def _shown(names: list[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith("."))
+def _is_shown(name: str) -> bool:
+    # Office keeps a "~$" file beside each one that is open.
+    return bool(name) and not name.startswith((".", "~$")) and name not in _NOT_ENTERED
 
 
 def _fail(error: OSError) -> NoReturn:

@@ -31,6 +31,16 @@ from graphmem.write.facts import FactDraft
 def sync(
     handle: Handle, name: str, rows: Iterable[list[FactDraft]], scope: object, known_at: int | None
 ) -> models.Written:
+    found, unchanged = needed(handle, name, rows, scope, known_at)
+    return facts.write_many(
+        handle, batches.chunks(found, facts.BATCH, lambda one: batches.text_size(one.fact)), unchanged
+    )
+
+
+def needed(
+    handle: Handle, name: str, rows: Iterable[list[FactDraft]], scope: object, known_at: int | None
+) -> tuple[list[FactDraft], int]:
+    """The statements that would make the graph agree with the rows, and how many rows it agrees with already."""
     drafts = [draft for batch in rows for draft in batch]
     _require_held(handle, {draft.fact.scope for draft in drafts} | ({scopes.encode(scope)} if scope else set()))
     stored = handle.unfiltered().structured(snapshot=name)
@@ -53,9 +63,7 @@ def sync(
     changes = new + list(_withdrawals(gone, [draft.fact for draft in new], known_at))
 
     _identify(changes, name, taken={id for fact in stored for id in (fact.id, _withdraws(fact))})
-    return facts.write_many(
-        handle, batches.chunks(changes, facts.BATCH, lambda one: batches.text_size(one.fact)), unchanged
-    )
+    return changes, unchanged
 
 
 def _require_held(handle: Handle, written_to: Iterable[str]) -> None:

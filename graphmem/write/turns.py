@@ -39,7 +39,7 @@ def drafts(
     name = named or draft_rows.new_id()
     places = _places_of_new(handle, sent, named)
     ids = _ids(handle, sent, places, name, opens=thread is None and not named)
-    return [d for i in sorted(places) for d in _drafts(handle, sent[i], ids[i], name, known_at)], len(sent) - len(ids)
+    return [d for i in sorted(ids) for d in _drafts(handle, sent[i], ids[i], name, known_at)], len(sent) - len(ids)
 
 
 def _said(message: object) -> list[Turn]:
@@ -134,10 +134,15 @@ def _ids(handle: Handle, sent: Sequence[_Sent], places: dict[int, int], thread: 
     wished = {i: id for i in places if (id := _opening_id(sent[i]) if opens and i == 0 else sent[i].key.id)}
     found = handle.unfiltered().memories(wished.values(), wished.values()).memories if wished else []
     taken = {memory.document or memory.id for memory in found}
+    moments = {(m.document or m.id, m.scope, m.known_at): m for m in found if handle.grant.covers(m.scope)}
     is_one_exchange = transcripts.is_one_exchange([one.key for one in sent])
     ids = {}
     for i, place in places.items():
         key, scope = sent[i].key, sent[i].scope
+        same = moments.get((key.id, scope, key.known_at)) if key.id and key.known_at else None
+        if same and (same.document or transcripts.fingerprint(same.text) == key.words):
+            # With the same id, time and words, it is a turn from far back, or from a thread that had another name.
+            continue
         if key.id and not handle.grant.covers(scope):
             # The handle may not compare it with what is stored, so only an id made from its words tells a resend.
             ids[i] = transcripts.turn_id(key.words, f"{thread}|{key.id}", scope, place=0)
