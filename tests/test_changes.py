@@ -175,6 +175,8 @@ def test_a_relative_is_one_entity_by_any_word_for_them(memory):
     say(memory, "Mum lives in Ghent", "Mom is 70", "My husband Arne turns 50 soon", "My husband is a chef")
     assert facts(memory, "Ines's mum") == {"home=Ghent", "age=70"}
     assert "title=chef" in facts(memory, "Arne")
+    found = memory.recall("Where are my mother and my husband?", speaker="Ines").entities
+    assert {one.name for one in found if one.hops == 0} == {"Ines", "Ines's mum", "Arne"}
 
 
 @pytest.mark.parametrize(("who", "people"), [("Ysolde Quill lit her", 2), ("Thorley Quill lit his", 1)])

@@ -33,10 +33,10 @@ MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 // another name.
 WITH space, COLLECT {
   UNWIND CASE WHEN 'ENDED' IN space.types THEN range(0, size($links) - 1) END AS i
-  {{entity a $entities[$links[i].source].id}}
-  {{entity b $entities[$links[i].target].id}}
-  UNWIND [[a, b], [b, a]] AS ends
-  WITH i, ends[0] AS e, ends[1] AS other
+  UNWIND [[$links[i].source, $links[i].target], [$links[i].target, $links[i].source]] AS ends
+  {{entity e $entities[ends[0]].id}}
+  OPTIONAL {{entity other $entities[ends[1]].id}}
+  WITH i, e, other
   WHERE EXISTS { (e)-[:ENDED]->(other) }
     OR EXISTS { (e)-[:ENDED {reach: 'source'}]->() } OR EXISTS { (e)<-[:ENDED {reach: 'target'}]-() }
     OR EXISTS { (e)-[:SAME_AS]-()-[:ENDED]-(other) }

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmem.domain import name_variants, words
+from graphmem.domain import kin, name_variants, words
 from graphmem.domain.identity import normalise
 from graphmem.domain.name_uses import KnownEntity
 from graphmem.embedding import DEFAULT_MODEL, name_vectors
@@ -109,7 +109,7 @@ class Question:
         return people[0] if len(people) == 1 else None
 
     def _names(self) -> list[Named]:
-        found = list(self._spelled())
+        found = [*self._spelled(), *self._relatives()]
         found += self._shortened([range(named.first, named.last + 1) for named in found])
         found += self._titled()
         # Longer names win; a name inside another is only part of it.
@@ -131,6 +131,15 @@ class Question:
             for short in self._short_forms(named.entity):
                 best.setdefault(short.ref.id, named._replace(entity=short, certainty=0.8 * named.certainty))
         return list(best.values())
+
+    def _relatives(self) -> Iterator[Named]:
+        """Those whom "my mum" or "my dog" means to the speaker."""
+        for i, token in enumerate(self._tokens[:-1]):
+            if self.speaker and token in ("my", "our"):
+                owners = (f"{name}'s {self._tokens[i + 1]}" for name in self.speaker.declared)
+                forms = [words.phrase(form) for owner in owners for form in kin.spellings(owner)]
+                for entities in self._directory.spelled(forms).values():
+                    yield from (Named(entity, 1.0, i, i + 1) for entity in entities)
 
     def _spelled(self) -> Iterator[Named]:
         for first, last, entities in self._directory.spans(self._tokens, _LONGEST_NAME):
