@@ -34,6 +34,7 @@ TEXTS = [
     "The budget was late, and the budget was large.",
     "Boss knows Ana Ruiz.",
     "Sorry, I meant the harbour.",
+    "I sailed yesterday, and the regatta is next week.",
     "David Kim is allergic to sesame.",
     "David Kim works at Globex.",
     "Ana joined Acme Corp as an engineer.",
@@ -62,7 +63,7 @@ class Write(NamedTuple):
 
 
 days = st.integers(0, 9).map(day)
-later_days = st.sampled_from([6, 8, 4, 9]).map(day)
+later_days = st.sampled_from([6, 8, 4, 9, 10]).map(day)
 grants = st.sampled_from(GRANTS)
 _entities = st.sampled_from(ENTITIES)
 _stamp = {"known_at": days, "scope": st.sampled_from(SCOPES)}
@@ -123,6 +124,7 @@ texts = _call(
     id=_ids,
     speaker=st.sampled_from([None, "Ana Ruiz"]),
     thread=st.sampled_from([None, "t", "t"]),
+    valid_until=st.sampled_from([None, None, None, day(10)]),
     **_stamp,
 )
 relinks = _call("relink", memory_id=_ids, name=st.sampled_from(["David", "David Kim"]), entity=_entities, known_at=days)
@@ -194,6 +196,16 @@ def reads():
     for query in QUERIES:
         yield "recall", (query,), {"speaker": "Ana Ruiz", "limit": 6}
     yield "recall", ("David",), {"depth": 3, "where": {"thread": "t"}}
+    for query in (
+        "What happened yesterday?",
+        "What is coming up?",
+        "What did David do on 3 January?",
+        "What's new lately?",
+    ):
+        yield "recall", (query,), {}
+    where = {"speaker": {"$contains": "ana"}, "thread": {"$ne": "u"}, "known_at": {"$gt": "2020-01-02"}}
+    yield "recall", ("harbour budget",), {"where": where}
+    yield "get_memories", (), {"where": where, "newest_first": True, "limit": 2}
     for id in ("m0", "m1"):
         yield "get_memory", (id,), {}
     yield "get_entities", (), {"search": "boss"}

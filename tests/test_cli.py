@@ -33,6 +33,15 @@ def graphmem(user, capsys, monkeypatch):
     return call
 
 
+def test_memories_are_listed_by_operators_in_a_zone_until_they_expire(graphmem):
+    for id, until in (("a", ""), ("b", "--valid-until 2024-04"), ("c", "")):
+        graphmem(f"store note --id {id} --known-at '2024-03-05 20:00' --timezone America/Denver {until}")
+    listing = """memories --where 'known_at:={"$lte": "2024-03-05"}' --newest-first --json"""
+    assert graphmem(listing) == []
+    assert [one["id"] for one in graphmem(f"{listing} --timezone -07:00")] == ["c", "a"]
+    assert "2024-03-05  2024-04-01  note" in graphmem("memories --as-of 2024-03-20")
+
+
 def commands(group=cli, path="graphmem"):
     for name, command in group.commands.items():
         if isinstance(command, click.Group):

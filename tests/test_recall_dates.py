@@ -18,6 +18,8 @@ DIARY = {
     "ramen": ("2024-03-19 21:00", "Cooked ramen for the neighbours."),
     "bike": ("2024-03-20 08:00", "Sold my bike last night."),
     "dentist": ("2024-03-20 09:00", "Dentist on Friday at ten."),
+    "choir": ("2023-10-01 09:00", "Choir is on Fridays."),
+    "book": ("2023-10-02 09:00", "April lent me her copy of 1984."),
     "song": ("2023-09-01 09:00", "Paul McCartney wrote Yesterday."),
 }
 
@@ -43,9 +45,10 @@ def recalled(memory, question, **options):
         ("What did I do in February?", "tax ski"),
         ("What happened between 10 and 14 March?", "boiler"),
         ("What do I have coming up?", "wedding dentist"),
-        ("What is on the day after tomorrow?", "dentist"),
+        ("What is on the day after tomorrow?", "dentist choir"),
         ("Any plans for next month?", "wedding"),
         ("What did I do last month?", "tax ski"),
+        ("What happened in 1984?", "book"),
         ("What did I do the week before last?", ""),
     ],
 )
@@ -59,6 +62,12 @@ def test_the_rest_of_the_question_still_counts(diary):
     assert recalled(diary, "What did I cook yesterday?")[0] == "ramen"
     assert recalled(diary, "Which peak did we hike on 5 March 2024?")[0] == "hike"
     assert recalled(diary, "Who wrote Yesterday?")[0] == "song"
+    assert "book" in recalled(diary, "April")
+    assert recalled(diary, "1984")[0] == "book"
+
+
+def test_recently_means_the_last_talk_however_long_ago(diary):
+    assert set(recalled(diary, "What did we talk about recently?", as_of="2025")) >= {"boiler", "ramen", "dentist"}
 
 
 def test_what_was_told_afterwards_is_found_by_the_day_it_happened(memory):

@@ -363,8 +363,19 @@ def names_a_month(words: str) -> bool:
 
 def is_named(words: str) -> bool:
     """Whether a date has a name or number from the calendar, unlike "yesterday" or "two weeks ago"."""
-    names = "|".join((_MONTH, _WEEKDAY, *_SEASONS, *_HOLIDAYS, _YEAR, r"\d+(?:st|nd|rd|th)", r"q\d"))
+    names = "|".join(
+        (_MONTH, _WEEKDAY, *_SEASONS, *_HOLIDAYS, _YEAR, r"\d+(?:st|nd|rd|th)", r"q\d", "^(?:the )?weekend")
+    )
     return bool(_compiled(rf"\b(?:{names})").search(_plain(words)))
+
+
+def comes_round_in(text: str, said: datetime, meant: Period) -> bool:
+    """Whether a text says that something happens each week, on a day of a later period of less than a week."""
+    days = (meant.end - meant.start).days
+    if days >= 7 or meant.end <= said:
+        return False
+    names, plain = (_WEEKDAY_NAMES[(meant.start.weekday() + n) % 7] for n in range(days)), _plain(text)
+    return any(f"{name}s" in plain or f"every {name}" in plain for name in names)
 
 
 def pointers(meant: Period) -> dict[str, float]:
@@ -374,7 +385,7 @@ def pointers(meant: Period) -> dict[str, float]:
     reach |= {"fortnight": 15, "month": 200, "ago": 400, **({"year": 800} if len(days) > 80 else {})}
     for day in days[:31]:
         weekday, suffix = _WEEKDAY_NAMES[day.weekday()], {1: "st", 2: "nd", 3: "rd"}.get(day.day % 30 % 20, "th")
-        reach |= {weekday: 14, weekday[:3]: 14, weekday[:4]: 14, f"{day.day}{suffix}": 31}
+        reach |= {weekday: 366, weekday[:3]: 14, weekday[:4]: 14, f"{day.day}{suffix}": 31}
     for year, month in sorted({(day.year, day.month) for day in days}):
         names = [name := _MONTHS.split()[month - 1], name[:3], name[:4]]
         names += (season for season, first in _SEASONS.items() if (month - first) % 12 < 3)

@@ -23,8 +23,11 @@ from graphmem.repository.reads import Reads
 _MOST_DATES = 4
 _MOST_READ = 150
 _MOST_TERMS_READ = 6000
-_COMING = re.compile(r"\b(?:coming up|upcoming|soon|(?:lies?|is|'s|have) ahead)\b", re.IGNORECASE)
-_RECENT = re.compile(r"\b(?:recently|lately)\b", re.IGNORECASE)
+_LOOSE = re.compile(
+    r"\b(?:(?P<coming>coming up(?! with)|upcoming|(?<!as )soon|(?:lies?|is|s|have) ahead)|recent(?:ly)?|lately)\b",
+    re.IGNORECASE,
+)
+_COMING, _RECENT = "six months", "two weeks"
 _YEAR = re.compile(r"\b[12]\d{3}\b")
 _ASKS_ANYTHING = """happen go went gone going done get got up new news anything everything something thing plan planned
     schedule agenda calendar say said tell told talk discuss mention chat remember recall remind summarise summarize
@@ -46,37 +49,38 @@ class Asked(NamedTuple):
 
 def asked(query: str, view: IndexView, zone: tzinfo) -> Asked | None:
     now = times.local(view.reader.as_of, zone)
+    found = [date for date in _dates(query) if date.cue != "length"][:_MOST_DATES]
+    loose = None if found else _LOOSE.search(query)
+    if not (found or loose):
+        return None
+    latest = times.local(int(view.known_at.max(where=view.visible, initial=0)), zone)
+    phrases = [loose[0]] if loose else [f"{date.preposition} {date.words}" for date in found]
+    dating = frozenset(term for phrase in phrases for term in words.terms(phrase))
+    relative = frozenset(term for date in found if not dates.is_named(date.words) for term in words.terms(date.words))
+    # With no preposition, "April" and "1984" may well be names.
+    doubtful = any(not date.preposition and date.words.isalnum() and dates.is_named(date.words) for date in found)
+    alone = (_GENERAL | dating).issuperset(words.terms(query)) and not doubtful
     with suppress(OverflowError):
-        if found := [date for date in _dates(query, now) if date.cue != "length"][:_MOST_DATES]:
-            ahead = dates.looks_ahead(query, found[0])
-            periods = list(_periods(found, now, ahead, view))
+        if loose:
+            ahead: bool | None = loose["coming"] is not None
+            # Someone who has been away for a month still means their last talk by "recently".
+            period = dates.period(_COMING if ahead else _RECENT, latest if alone and not ahead else now, ahead=ahead)
+            periods = [period] if period else []
         else:
-            found, ahead, periods = _loosely(query, now)
+            ahead = dates.looks_ahead(query, found[0])
+            periods = list(_periods(found, now, latest, ahead))
         if periods:
-            relative = (date.words for date in found if not dates.is_named(date.words))
-            dating = frozenset(term for date in found for term in words.terms(f"{date.preposition} {date.words}"))
-            terms = frozenset(term for text in relative for term in words.terms(text))
-            return Asked(periods, bool(ahead), terms, dating, (_GENERAL | dating).issuperset(words.terms(query)))
+            return Asked(periods, bool(ahead), relative, dating, alone)
     return None
 
 
-def _dates(query: str, now: datetime) -> list[Date]:
-    if dates.period(query, now):
-        return dates.find(query) or [Date(0, len(query), query, "point", "")]
+def _dates(query: str) -> list[Date]:
     # "Who sang Yesterday?" names a song.
     found = [d for d in dates.find(query) if d.words.islower() or not d.start or dates.is_named(d.words)]
     return found or [Date(*year.span(), year[0], "point", "") for year in _YEAR.finditer(query)]
 
 
-def _loosely(query: str, now: datetime) -> tuple[list[Date], bool, list[Period]]:
-    for pattern, length, ahead in ((_COMING, "six months", True), (_RECENT, "two weeks", False)):
-        if (match := pattern.search(query)) and (period := dates.period(length, now, ahead=ahead)):
-            return [Date(*match.span(), match[0], "point", "")], ahead, [period]
-    return [], False, []
-
-
-def _periods(found: Sequence[Date], now: datetime, ahead: bool | None, view: IndexView) -> Iterator[Period]:
-    latest = times.local(int(view.known_at.max(where=view.visible, initial=0)), now.tzinfo or UTC)
+def _periods(found: Sequence[Date], now: datetime, latest: datetime, ahead: bool | None) -> Iterator[Period]:
     for i, date in enumerate(found):
         before = found[i - 1] if i and (found[i - 1].cue, date.cue) == ("since", "until") else None
         if date.cue == "since" and found[i + 1 :] and found[i + 1].cue == "until":
@@ -117,7 +121,11 @@ def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Fit:
         row = rows[id]
         said = times.said(int(view.known_at[row]), view.zone_names[view.zones[row]], reads.visibility.zone)
         shares = (_share(spoken, period) for spoken in _spoken_of(memory.text, said) for period in question.periods)
-        found[row] = max(found[row], max(shares, default=0))
+        weekly = any(dates.comes_round_in(memory.text, said, period) for period in question.periods)
+        found[row] = max(found[row], max(shares, default=0), weights.WEEKLY * weekly)
+    # A text can give a year in more ways than are read as dates, and there can be too many such texts to read.
+    years = [words.term(str(start.year)) for start, end, _ in question.periods if (end - start).days in (365, 366)]
+    found[view.with_terms([year for year in years if year in question.dating]).rows] = 1
     inside = (found >= weights.INSIDE) & view.visible
     # What happened is often told a few days later, with no date.
     if not question.terms and not (question.alone and inside.any()):

@@ -79,7 +79,7 @@ class Matches:
     def _favour_period(self, asked: period.Asked, reads: Reads) -> None:
         fit = period.fit(asked, self.view, reads, self.scores)
         self.scores += np.float32(weights.IN_PERIOD) * fit.scores
-        if asked.alone:
+        if asked.alone and not any(named.first >= 0 for named in self.question.named):
             self.dated = fit.inside if fit.inside.any() else fit.scores > 0
         self.found |= fit.inside
 

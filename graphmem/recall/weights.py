@@ -26,9 +26,11 @@ SAID_BY = 0.7
 OWN_WORDS = 0.35
 """For one that the asker said, when the query has "I" or "my"."""
 IN_PERIOD = 0.9
-"""For one that speaks of the period that the query gives. The next two are shares of this."""
+"""For one that speaks of the period that the query gives. The next three are shares of this."""
 SAID_THEN = 0.9
 SAID_SOON_AFTER = 0.7
+WEEKLY = 0.8
+"""For "on Fridays", when the query asks about a Friday."""
 DAYS_AFTER = 7
 DAYS_BEFORE = 90
 """How far back "before June" reaches."""
