@@ -46,7 +46,11 @@ def test_the_official_client_drives_every_tool(user):
         assert "age: 41" in await call("get_entity", name="Ann")
         await call("unrelate", source="David Kim", relation="knows", target="Ann")
         assert "until" in await call("history", name="Ann", key="knows")
-        assert "memories: 1" in await call("forget", id=re.search(r"\[id (.+?)\]", remembered)[1])
+        id = re.search(r"\[id (.+?)\]", remembered)[1]
+        await call("update", id=id, text="Met with David Kim at Globex")
+        assert "at Globex" in await call("recent", limit=None)
+        assert "age: 41" in await call("profile", name="Ann")
+        assert "memories: 1" in await call("forget", id=id)
 
         mistake = await client.call_tool("get_entity", {"name": "Nobody"})
         assert mistake.is_error

@@ -49,6 +49,7 @@ def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> set[int]:
     if all(turn.place is not None for turn in stored):
         # Among turns of one time, an updated one was written last.
         stored = sorted(stored, key=lambda turn: (turn.known_at or 0, turn.place))
+    by_id: dict[tuple[str | None, str], int]
     by_id = {(turn.id, turn.words): j for j, turn in enumerate(stored) if turn.id}
     pairs = {i: by_id[turn.id, turn.words] for i, turn in enumerate(sent) if (turn.id, turn.words) in by_id}
     if len(pairs) < len(sent):

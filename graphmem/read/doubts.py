@@ -30,7 +30,7 @@ class Doubts(NamedTuple):
     def covers(self, period: Period[Any]) -> bool:
         return period.statements[0].id in self.current
 
-    def rival_facts(self, found: ReadResult) -> list[models.Relation | models.Attribute]:
+    def rival_facts(self, found: ReadResult) -> list[models.Attribute]:
         """The rivals as they were stated, without the end that the later value would give them."""
         return [found.stated_attribute(period.statements[-1]) for period in self.rivals]
 
@@ -39,7 +39,8 @@ def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None
     relations, attributes = found.current_relations(), found.current_attributes()
     result = _rivalries(reads, found, relations)
     result.current.update(_of_a_job_that_ended(found, [*relations, *attributes]))
-    if speaker:
+    # What was taken back later may well have held at an earlier time that is asked about.
+    if speaker and reads.visibility.valid_at is None:
         result.current.update(taken_back(reads, view, speaker, [*relations, *attributes]))
     return result
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graphmem.domain import passages, timeline
 from graphmem.domain.statements import Assertion, AttributeStatement, Dated, MemoryRecord
+from graphmem.domain.timeline import Period
 from graphmem.read.entities import ReadResult
 
 _LONGEST_SUCCESSION = 50
@@ -44,10 +45,7 @@ def overtaken(details: ReadResult, spared: Container[str]) -> dict[str, Overtake
         if fact.memory and fact.id not in spared:
             successors[fact.memory] += later
             if fact.memory in shown:
-                stated = (
-                    details.stated_relation(fact) if isinstance(fact, Assertion) else details.stated_attribute(fact)
-                )
-                texts[fact.memory].append(stated.text)
+                texts[fact.memory].append(details.fact(Period(fact.start, fact.expiry, [fact])).text)
     stated_by = Counter(fact.memory for fact in details.answer.statements if isinstance(fact, Dated))
     return {id: Overtaken(own, successors[id], stated_by[id] - len(own)) for id, own in texts.items()}
 

@@ -123,8 +123,8 @@ def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) ->
             mended = id in given and own[-1] + 1 < len(seqs) and seqs[first] > seqs[own[-1] + 1]
             words = given[id] if mended else transcripts.fingerprint(" ".join(texts))
             # Turns with random ids may be from before messages' own names were read.
-            anonymous = is_generated(id) and id not in given
-            keys.append(TurnKey(words, *((None, None) if anonymous else (found[0].speaker, id)), known_at[first]))
+            key = TurnKey(words, known_at=known_at[first])
+            keys.append(key if is_generated(id) and id not in given else key._replace(speaker=found[0].speaker, id=id))
     places = [key.place + 1 for key in keys if key.place is not None]
     return keys, max(places) if places and keys[-1].place is not None else max([count, *places])
 
