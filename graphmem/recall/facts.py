@@ -86,15 +86,16 @@ def _candidates(found: Found) -> Iterator[_Candidate]:
 
 
 def _likeness(question: Question, candidates: list[_Candidate]) -> dict[int, float]:
-    """By place, the cosines of the first attributes that fit in part, as a liking for figs fits "fruit they like"."""
+    """By place, how like the rest of the query are the attributes that fit part of it, as figs are like "fruit"."""
     partial = {
-        place: _wording(one.period.statements[-1])
+        place: fact.key.partition(":")[2] or _wording(fact)
         for place, one in enumerate(candidates[:_MOST_EMBEDDED])
-        if one.fit and one.covered != question.sought and isinstance(one.period.statements[-1], AttributeStatement)
+        if one.covered == candidates[0].covered and isinstance(fact := one.period.statements[-1], AttributeStatement)
     }
-    if not (partial and question.meaning.is_cheap):
+    if not (partial and candidates[0].fit and question.meaning.is_cheap):
         return {}
-    return dict(zip(partial, question.meaning.of(list(partial.values())).tolist(), strict=True))
+    rest = question.words_for(question.sought - candidates[0].covered)
+    return dict(zip(partial, question.meaning.of(list(partial.values()), rest).tolist(), strict=True)) if rest else {}
 
 
 def _wording(fact: Assertion | AttributeStatement) -> str:

@@ -26,9 +26,10 @@ class Meaning:
             return view.cosines(np.rint(mixed / np.abs(mixed).max() * 127).astype(np.int8)[0])
         return view.cosines(self._vector.result()[0])
 
-    def of(self, texts: list[str]) -> Scores:
-        """The likeness of some other texts to the query."""
-        result: Scores = embedding.name_vectors(self.embedder, texts) @ _unit(self._vector.result())[0]
+    def of(self, texts: list[str], part: str | None = None) -> Scores:
+        """The likeness of some other texts to the query, or to a part of it."""
+        query = embedding.name_vectors(self.embedder, [part]) if part else _unit(self._vector.result())
+        result: Scores = embedding.name_vectors(self.embedder, texts) @ query[0]
         return result
 
 

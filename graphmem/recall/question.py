@@ -87,6 +87,9 @@ class Question:
         self.exact = [token for token in _JOINED.findall(text) if any(map(str.isdigit, token))][:_MOST_EXACT]
         """Versions, addresses and the like, whose parts mean nothing in another order."""
 
+    def words_for(self, terms: set[int]) -> str:
+        return " ".join(token for token in self._tokens if words.term(token) in terms)
+
     def _terms_of(self, names: Sequence[Named]) -> set[int]:
         return {words.term(token) for named in names for token in self._tokens[named.first : named.last + 1]}
 

@@ -22,6 +22,5 @@ def is_weak(found: Found) -> bool:
     if not question.understood:
         return bool(shares.max() < weights.ANSWERS_BY_WORDS)
     named = any(one.first >= 0 for one in question.named) and not question.impersonal
-    return bool(
-        (shares + weights.MEANING * matches.meaning[rows]).max() < weights.ANSWERING + weights.NAME_ALONE * named
-    )
+    cosines = matches.meaning[rows] - weights.NAME_ALONE * named
+    return bool((shares * weights.ANSWERING_WORDS + cosines).max() < weights.ANSWERING)

@@ -86,13 +86,14 @@ BEST_SENTENCE = 1.8
 RERANKER = 0.08
 """Times the cross-encoder's score, which runs from about -11 to 11."""
 
-ANSWERING = 1.0
-"""A recall is weak unless some memory's share of the query's words, plus MEANING times its cosine, is this much."""
-NAME_ALONE = 0.25
-"""How much more that takes when the query names an entity, since the name alone raises the cosine."""
+ANSWERING = 0.37
+ANSWERING_WORDS = 0.22
+"""A recall is weak unless some memory's cosine, plus this times its share of the query's words, reaches ANSWERING."""
+NAME_ALONE = 0.15
+"""What is taken from that cosine when the query names an entity, since the name alone raises it."""
 ANSWERS_BY_WORDS = 0.2
 """The share of the words that it takes when the embedder cannot read the query."""
-FACT_ANSWERS = 0.4
+FACT_ANSWERS = 0.47
 """The cosine from which an attribute of the kind that is asked for answers."""
 
 HUB = 40
