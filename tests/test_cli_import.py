@@ -6,6 +6,7 @@ import pytest
 
 from graphmem import InvalidInputError, Memory, import_files
 from graphmem.cli import run
+from graphmem.extraction.protocol import Extraction
 
 STAFF = "Source;Source Type;Type;Target;Target Type\nAna;person;works at;Acme;org\nTom;person;works at;Acme;org\n"
 
@@ -141,3 +142,15 @@ def test_a_snapshot_is_refused_if_a_file_of_its_folder_cannot_be_read(memory, tm
     (tmp_path / "b.csv").write_text(STAFF.replace("Source;", "Sauce;").replace(";Type;", ";Kind;"))
     with pytest.raises(InvalidInputError, match=r"b\.csv.*would end what it said"):
         import_files(memory, tmp_path, snapshot="hr")
+
+
+def test_a_note_named_for_a_person_is_read_as_being_about_them(user, tmp_path):
+    class Titles(list):
+        def extract(self, passages):
+            self += [passage.title for passage in passages]
+            return [Extraction([], [], []) for _ in passages]
+
+    (tmp_path / "Bruno Keel.md").write_text("---\ntype: person\n---\nWorks at [[Globex]].")
+    (tmp_path / "Lunch.md").write_text("Met [[Bruno Keel]].")
+    import_files(Memory(user_id=user, extractor=(titles := Titles())), tmp_path)
+    assert titles == ["Bruno Keel", None]

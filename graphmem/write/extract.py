@@ -35,7 +35,7 @@ def extract(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
         Passage(
             draft.memory.text,
             times.local(draft.memory.known_at, times.stored_zone(draft.memory.zone)),
-            None if draft.memory.document else draft.memory.title,
+            shown.title(draft.memory),
             draft.memory.speaker if draft.asserts else None,
             partial(shown.known, draft.memory),
             partial(shown.earlier, place),
@@ -68,6 +68,14 @@ class _Shown:
         while self.unlinked:
             self._composer.link(self.unlinked.popleft())
         return linker.known_names(memory.text, Directory(self._composer.pending, self._reader(memory)))
+
+    def title(self, memory: MemoryRecord) -> str | None:
+        """A document's title, such as "Chapter 6", is only its subject if that is the whole of a known name."""
+        if not (memory.document and memory.title):
+            return memory.title
+        known = linker.known_names(memory.title, Directory(self._composer.pending, self._reader(memory)))
+        is_name = any(identity.normalise(one.name) == identity.normalise(memory.title) for one in known)
+        return memory.title if is_name else None
 
     def earlier(self, place: int) -> list[Turn]:
         draft = self._drafts[place]
