@@ -1,5 +1,7 @@
 """How Neo4j plans the queries, and how the graph looks from outside."""
 
+import re
+
 import pytest
 from neo4j.time import DateTime
 
@@ -69,3 +71,9 @@ def test_a_callers_own_driver_is_used_and_left_open(user, raw_driver, monkeypatc
     with Memory(user_id=user, driver=raw_driver, database="neo4j") as memory:
         memory.add_entity("ORG", "Acme")
     assert Memory(user_id=user, driver=raw_driver).stats().entities == 1
+
+
+def test_includes_are_two_deep_at_most():
+    texts = {name: text for name, (_, text) in definitions().items() if name not in QUERIES}
+    includes = {name: texts.keys() & re.findall(r"\{\{(\w+)", text) for name, text in texts.items()}
+    assert [(outer, inner) for outer in includes for inner in includes[outer] if includes[inner]] == []

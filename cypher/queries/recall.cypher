@@ -36,7 +36,7 @@ RETURN head, changes[0], CASE WHEN changes = [] THEN head.seq ELSE head(COLLECT 
 // name: quiet n types hub
 // Whether the reader sees no more than <hub> such edges at a node. Counting all of them is cheap, so it comes first.
 CASE WHEN COUNT { (<n>)-[<types>]-() } <= <hub> THEN true
-  ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{visible x}}]-() RETURN x LIMIT $hub + 1 } <= <hub> END
+  ELSE COUNT { MATCH (<n>)-[x<types> WHERE {{sees x.known_at x.scope x.retracted_at}}]-() RETURN x LIMIT $hub + 1 } <= <hub> END
 
 // name: link r n
 // A relation as seen from its end <n>.
