@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         MemoryText,
         Mention,
         Neighbor,
+        NewToken,
         Origin,
         Overview,
         Problem,
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
         StoredMemory,
         Suggestion,
         Together,
+        Token,
         Written,
     )
 
@@ -76,6 +78,7 @@ __all__ = [
     "MigrationError",
     "ModelError",
     "Neighbor",
+    "NewToken",
     "NotFoundError",
     "Origin",
     "Overview",
@@ -92,6 +95,7 @@ __all__ = [
     "StoredMemory",
     "Suggestion",
     "Together",
+    "Token",
     "UnavailableError",
     "Written",
     "import_files",

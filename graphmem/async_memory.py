@@ -45,10 +45,17 @@ class AsyncMemory:
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    def view(self, *, scopes: str | Sequence[str] | None = None, as_of: When | None = None) -> Self:
-        """A handle that can see no more than this one. With `as_of` it is read-only."""
+    def view(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        as_of: When | None = None,
+        read_only: bool = False,
+        confined: bool = False,
+    ) -> Self:
+        """A handle that can do no more than this one, as `Memory.view` gives."""
         view = object.__new__(type(self))
-        view._memory = self._memory.view(scopes=scopes, as_of=as_of)
+        view._memory = self._memory.view(scopes=scopes, as_of=as_of, read_only=read_only, confined=confined)
         return view
 
     def tools(self, *, read_only: bool = False) -> list[Callable[..., Coroutine[Any, Any, str]]]:

@@ -2,13 +2,11 @@
 
 import time
 import webbrowser
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
-from importlib.util import find_spec
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from graphmem import progress
-from graphmem.errors import GraphmemError
+from graphmem import progress, service
 
 if TYPE_CHECKING:
     from graphmem.memory import Memory
@@ -27,12 +25,14 @@ def serve(memory: "Memory", *, scopes: Sequence[str], port: int = 0, open_browse
             time.sleep(3600)
 
 
-def running(memory: "Memory", *, scopes: Sequence[str] = (), port: int = 0) -> AbstractContextManager[str]:
+@contextmanager
+def running(memory: "Memory", *, scopes: Sequence[str] = (), port: int = 0) -> Iterator[str]:
     """Serve the dashboard while a `with` block runs, and give its URL."""
-    if not all(map(find_spec, ("nicegui", "starlette", "uvicorn"))):
-        raise GraphmemError(
-            "the dashboard needs an extra: pip install 'PATH[dashboard]', where PATH is graphmem's checkout"
-        )
-    from graphmem.service.dashboard.web_server import listening
+    service.require("dashboard")
+    from graphmem.service import access, application, web_server
 
-    return listening(memory, scopes, port)
+    # This loads the space's search index, and shows a fault here rather than on the page.
+    memory.view(scopes=scopes).overview(limit=1)
+    reader = access.OneReader(memory, scopes)
+    with web_server.in_background(application.application(reader), port) as url:
+        yield f"{url}/#token={reader.secret}"

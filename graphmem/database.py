@@ -1,20 +1,22 @@
 """The operator's side of a database, above spaces and scopes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from graphmem import embedding, progress, repository
-from graphmem.admin import browser, check, erase, export, reembed, restore
+from graphmem.admin import browser, check, erase, export, reembed, restore, tokens
 from graphmem.admin.export import File
 from graphmem.domain import inputs
 from graphmem.domain.identity import Space
+from graphmem.domain.times import When
 from graphmem.embedding import Embedder
 from graphmem.errors import InvalidInputError, MigrationError, NotFoundError
 from graphmem.extraction import Choice, Schema
 from graphmem.local_neo4j import LocalServer
 from graphmem.memory import Memory
-from graphmem.models import BrowserLogin, DatabaseStatus, Problem, SpaceSummary
+from graphmem.models import BrowserLogin, DatabaseStatus, NewToken, Problem, SpaceSummary, Token
 from graphmem.repository import admin, migrations
 from graphmem.write import reextract
 
@@ -85,8 +87,10 @@ class Database:
         return [one for one in self.spaces() if _space(one) in restored]
 
     def erase(self, user_id: str, project: str | None = None) -> list[SpaceSummary]:
-        """Erase all of a user's projects, or one, in every scope and time. Returns what there was."""
-        found = self.spaces(inputs.checked_id(user_id, "user_id"), project)
+        """Erase all of a user's projects, or one, in every scope and time, and its tokens. Returns what there was."""
+        # The tokens go first, so that no client writes the space anew.
+        tokens.revoke(self._connection, self.tokens(inputs.checked_id(user_id, "user_id"), project))
+        found = self.spaces(user_id, project)
         for one in found:
             erase.erase(self._connection, _space(one))
         return found
@@ -133,6 +137,37 @@ class Database:
             for one in found:
                 reextract.reextract(replace(reading, target=self._target, space=_space(one)), advance)
         return self.spaces(user_id, project)
+
+    def create_token(
+        self,
+        user_id: str | None = None,
+        project: str | None = None,
+        *,
+        any_user: bool = False,
+        scopes: str | Sequence[str] = (),
+        read_only: bool = False,
+        as_of: When | None = None,
+        expires_at: When | None = None,
+        name: str | None = None,
+    ) -> NewToken:
+        """Make a token for the service, for one user or for any. Its `secret` cannot be had again."""
+        given = {"user_id": user_id, "project": project, "as_of": as_of, "expires_at": expires_at, "name": name}
+        return tokens.create(self._connection, any_user=any_user, scopes=scopes, read_only=read_only, **given)
+
+    def tokens(self, user_id: str | None = None, project: str | None = None) -> list[Token]:
+        """The tokens that have not been revoked, oldest first."""
+        return tokens.listed(self._connection, user_id, project)
+
+    def find_token(self, secret: str) -> Token | None:
+        """The token with that secret, unless it has been revoked. It may have expired."""
+        return tokens.find(self._connection, secret)
+
+    def revoke_token(self, id: str) -> Token:
+        """End a token. This returns once no server accepts it any more."""
+        if not (found := [token for token in self.tokens() if token.id == id]):
+            raise NotFoundError("no token has that id; `graphmem token list` shows the ids")
+        tokens.revoke(self._connection, found)
+        return found[0]
 
     def _existing(self, user_id: str | None, project: str | None) -> list[SpaceSummary]:
         """The spaces, where a name that fits none is an error: a mistyped backup must not look like a good one."""

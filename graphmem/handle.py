@@ -39,6 +39,9 @@ class Handle:
     graph_retrieval: bool
     speaker: str | None
     zone: tzinfo
+    read_only: bool = False
+    confined: bool = False
+    """Whether its writes may name only scopes that `origin` holds."""
 
     @property
     def connection(self) -> Connection:
@@ -93,7 +96,13 @@ class Handle:
     def write_scope(self, scope: object) -> str:
         """The stored scope of a write that was given this `scope` argument."""
         self.require_writable()
-        return self.origin.default_scope() if scope is None else scopes.encode(scope)
+        return self.origin.default_scope() if scope is None else self.permitted(scopes.encode(scope))
+
+    def permitted(self, scope: str) -> str:
+        """That stored scope, if this handle may write to it."""
+        if self.confined and not all(self.origin.holds(path) for one in scopes.alternatives(scope) for path in one):
+            raise ScopeError(f"cannot write to {scopes.decode(scope)!r}: this writer does not hold all of that scope")
+        return scope
 
     def default_scope(self, scope: object) -> Callable[[], str]:
         """`write_scope` for rows, which a wildcard handle may write as long as each names its own."""
@@ -104,8 +113,8 @@ class Handle:
         return lambda: stored
 
     def require_writable(self) -> None:
-        if self.as_of is not None:
-            raise ScopeError("a view with as_of is read-only; write through the handle that it was made from")
+        if self.read_only:
+            raise ScopeError("this view or token is read-only, as is any with as_of; write through another")
 
     def write(self, work: Callable[[Writer], _T], head: Head | None = None) -> _T:
         """Work that only appends can give a `head` that was read just now, which usually saves round trips."""

@@ -33,8 +33,9 @@ class Memory:
         memory.store("Met with David Kim at Acme")
         memory.recall("What do I know about Dave Kim?").context
 
-    Every write takes `known_at` (default: now) and `scope` (default: all of the handle's scopes). Every read
-    takes `as_of`, to see only what was known by then, and `valid_at`, to pick what was true then. Times with no offset,
+    Every write takes `known_at` (default: now) and `scope` (default: all of the handle's scopes), and one with
+    an `id` can be repeated without effect. Every read takes `as_of`, to see only what was known by then, and
+    `valid_at`, to pick what was true then. Times with no offset,
     and words such as "yesterday", are in `timezone` (default: UTC).
     """
 
@@ -108,18 +109,34 @@ class Memory:
     def close(self) -> None:
         """Finish with this handle. The connections that it shares with others close when the process ends."""
 
-    def view(self, *, scopes: str | Sequence[str] | None = None, as_of: When | None = None) -> Self:
-        """A handle that can see no more than this one. With `as_of` it is read-only."""
+    def view(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        as_of: When | None = None,
+        read_only: bool = False,
+        confined: bool = False,
+    ) -> Self:
+        """A handle that can do no more than this one. `as_of` makes it read-only too.
+
+        A `confined` view can write only to the scopes that the `Memory` was made with.
+        """
         view, handle = copy.copy(self), self._handle
         grant = handle.grant if scopes is None else Grant.of(scopes).within(handle.grant)
-        view._handle = replace(handle, grant=grant, as_of=handle.known_by(as_of))
+        view._handle = replace(
+            handle,
+            grant=grant,
+            as_of=handle.known_by(as_of),
+            read_only=handle.read_only or read_only or as_of is not None,
+            confined=handle.confined or confined,
+        )
         return view
 
     def tools(self, *, read_only: bool = False) -> list[Callable[..., str]]:
         """Plain typed functions for an agent to call, bound to this handle's space, scopes and `as_of`."""
         from graphmem.tools import tools
 
-        return tools(lambda: self, read_only=read_only or self._handle.as_of is not None)
+        return tools(lambda: self, read_only=read_only or self._handle.read_only)
 
     def store(
         self,
@@ -230,11 +247,12 @@ class Memory:
         name: str,
         *,
         aliases: Sequence[str] = (),
+        id: str | None = None,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> models.Entity:
         """Declare an entity and other names for it. Declaring it again gives the same entity."""
-        row = inputs.checked(inputs.EntityRow, {"type": type, "name": name, "aliases": aliases})
+        row = inputs.checked(inputs.EntityRow, {"type": type, "name": name, "aliases": aliases, "id": id})
         return facts.declare(self._handle, row, *self._stamp(scope, known_at))
 
     def relate(
@@ -247,6 +265,7 @@ class Memory:
         valid_from: When | None = None,
         valid_until: When | None = None,
         shared: bool = False,
+        id: str | None = None,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> models.Relation:
@@ -256,6 +275,7 @@ class Memory:
             "valid_from": valid_from,
             "valid_until": valid_until,
             "shared": shared,
+            "id": id,
         }
         return facts.relate(self._handle, source, target, {"type": type, **details}, *self._stamp(scope, known_at))
 
@@ -266,11 +286,12 @@ class Memory:
         target: EntityArgument,
         *,
         at: When | None = None,
+        id: str | None = None,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> models.Relation:
         """Say that a relation ended `at` some time (default: `known_at`). Its history stays."""
-        details = {"type": type, "valid_from": None if at is None else times.parse(at, "at")}
+        details = {"type": type, "id": id, "valid_from": None if at is None else times.parse(at, "at")}
         return facts.relate(self._handle, source, target, details, *self._stamp(scope, known_at), ended=True)
 
     def set_attribute(
@@ -281,11 +302,12 @@ class Memory:
         *,
         valid_from: When | None = None,
         valid_until: When | None = None,
+        id: str | None = None,
         known_at: When | None = None,
         scope: Scope | None = None,
     ) -> models.Attribute:
         """Give an attribute any JSON value, superseding the one before. None clears it."""
-        details = {"key": key, "value": value, "valid_from": valid_from, "valid_until": valid_until}
+        details = {"id": id, "key": key, "value": value, "valid_from": valid_from, "valid_until": valid_until}
         return facts.set_attribute(self._handle, entity, details, *self._stamp(scope, known_at))
 
     def add_facts(

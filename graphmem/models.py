@@ -1,7 +1,7 @@
 """What callers get back. Every result is frozen, and `result["name"]` is `result.name`."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -253,6 +253,29 @@ class Problem(Result):
     detail: str
     repairable: bool
     repaired: bool
+
+
+class Token(Result):
+    """What a token for the service allows. With no `user_id` it is for any user, and with no `project` for any."""
+
+    TRUSTED_SECONDS: ClassVar[float] = 2
+    """How long a server goes by what it has read of a token."""
+
+    id: str
+    name: str | None = None
+    user_id: str | None
+    project: str | None
+    scopes: list[str]
+    read_only: bool
+    as_of: datetime | None = None
+    expires_at: datetime | None = None
+    created_at: datetime
+
+
+class NewToken(Token):
+    """A token with the secret that its holder sends, which is not stored."""
+
+    secret: str = Field(repr=False)
 
 
 class BrowserLogin(Result):

@@ -100,6 +100,15 @@ def cypher(raw_driver: Driver) -> Callable[..., list[dict[str, Any]]]:
     return run
 
 
+@pytest.fixture(scope="session")
+def service(neo4j: Address) -> Iterator[str]:
+    """The address of the service, running in this process."""
+    from graphmem.service import create_app, web_server
+
+    with web_server.in_background(create_app()) as url:
+        yield url
+
+
 @contextmanager
 def _server(folders: pytest.TempPathFactory) -> Iterator[Address]:
     if kept := settings.text("GRAPHMEM_TEST_HOME"):

@@ -17,25 +17,30 @@ def client(user):
     memory = Memory(user_id=user, scopes=["*"], extractor=None)
     for scope in "public", "offered", "withheld":
         memory.add_entity("CONCEPT", scope, scope=scope, known_at="2020")
-    with running(memory, scopes=["offered"]) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with running(memory, scopes=["offered"]) as url, client_of(url) as client:
         yield client
+
+
+def client_of(url):
+    address, token = url.split("#token=")
+    return httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
 
 
 def names(response):
     return [entity["name"] for entity in response.json()["entities"]]
 
 
-def test_nothing_is_served_without_the_token_or_under_another_name(client):
+def test_only_the_page_itself_is_served_without_the_token(client):
     assert client.base_url.host == "127.0.0.1"
-    for path in "", "main.js", "cytoscape.js", "api/overview":
+    for path in "", "main.js", "cytoscape.js", "api/space", "api/overview":
         assert client.get(path).status_code == 200
-        assert client.get(path, headers={"Host": f"elsewhere.example:{client.base_url.port}"}).status_code == 403
-        for prefix in "/", "/wröng/":
-            assert client.get(client.base_url.join(prefix + path)).status_code == 403
+        for wrong in b"", "Bearer wröng".encode():
+            assert client.get(path, headers={"Authorization": wrong}).status_code == (401 if "api" in path else 200)
 
 
 def test_it_is_read_only_and_allows_only_its_own_scripts(client):
     assert client.post("api/overview").status_code == 405
+    assert client.post("v1/store", json={"text": "Hello", "scope": "public"}).status_code == 403
     policy = client.get("").headers["content-security-policy"]
     assert "default-src 'none'; script-src 'self';" in policy
     assert "unsafe" not in policy
@@ -46,12 +51,13 @@ def test_only_the_scopes_that_it_was_started_with_can_be_chosen(client):
     assert names(client.get("api/overview?scope=offered")) == ["offered", "public"]
     for scope in "withheld", "*":
         assert client.get("api/overview", params={"scope": scope}).status_code == 403
+    assert [entity["name"] for entity in client.post("v1/get_entities?scopes=*").json()] == ["offered", "public"]
 
 
 def test_a_bad_request_is_explained(client):
     for path, status in ("overview?as_of=soon", 400), ("memories?page=-1", 400), ("entity", 400), ("entity?id=x", 404):
         response = client.get(f"api/{path}")
-        assert (response.status_code, list(response.json())) == (status, ["error"])
+        assert (response.status_code, list(response.json())) == (status, ["error", "type"])
 
 
 def test_a_port_that_is_taken_is_explained(memory, client):
@@ -61,8 +67,8 @@ def test_a_port_that_is_taken_is_explained(memory, client):
 
 def test_without_the_extra_the_error_names_it(memory, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(GraphmemError, match=r"\[dashboard\]"):
-        running(memory)
+    with pytest.raises(GraphmemError, match=r"\[dashboard\]"), running(memory):
+        pass
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
@@ -72,8 +78,8 @@ def test_the_command_prints_its_url_and_stops_on_ctrl_c(user):
     arguments = [sys.executable, "-c", program, "dashboard", "--no-open", "--user", user]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
-            url = process.stdout.readline().strip()
-            assert httpx.get(f"{url}api/space", trust_env=False).json()["user_id"] == user
+            with client_of(process.stdout.readline().strip()) as client:
+                assert client.get("api/space").json()["user_id"] == user
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0

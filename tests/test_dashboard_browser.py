@@ -63,7 +63,7 @@ def visit(browser, servers):
             page = context.new_page()
             page.on("pageerror", lambda error: faults.append(error))
             page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
-            page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+            page.on("request", lambda request: request.url.startswith(url.split("#")[0]) or faults.append(request.url))
             page.goto(url)
             expect(page.locator("#panel h2")).to_have_text("Memories")
             return page

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from graphmem.cli import apps, db, demo, files, output, reads, writes
+from graphmem.cli import apps, db, demo, files, output, reads, tokens, writes
 from graphmem.errors import AmbiguousNameError, GraphmemError, NotFoundError
 
 # What shells report for a process that SIGINT or SIGPIPE ended.
@@ -29,7 +29,7 @@ def cli() -> None:
     """
 
 
-for _command in (*writes.COMMANDS, *files.COMMANDS, *reads.COMMANDS, *apps.COMMANDS, demo.demo, db.db):
+for _command in (*writes.COMMANDS, *files.COMMANDS, *reads.COMMANDS, *apps.COMMANDS, demo.demo, db.db, tokens.token):
     cli.add_command(_command)
 
 

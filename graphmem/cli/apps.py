@@ -1,10 +1,14 @@
 """The commands that open other ways into a memory, and the one that downloads what they all need."""
 
 import json
+import os
 from functools import partial
+from ipaddress import ip_address
 
 import click
 
+import graphmem
+from graphmem import service
 from graphmem.cli import mcp_config, options, output
 from graphmem.cli.options import Opener
 
@@ -37,6 +41,27 @@ def mcp(opener: Opener, read_only: bool, config: bool, speaker: str | None) -> N
     from graphmem.service.mcp_server import serve
 
     serve(partial(opener.open, speaker=speaker), read_only=read_only or opener.as_of is not None)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes a free one.")
+@click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="How many processes answer.")
+@options.uri
+def serve(host: str, port: int, workers: int, uri: str | None) -> None:
+    """Serve HTTP, MCP and the dashboard to clients that hold a token."""
+    service.require("serve")
+    from graphmem.service import web_server
+
+    if uri:
+        # Each worker makes its own application, from the environment.
+        os.environ["NEO4J_URI"] = uri
+    with web_server.bound(port, host) as listener, graphmem.Memory():
+        click.echo(web_server.address(listener))
+        output.note("`graphmem token create` makes a token. Ctrl-C stops the service.")
+        if not ip_address(listener.getsockname()[0]).is_loopback:
+            output.note("Other computers can connect, and nothing is encrypted: put a proxy with TLS in front.")
+        web_server.run(listener, workers)
 
 
 @click.command()
@@ -82,4 +107,4 @@ def fetch(no_server: bool) -> None:
     output.line(f"Everything is in {settings.cache()}")
 
 
-COMMANDS = (dashboard, browser, mcp, fetch)
+COMMANDS = (dashboard, browser, mcp, serve, fetch)

@@ -161,6 +161,8 @@ def erase(dry_run: bool, yes: bool, uri: str | None, as_json: bool, **which: Any
             output.note(f"{one.user_id}/{one.project} holds {output.counted(one) or 'nothing'}")
         if not yes:
             options.confirm("Erase for good?")
+    if not dry_run:
+        # A user who has stored nothing can still have tokens.
         found = database.erase(**which)
     _listed(found, as_json, "There is no such space.")
 

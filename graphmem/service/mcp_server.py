@@ -1,9 +1,9 @@
-"""The agent tools as an MCP server on standard input and output."""
+"""The agent tools as an MCP server, and serving it on standard input and output."""
 
 import inspect
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -26,35 +26,30 @@ _MISSING = "the MCP server needs the `mcp` extra: pip install 'PATH[mcp]', where
 
 def serve(open_memory: Callable[[], "Memory"], *, read_only: bool) -> None:
     """Answer one client until it closes standard input."""
-    server(open_memory, read_only=read_only).run("stdio")
+    memory = cache(open_memory)
+
+    def connect() -> None:
+        # The first call tries again, and has someone to tell.
+        with suppress(GraphmemError), memory():
+            pass
+
+    made = server(memory, read_only=read_only)
+    # In the background, so that the handshake never waits for a download.
+    threading.Thread(target=connect, daemon=True).start()
+    made.run("stdio")
 
 
-def server(open_memory: Callable[[], "Memory"], *, read_only: bool) -> "MCPServer[None]":
-    """The server. It opens the memory in the background, so that the handshake never waits for a download."""
+def server(memory: Callable[[], "Memory"], *, read_only: bool) -> "MCPServer[None]":
+    """The server, which asks for its memory at each call of a tool."""
     try:
         from mcp.server import MCPServer
         from mcp.types import ToolAnnotations
     except ImportError as error:
         raise GraphmemError(_MISSING) from error
 
-    opened, lock = cache(open_memory), threading.Lock()
-
-    def memory() -> "Memory":
-        with lock:
-            return opened()
-
-    def prepare() -> None:
-        # The first call tries again, and has someone to tell.
-        with suppress(GraphmemError):
-            memory()
-
-    @asynccontextmanager
-    async def lifespan(_: object) -> AsyncIterator[None]:
-        threading.Thread(target=prepare, daemon=True).start()
-        yield
-
-    result = MCPServer(
-        "graphmem", instructions=_INSTRUCTIONS, version=version("graphmem"), log_level="WARNING", lifespan=lifespan
+    # The tools never change, so there is nothing for a client to keep a stream open for.
+    result: MCPServer[None] = MCPServer(
+        "graphmem", instructions=_INSTRUCTIONS, version=version("graphmem"), log_level="WARNING", subscriptions=False
     )
     reading = {tool.__name__ for tool in tools(memory, read_only=True)}
     for tool in tools(memory, read_only=read_only):

@@ -32,7 +32,7 @@ def new_id() -> str:
 def draft(handle: Handle, row: inputs.MemoryRow, scope: str, known_at: int | None) -> MemoryDraft:
     """The memory that a row describes, in that scope, with a default for its time."""
     own = {name: _stored_form(value, handle) for name in _GIVEN if (value := getattr(row, name)) not in (None, {})}
-    memory = MemoryRecord(id=str(row.id or new_id()), scope=scope, **own)
+    memory = MemoryRecord(id=str(row.id or new_id()), scope=handle.permitted(scope), **own)
     known_at, memory.zone = handle.stamp(row.known_at, known_at)
     if memory.valid_until is not None and known_at is not None and memory.valid_until <= known_at:
         raise InvalidInputError("valid_until must be later than known_at, or the memory could never be recalled")

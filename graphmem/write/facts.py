@@ -98,7 +98,7 @@ def drafts(
         if isinstance(checked, inputs.RelationRow):
             types.add(checked.type)
             limits.require_room_for_types(len(types))
-        return draft(handle, checked, checked.scope or default(), known_at)
+        return draft(handle, checked, handle.permitted(checked.scope or default()), known_at)
 
     return batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.fact), whole=whole)
 
@@ -127,6 +127,8 @@ def relate(
     link: RelationStatement = cast(Assertion, one.fact)
     if ended:
         one.fact = link = link.ending(link.valid_from)
+        # The same id and arguments may have been given to `relate`.
+        link.id = fact_id(link.source, link.id)
     return _write_one(handle, one).stated_relation(link)
 
 
@@ -140,7 +142,13 @@ def set_attribute(
 
 
 def _write_one(handle: Handle, one: FactDraft) -> Presenter:
-    _, records, now = _write(handle, [one], echo=True)
+    written, records, now = _write(handle, [one], echo=True)
+    if not written:
+        # A repeat is answered as the first call was, but with no time that its writer could not read.
+        found = handle.unfiltered().touching([one.fact.source.id]).statements
+        first = (s for s in found if isinstance(s, Fact) and s.id == one.fact.id and handle.grant.covers(s.scope))
+        one.fact.known_at = next((s.known_at for s in first), now if one.known_at is None else one.known_at)
+        records = handle.unfiltered().entities(end.id for end in one.fact.ends())
     reader = handle.reader(max(now, one.fact.known_at))
     # A writer is shown its own words even in a scope that it cannot read, and nothing else from there.
     for ref, name_use in one.fact.name_uses() if not reader.covers(one.fact.scope) else ():

@@ -1,1 +1,1 @@
-"""The dashboard's web server and page. `graphmem.dashboard` starts it."""
+"""The dashboard's page, and the routes that it calls."""

@@ -1,8 +1,8 @@
 """What the page can ask. Each answer reads a view that is already narrowed to the chosen scopes and time."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
-from graphmem.domain import words
 from graphmem.errors import InvalidInputError
 from graphmem.memory import Memory
 
@@ -43,7 +43,7 @@ def search(view: Memory, query: Query) -> object:
     """Entities with the text in a name or alias: names that start with it first, then the shortest."""
     text = query.get("q", "")
     found = view.get_entities(search=text, limit=_SEARCHED)
-    found.sort(key=lambda one: (not words.fold(one.name).startswith(words.fold(text)), len(one.name)))
+    found.sort(key=lambda one: (not _folded(one.name).startswith(_folded(text)), len(one.name)))
     return found[:_SUGGESTED]
 
 
@@ -57,6 +57,10 @@ def recall(view: Memory, query: Query) -> object:
         ids |= dict.fromkeys([fact.source_id, fact.target_id] if fact.kind == "relation" else [fact.entity_id])
     entities = [known.get(id) or view.get_entity({"id": id}) for id in ids]
     return {"memories": found.memories, "facts": found.facts, "entities": entities}
+
+
+def _folded(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
 def _entity(query: Query) -> Mapping[str, str]:

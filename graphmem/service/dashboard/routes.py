@@ -1,62 +1,59 @@
-"""The dashboard's routes, and the checks that every request must pass."""
+"""The dashboard's routes. Its files are public, and what the page asks needs a token like any other request."""
 
-import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 
-from pydantic_core import to_json
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route, Router
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
 
-from graphmem.errors import GraphmemError, InvalidInputError, NotFoundError, ScopeError
+from graphmem.errors import GraphmemError, ScopeError
 from graphmem.memory import Memory
+from graphmem.service.access import View
 from graphmem.service.dashboard.endpoints import ENDPOINTS, Endpoint
+from graphmem.service.methods import answer
 
 _STATIC = Path(__file__).with_name("static")
 # Python's own table of types comes from the Windows registry, which often has the wrong one for scripts.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_STATUSES = {InvalidInputError: 400, ScopeError: 403, NotFoundError: 404}
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
-    ),
-    "Cache-Control": "no-store",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
-def site(memory: Memory, scopes: Sequence[str], token: str, port: int) -> ASGIApp:
-    """Everything lies under the token, so relative URLs carry it. A cookie would go to every local port."""
-    offered = list(dict.fromkeys(scopes))
+def routes() -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    router.get("/api/space")(_space)
+    for endpoint in ENDPOINTS:
+        router.get(f"/api/{endpoint.__name__}")(_answering(endpoint))
+    for path, file in files().items():
+        router.get(path)(_sending(file))
+    return router
 
-    def answering(answer: Endpoint) -> Callable[[Request], Response]:
-        def respond(request: Request) -> Response:
-            query = request.query_params
-            try:
-                if not set(chosen := query.getlist("scope")) <= set(offered):
-                    raise ScopeError("the dashboard was not started with that scope; start it again with --scope")
-                return _json(answer(memory.view(scopes=chosen, as_of=query.get("as_of")), query))
-            except GraphmemError as error:
-                return _json({"error": str(error)}, _STATUSES.get(type(error), 503))
 
-        return respond
+def files() -> dict[str, Path]:
+    """The page's files, by the paths that they are served at."""
+    own = {f"/{file.name}": file for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
+    return own | {"/": own["/index.html"], "/cytoscape.js": _cytoscape()}
 
-    files = {file.name: file for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
-    files |= {"": files["index.html"], "cytoscape.js": _cytoscape()}
-    space = {"user_id": memory.user_id, "project": memory.project, "scopes": offered}
-    routes = [
-        Route("/api/space", lambda request: _json(space)),
-        *(Route(f"/api/{answer.__name__}", answering(answer)) for answer in ENDPOINTS),
-        *(Route(f"/{name}", _sending(file)) for name, file in files.items()),
-    ]
-    return _guarded(Router([Mount(f"/{token}", routes=routes)]), token, port)
+
+def _space(request: Request) -> Response:
+    memory, scopes = _memory(request), request.state.caller.token.scopes
+    return answer({"user_id": memory.user_id, "project": memory.project, "scopes": scopes})
+
+
+def _answering(endpoint: Endpoint) -> Callable[[Request], Response]:
+    def respond(request: Request) -> Response:
+        return answer(endpoint(_memory(request), request.query_params))
+
+    return respond
+
+
+def _memory(request: Request) -> Memory:
+    """The view that the page has chosen, which holds only the scopes that are switched on."""
+    caller, query = request.state.caller, request.query_params
+    if not set(chosen := query.getlist("scope")) <= set(caller.token.scopes):
+        raise ScopeError("the dashboard was not given that scope; it takes those of --scope, or of its token")
+    view = View(scopes=chosen, **{name: query.get(name) for name in ("user_id", "project", "as_of")})
+    memory: Memory = caller.memory(view)
+    return memory
 
 
 def _cytoscape() -> Path:
@@ -67,27 +64,5 @@ def _cytoscape() -> Path:
     raise GraphmemError("this version of nicegui has no Cytoscape.js; install graphmem's `dashboard` extra again")
 
 
-def _sending(file: Path) -> Callable[[Request], Response]:
-    return lambda request: FileResponse(file, media_type=_MEDIA_TYPES[file.suffix])
-
-
-def _json(content: object, status: int = 200) -> Response:
-    return Response(to_json(content), status, media_type="application/json")
-
-
-def _guarded(app: ASGIApp, token: str, port: int) -> ASGIApp:
-    # Any other name may be a web page's own, pointed at this computer. Browsers leave out port 80.
-    hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
-
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        given = scope["path"].removeprefix("/").partition("/")[0]
-        allowed = Headers(scope=scope).get("host") in hosts and secrets.compare_digest(given.encode(), token.encode())
-        refusal = PlainTextResponse("Open the exact URL that `graphmem dashboard` printed.", 403)
-        await (app if allowed else refusal)(scope, receive, with_headers)
-
-    return guard
+def _sending(file: Path) -> Callable[[], Response]:
+    return lambda: FileResponse(file, media_type=_MEDIA_TYPES[file.suffix])
