@@ -67,6 +67,11 @@ class Database:
         target = self._target
         return browser.local(LocalServer(Path(target.home)).up()) if target.home else browser.remote(target)
 
+    @staticmethod
+    def browser_style() -> str:
+        """What to type into Browser for the colours that the local server applies by itself."""
+        return browser.style_command()
+
     def spaces(self, user_id: str | None = None, project: str | None = None) -> list[SpaceSummary]:
         """The spaces in order of user and project, counted across all scopes and times."""
         if user_id is None and project is not None:

@@ -5,6 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from graphmem.domain import identity, statements
+
 ShownScope = str | list[str | list[str]]
 
 
@@ -31,6 +33,16 @@ class Entity(Result):
 
     def __hash__(self) -> int:
         return hash(self.id)
+
+    @staticmethod
+    def is_built_in(type: str) -> bool:
+        """Whether this is one of graphmem's own entity types, in any spelling."""
+        return identity.entity_type(type) in identity.ENTITY_TYPES
+
+    @staticmethod
+    def id_for_fact(fact_id: str) -> str:
+        """The id of the entity whose `history` has that fact."""
+        return statements.source_of(fact_id)
 
 
 class EntityDetail(Entity):

@@ -1,9 +1,15 @@
 """The methods of Memory over HTTP."""
 
 import inspect
+import os
+import re
+import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
+from pathlib import Path
 
 import pytest
 from fastapi import FastAPI
@@ -167,3 +173,39 @@ def test_without_its_database_it_says_so_and_keeps_the_address_to_itself():
 def test_the_application_takes_no_user_of_its_own():
     with pytest.raises(InvalidInputError, match="token"):
         create_app(user_id="ada")
+
+
+def documented(language):
+    page = (Path(__file__).parent.parent / "docs" / "service.md").read_text("utf-8")
+    return re.search(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)[1]
+
+
+def printed(*command, source, **variables):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not on PATH")
+    environment = os.environ | variables | {"no_proxy": "127.0.0.1"}
+    return subprocess.run(command, input=source, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def test_the_manuals_curl_example_runs(service, secret):
+    printed("curl", "--version", source="")
+    answers = printed("sh", "-e", source=documented("sh"), URL=service, TOKEN=secret)
+    assert "Met with David Kim at Acme" in answers.partition('"context"')[2]
+
+
+def test_the_manuals_typescript_example_runs(service, secret):
+    script = printed("esbuild", "--loader=ts", source=documented("ts"))
+    assert "peanuts" in printed("node", "--input-type=module", source=script, URL=service, TOKEN=secret)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot ask one process to stop")
+def test_the_command_serves_from_several_workers_until_it_is_told_to_stop(secret):
+    command = [sys.executable, "-m", "graphmem", "serve", "--port", "0", "--workers", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with client(process.stdout.readline().strip(), secret) as http:
+                assert http.base_url.host == "127.0.0.1"
+                assert http.post("/v1/stats").json()["memories"] == 0
+        finally:
+            process.terminate()
+    assert process.returncode == 0

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphmem.cli import options, output
-from graphmem.errors import UnavailableError
 
 if TYPE_CHECKING:
     from graphmem.database import Database
@@ -18,10 +17,10 @@ _spaces = options.together(click.option("--user", "user_id", metavar="ID", help=
 _common = options.together(options.as_json, options.uri)
 
 
-def _database(uri: str | None, **login: Any) -> "Database":
+def _database(uri: str | None) -> "Database":
     from graphmem.database import Database
 
-    return Database(uri, **login)
+    return Database(uri)
 
 
 @click.group()
@@ -33,27 +32,20 @@ def db() -> None:
 @options.as_json
 def up(as_json: bool) -> None:
     """Start the local server, fetching it first if need be."""
-    from graphmem import settings
-    from graphmem.local_neo4j import LocalServer
+    from graphmem import local, settings
 
-    if not settings.flag("GRAPHMEM_LOCAL", True):
-        raise UnavailableError("GRAPHMEM_LOCAL is false, which forbids the local server")
-    server = LocalServer()
-    address = server.up()
-    database = _database(address.uri, username=address.username, password=address.password, database="neo4j")
-    database.migrate()
+    found = local.up()
     if settings.text("NEO4J_URI"):
         output.note("NEO4J_URI is set, so other commands use that server instead.")
-    local = {"home": str(server.home), "pid": server.status().pid}
-    output.result(database.status().model_copy(update=local), as_json, _status)
+    output.result(found, as_json, _status)
 
 
 @db.command()
 def down() -> None:
     """Stop the local server. Its data stays."""
-    from graphmem.local_neo4j import LocalServer
+    from graphmem import local
 
-    output.line("Stopped the local Neo4j." if LocalServer().down() else "The local Neo4j is not running.")
+    output.line("Stopped the local Neo4j." if local.down() else "The local Neo4j is not running.")
 
 
 @db.command()

@@ -121,14 +121,14 @@ def json_value(text: str) -> Any:
 
 def entity(memory: "Memory", text: str) -> str | tuple[str, str]:
     """A name or an id as it is, and TYPE:name as a pair, unless the whole is the name of something known."""
-    from graphmem.domain import identity
+    from graphmem.models import Entity
 
     typed = _TYPED.fullmatch(text)
     if not typed or _is_known(memory, text):
         return text
     pair = typed[1], typed[2]
     # A pair creates its entity, so a slip in a name such as re:Invent must not pass for one.
-    is_type = pair[0].isupper() or identity.entity_type(pair[0]) in identity.ENTITY_TYPES
+    is_type = pair[0].isupper() or Entity.is_built_in(pair[0])
     return pair if is_type or _is_known(memory, pair) else text
 
 
