@@ -3,7 +3,7 @@
 import pytest
 from test_extraction import facts, names, read
 
-from graphmem.extraction import Name, model
+from graphmem.extraction import Name
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from graphmem.extraction import Name, model
         ("Ines Costa came on board at Fabrikam.", ["Ines Costa WORKS_AT Fabrikam"]),
         ("Google let Omar go.", ["Omar WORKS_AT Google ended"]),
         ("Omar has two reports, Ines and Hannah.", ["Ines REPORTS_TO Omar", "Hannah REPORTS_TO Omar"]),
-        ("Ana and Tom split up.", ["Ana SPOUSE_OF Tom ended"]),
+        ("Ana and Tom split up.", ["Ana PARTNER_OF Tom ended"]),
         ("Fabrikam's headquarters are in Lisbon.", ["Fabrikam LOCATED_IN Lisbon"]),
         ("Lisbon-based Fabrikam raised money.", ["Fabrikam LOCATED_IN Lisbon"]),
         ("I've gone off tea.", ["Noor.likes:tea=False"]),
@@ -22,7 +22,7 @@ from graphmem.extraction import Name, model
         ("i dont like olives", ["Noor.likes:olives=False"]),
         ("im vegan", ["Noor.diet=vegan"]),
         ("i work at vorlix", ["Noor WORKS_AT vorlix"]),
-        ("my wife hannah is here", ["hannah SPOUSE_OF Noor"]),
+        ("my wife hannah is here", ["Noor SPOUSE_OF hannah"]),
     ],
 )
 def test_an_informal_wording_states_its_fact(text, expected):
@@ -91,13 +91,13 @@ def test_labels_and_jargon_are_not_names(text):
         ("I was promoted to Senior Analyst.", ["Noor.title=Senior Analyst"]),
         ("020 7946 0000 is Omar's number.", ["Omar.phone=020 7946 0000"]),
         ("5 May is my birthday.", ["Noor.birthday=5 May"]),
-        ("Hannah is a close friend.", ["Hannah KNOWS Noor"]),
+        ("Hannah is a close friend.", ["Noor KNOWS Hannah"]),
         ("I saw my manager (Hannah) today.", ["Hannah MANAGES Noor"]),
         ("I work for a small startup called Vorlix.", ["Noor WORKS_AT Vorlix"]),
         ("Omar reports to Hannah, not to Ines.", ["Omar REPORTS_TO Hannah"]),
         ("As of 1 June, Omar works at Google.", ["Omar WORKS_AT Google 2026-06-01.."]),
         ("I gave away my iPad.", ["Noor OWNS iPad ended"]),
-        ("Tom Weir met Omar Aziz and his wife Hannah.", ["Hannah SPOUSE_OF Omar Aziz"]),
+        ("Tom Weir met Omar Aziz and his wife Hannah.", ["Omar Aziz SPOUSE_OF Hannah"]),
     ],
 )
 def test_what_people_say_of_themselves_and_others_is_read(text, expected):
@@ -178,12 +178,8 @@ def test_a_wording_makes_a_person_of_a_name_that_could_be_something_else(person)
     assert facts(f"My manager is {person}.", speaker="Noor") == [f"{person} MANAGES Noor"]
 
 
-def test_a_name_that_only_addresses_somebody_needs_no_model(monkeypatch):
-    shown = []
-    recognise = model.recognise
-    monkeypatch.setattr(model, "recognise", lambda texts: shown.extend(*texts) or recognise(texts))
+def test_a_name_that_only_addresses_somebody_is_a_person():
     assert names("Hey Caroline! That is lovely, Melanie.") == {"Caroline": "PERSON", "Melanie": "PERSON"}
-    assert shown == []
 
 
 def test_a_family_is_not_a_person():

@@ -14,12 +14,14 @@ from training.examples import PRONOUNS, Example, Line
 
 _T = TypeVar("_T")
 
-_OWN_PASSES = 7.0
+_OWN_PASSES = 7.5
 _LONG_OWN_PASSES = {True: 4.5, False: 2.0}
 """For our longer examples, which cost more, by whether they have a fact."""
-_NAME_PASSES = {"web": 4.0, "twitter": 1.3, "wnut17": 1.8, "crossner": 0.8}
+_NAME_PASSES = {"web": 5.0, "twitter": 3.0, "wnut17": 1.8, "crossner": 0.7}
 _KNOWLEDGENET_PASSES = 4.0
 _DOCRED_PASSES = 2.0
+_TWICE = ("hard", "mistakes")
+"""The files that were made from the mistakes of earlier models."""
 _SWAPPED, _LOWERED, _JOINED, _CLIPPED = 0.4, 0.07, 0.15, 0.15
 """The shares of examples that get other names, lose their capitals, follow another, and lose their full stop."""
 
@@ -38,7 +40,8 @@ def everything(data: Path, length: float, chance: random.Random) -> list[Example
         whole, rest = divmod(passes * length, 1)
         return [*items] * int(whole) + chance.sample(items, int(rest * len(items)))
 
-    lines = [line for found in own_lines(data, "train").values() for line in found]
+    files = own_lines(data, "train").items()
+    lines = [line for file, found in files for line in found * (2 if file in _TWICE else 1)]
     own = repeated([line for line in lines if len(line.text) < 130], _OWN_PASSES)
     for with_facts, passes in _LONG_OWN_PASSES.items():
         own += repeated([line for line in lines if len(line.text) >= 130 and bool(line.facts) == with_facts], passes)

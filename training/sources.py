@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from graphmem.extraction.pieces import KINDS, NAME_TYPES, Span
+from graphmem.extraction.pieces import KINDS, NAME_TYPES, STATES, Span
 from training.examples import PRONOUNS, Example, Fact, Part, digest, in_order, part, places
 
 Row = dict[str, Any]
@@ -21,21 +22,41 @@ _UNLABELLED = {
 NAME_SETS = tuple(_UNLABELLED)
 # An encyclopaedia's sentences are taken to hold none of these.
 _PERSONAL = frozenset(KINDS[KINDS.index("likes") : KINDS.index("age")]) - {"does", "speaks", "condition"}
-# Each KnowledgeNet property as our kinds, whether it points the other way, and the kinds that checking it rules out.
-_PROPERTIES: dict[str, tuple[tuple[str, ...], bool, tuple[str, ...]]] = {
-    "EMPLOYEE_OR_MEMBER_OF": (("works_at", "member_of"), False, ("works_at", "member_of")),
-    "CEO": (("works_at",), True, ()),
-    "POLITICAL_AFFILIATION": (("member_of",), False, ()),
-    "PLACE_OF_RESIDENCE": (("home",), False, ("home",)),
-    "PLACE_OF_BIRTH": (("birthplace",), False, ("birthplace",)),
-    "DATE_OF_BIRTH": (("birthday",), False, ("birthday",)),
-    "SPOUSE": (("spouse",), False, ("spouse",)),
-    "EDUCATED_AT": (("school",), False, ("school",)),
-    "CHILD_OF": (("parent",), False, ("parent", "child")),
-    "HEADQUARTERS": (("located_in",), False, ()),
-    "FOUNDED_BY": (("founded",), True, ("founded",)),
-    "SUBSIDIARY_OF": (("part_of",), False, ("part_of",)),
+
+
+class _Property(NamedTuple):
+    """A KnowledgeNet property in our terms."""
+
+    kinds: tuple[str, ...]
+    types: tuple[tuple[str, ...], tuple[str, ...]]
+    """Of our subject and object."""
+    rules_out: tuple[str, ...] = ()
+    """The kinds that are all labelled in a sentence that was checked for it."""
+    backwards: bool = False
+
+
+_PERSON, _ORG, _PLACE = ("PERSON",), ("ORG",), ("LOCATION",)
+_PROPERTIES = {
+    "EMPLOYEE_OR_MEMBER_OF": _Property(("works_at", "member_of"), (_PERSON, _ORG + _PLACE), ("works_at", "member_of")),
+    "CEO": _Property(("works_at",), (_PERSON, _ORG), backwards=True),
+    "POLITICAL_AFFILIATION": _Property(("member_of",), (_PERSON, ())),
+    "PLACE_OF_RESIDENCE": _Property(("home",), (_PERSON, _PLACE), ("home",)),
+    "PLACE_OF_BIRTH": _Property(("birthplace",), (_PERSON, _PLACE), ("birthplace",)),
+    "DATE_OF_BIRTH": _Property(("birthday",), (_PERSON, ()), ("birthday",)),
+    "SPOUSE": _Property(("spouse",), (_PERSON, _PERSON), ("spouse",)),
+    "EDUCATED_AT": _Property(("school",), (_PERSON, _ORG), ("school",)),
+    "CHILD_OF": _Property(("parent",), (_PERSON, _PERSON), ("parent", "child")),
+    "HEADQUARTERS": _Property(("located_in",), (_ORG, _PLACE), ("located_in",)),
+    "FOUNDED_BY": _Property(("founded",), (_PERSON + _ORG, _ORG), ("founded",), backwards=True),
+    "SUBSIDIARY_OF": _Property(("part_of",), (_ORG, _ORG), ("part_of",)),
 }
+_I = frozenset({"i", "me", "my"})
+_TIMELESS = ("birthplace", "birthday", "parent", "founded")
+_PAST = re.compile(
+    r"(?i)\b(?:was|were|had|former\w*|ex|prior|before|until|left|(?!based|located|joined)\w{2,}ed(?:ly)?)\b"
+)
+_PLAIN_WORD = re.compile(r"(?<![\w.-])(?!(?:of|the|and|for|in|at|on|d[aei]|de[lr]|la|v[ao]n|al|s)\b)[a-z]+\b(?![-.]\w)")
+_PLAIN_NAME = re.compile(r"[A-Z][\w.&'-]*(?: (?:of |the |and |de |van )*[A-Z&][\w.&'-]*)*")
 _NATIONALITY = re.compile(r"\w+(?:[ie]an|can|man|ish|ese|ch|ic|[lq]i|eek|iss|iet)s?")
 _CHUNK_WORDS = 45
 
@@ -51,7 +72,9 @@ def names(data: Path, name: str) -> Iterator[Example]:
         text = row["text"]
         found = Example(text, unnamed=_UNLABELLED[name], checked=_PERSONAL if name == "crossner" else frozenset())
         found.names = [(Span(a, b), _types(text[a:b], type)) for a, b, type in row["names"]]
-        yield found
+        # Most tweets name nobody but by a handle, and teach little.
+        if name != "twitter" or any(None not in types for _, types in found.names) or digest(text)[-2] < "6":
+            yield found
 
 
 def _types(words: str, type: str) -> tuple[str | None, ...]:
@@ -69,22 +92,41 @@ def _types(words: str, type: str) -> tuple[str | None, ...]:
 def knowledgenet(data: Path) -> Iterator[Example]:
     for row in rows(data / "extraction" / "knowledgenet.jsonl", "train"):
         text = row["text"]
-        ruled_out = [kind for each in row["checked"] if each in _PROPERTIES for kind in _PROPERTIES[each][2]]
+        ruled_out = [kind for each in row["checked"] if each in _PROPERTIES for kind in _PROPERTIES[each].rules_out]
         found = Example(text, unnamed=(None, *NAME_TYPES), checked=_PERSONAL.union(ruled_out))
-        for fact in row["facts"]:
-            if fact["type"] in _PROPERTIES:
-                kinds, backwards, _ = _PROPERTIES[fact["type"]]
-                subject, object = (Span(*fact[end]) for end in ("subject", "object")[:: -1 if backwards else 1])
-                found.facts.append(in_order(Fact(subject, kinds, object)))
-        # Where a sentence gives the name as well as a pronoun, the fact is learned of the name.
-        named = {fact[1:] for fact in found.facts if not _is_pronoun(text, fact.subject)}
-        found.facts = [f for f in found.facts if not (_is_pronoun(text, f.subject) and f[1:] in named)]
-        found.facts = [f for f in found.facts if f.subject != f.object]
+        # The set labels no names, but plain words are none, and a fact's ends have types.
+        found.names = [(Span(*match.span()), (None,)) for match in _PLAIN_WORD.finditer(text)]
+        for fact in (fact for fact in row["facts"] if fact["type"] in _PROPERTIES):
+            property = _PROPERTIES[fact["type"]]
+            ends = [Span(*fact[end]) for end in ("subject", "object")[:: -1 if property.backwards else 1]]
+            timeless = property.kinds[0] in _TIMELESS or not _PAST.search(text)
+            states = ("holds", "replaces") if timeless else STATES
+            stated = in_order(Fact(ends[0], property.kinds, ends[1], states))
+            if ends[0] != ends[1] and not _is_pronoun(text, stated.object, PRONOUNS | {"that"}):
+                found.facts.append(stated)
+            for end, types in zip(ends, property.types, strict=True):
+                if types and _PLAIN_NAME.fullmatch(end.of(text)) and not _is_pronoun(text, end):
+                    found.names.append((end, types))
+        # Where a sentence gives the name as well as a pronoun, the fact is learned of the name, and else of the first.
+        best: dict[tuple[object, ...], Fact] = {}
+        for fact in sorted(set(found.facts), key=lambda each: (_is_pronoun(text, each.subject), each)):
+            if not (_is_pronoun(text, fact.subject) and fact[1:] in best):
+                best[fact if fact[1:] in best else fact[1:]] = fact
+        own = [f._replace(subject=None) if _is_pronoun(text, f.subject, _I) else f for f in best.values()]
+        found.facts = [*own, *_addresses(text, found.facts)]
         yield found
 
 
-def _is_pronoun(text: str, span: Span | None) -> bool:
-    return span is not None and span.of(text).lower() in PRONOUNS
+def _addresses(text: str, facts: list[Fact]) -> Iterator[Fact]:
+    """Two places of one fact with only a comma between them, as in "born in Turin, Italy", lie one in the other."""
+    places = sorted({fact.object for fact in facts if fact.kinds[0] in ("located_in", "birthplace")})
+    for inner, outer in pairwise(places):
+        if text[inner.end : outer.start] == ", ":
+            yield Fact(inner, ("located_in",), outer, ("holds",))
+
+
+def _is_pronoun(text: str, span: Span | None, pronouns: frozenset[str] = PRONOUNS) -> bool:
+    return span is not None and span.of(text).lower() in pronouns
 
 
 def re_docred(data: Path) -> Iterator[Example]:

@@ -95,15 +95,13 @@ def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) ->
 @click.option("--no-server", is_flag=True, help="Leave out Neo4j and Java, if you run your own.")
 def fetch(no_server: bool) -> None:
     """Download the server and the models, for use offline."""
-    from graphmem import embedding, extraction, settings
+    from graphmem import embedding, settings
     from graphmem.local_neo4j import LocalServer
 
     if not no_server:
         LocalServer().fetch()
     if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
         embedder.fetch()
-    if isinstance(extraction.configured(), extraction.LocalExtractor):
-        extraction.fetch()
     output.line(f"Everything is in {settings.cache()}")
 
 

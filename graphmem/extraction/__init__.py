@@ -9,7 +9,6 @@ from graphmem.errors import InvalidInputError
 from graphmem.extraction.combined import Combined
 from graphmem.extraction.llm import LLMExtractor
 from graphmem.extraction.local import LocalExtractor
-from graphmem.extraction.model import fetch
 from graphmem.extraction.protocol import (
     Extraction,
     Extractor,
@@ -36,7 +35,6 @@ __all__ = [
     "Turn",
     "chosen",
     "configured",
-    "fetch",
 ]
 
 Choice = Extractor | Sequence[Extractor | Literal["configured"]] | Literal["configured"] | None

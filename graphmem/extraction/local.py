@@ -1,206 +1,127 @@
-"""The default extractor: rules over a small language model that runs on this machine."""
+"""The default extractor: a small trained model that runs on this machine."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import groupby
+from pathlib import Path
 
-from graphmem.domain import name_variants
-from graphmem.domain.identity import normalise, unqualified
-from graphmem.extraction import (
-    addresses,
-    attributes,
-    cards,
-    descriptions,
-    formulas,
-    kinds,
-    lexicon,
-    paraphrases,
-    relations,
-    sentences,
-    spotting,
-    stances,
-    tree,
-    wordings,
-    words,
-)
-from graphmem.extraction.clauses import Clauses
-from graphmem.extraction.findings import Findings
-from graphmem.extraction.mentions import Evidence, Mention, spell
-from graphmem.extraction.protocol import Extraction, KnownName, Passage
+from graphmem import forks, workers
+from graphmem.extraction.claims import believed
+from graphmem.extraction.facts import Facts
+from graphmem.extraction.identifiers import blanked, secrets
+from graphmem.extraction.mentions import Mention, Mentions, certain
+from graphmem.extraction.pieces import Span
+from graphmem.extraction.protocol import Extraction, Name, Passage, StatedAttribute, StatedRelation
+from graphmem.extraction.reader import WEIGHTS, Reader, Reading
 from graphmem.extraction.references import References
-from graphmem.extraction.runs import Clues
-from graphmem.extraction.sentences import Sentence
+from graphmem.extraction.titles import topic
+from graphmem.extraction.unasserted import unasserted
 
 _BATCH = 32
-# A sentence is parsed only if it has one of these words, and enough entities for it to say something of.
-_OF_ONE = frozenset(
-    {
-        *wordings.LIKING,
-        *wordings.FONDNESS,
-        *wordings.FAVOURITE,
-        *wordings.DIETS,
-        "stand",
-        "allergic",
-        *wordings.CONSUMING,
-    }
-)
-_OF_TWO = frozenset(
-    phrase.partition(" ")[0] for phrase in (*wordings.VERBS, *wordings.NOUNS, *wordings.HOMES, *wordings.POSTS)
-) - {"be"}
-_APPOSED = ((",", "a"), (",", "an"))
+_LONGEST_ANSWER = 10
+_QUESTION = re.compile(r"[^.!?\n]{1,200}\?(?=[^\w?]*$)")
+_WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
 
 
 class LocalExtractor:
     """Finds names, relations and attributes in English text, with no LLM.
 
-    It is free to construct. The language model is fetched once, and loaded when the first text is read.
+    It is free to construct: the model ships in the package, and is loaded when the first text is read.
+    `weights` is the folder of another model that `training/` made.
     """
+
+    def __init__(self, weights: str | Path = WEIGHTS) -> None:
+        self._weights = Path(weights)
 
     def extract(self, passages: Sequence[Passage]) -> Iterator[Extraction]:
         """Yield what each passage names and asserts."""
+        with _loading:
+            reader = _reader(self._weights)
         for start in range(0, len(passages), _BATCH):
             batch = passages[start : start + _BATCH]
-            for passage, text in zip(batch, sentences.read([each.text for each in batch]), strict=True):
-                yield _extract(passage, text)
+            readings = workers.spread(lambda passage: reader.read(_readable(passage.text)), batch)
+            for passage, reading in zip(batch, readings, strict=True):
+                yield _extraction(passage, _as_answer(passage, reading, reader) or reading, reader)
 
 
-def _extract(passage: Passage, text: list[Sentence]) -> Extraction:
-    spotted = _spot(passage, text)
-    mentions = [mention for found in spotted for mention in found]
-    speaker = Mention(passage.speaker, type="PERSON", evidence=Evidence.TEXT) if passage.speaker else None
-    topic = _topic(passage.title, text, spotted) if passage.title else None
-    given = [mention for mention in (topic, speaker) if mention]
-    kinds.agree([*given, *mentions])
-    findings = Findings()
-    references = References(speaker, topic)
-    lines, worth_parsing = [], []
-    for sentence, found in zip(text, spotted, strict=True):
-        alone, other = None if references.has_others else speaker, references.subject()
-        nodes = tree.nodes(sentence.words, found, references.resolve(sentence, found))
-        if sentence.foreign or not (nodes := stances.vouched(nodes)):
-            continue
-        lines.append(nodes)
-        nodes = paraphrases.with_subject(nodes, alone, other)
-        if other and nodes is not lines[-1]:
-            references.carry(other)
-        nodes = paraphrases.plain(nodes, speaker)
-        if any(node.mention for node in nodes):
-            formulas.from_phrases(nodes, findings)
-            addresses.from_addresses(nodes, findings)
-            relations.from_possessives(nodes, findings)
-            relations.from_bases(nodes, findings)
-        if _may_state(nodes, speaker):
-            worth_parsing.append(nodes)
-    cards.from_layout(lines if mentions else (), findings)
-    for parsed in tree.parse(worth_parsing) if worth_parsing else ():
-        clauses = Clauses(parsed, passage.text, passage.known_at, speaker)
-        relations.from_verbs(clauses, findings)
-        descriptions.from_nouns(clauses, findings)
-        attributes.from_clauses(clauses, findings)
-    kinds.agree([*given, *mentions])
-    for sentence, found in zip(text, spotted, strict=True):
-        _name_offices(sentence, found)
-    return findings.extraction([topic, *mentions] if topic else mentions)
+_loading = forks.module_lock()
 
 
-def _spot(passage: Passage, text: list[Sentence]) -> list[list[Mention]]:
-    known: dict[int, list[KnownName]] = {}
-    for name in sorted(passage.known(), key=lambda name: (-name.end, not name.whole, name.type)):
-        # An office is read as its job and its owner, whether or not it is known.
-        if not (name.type == "ROLE" and " of " in name.name):
-            known.setdefault(name.start, []).append(name)
-    title = unqualified(passage.title) or passage.title if passage.title else ""
-    clues = Clues(
-        known,
-        "".join(title.lower().replace("’", "'").split()),
-        frozenset(word.text for sentence in text for word in sentence.words if word.capital and not word.opens) - {"I"},
-    )
-    spotted = [spotting.spot(sentence, clues) for sentence in text]
-    for sentence, found in zip(text, spotted, strict=True):
-        for mention in found:
-            kinds.assign(mention, sentence.words)
-    return spotted
+@cache
+def _reader(weights: Path) -> Reader:
+    return Reader(weights)
 
 
-def _topic(title: str, text: list[Sentence], spotted: list[list[Mention]]) -> Mention:
-    """What the title names. Where the text opens with another form of that name, the form is its alias."""
-    topic = Mention(title)
-    bare = normalise(unqualified(title) or title)
-    same = [each for found in spotted for each in found if normalise(each.words) in (bare, bare.removeprefix("the "))]
-    opening = spotted[0][0] if spotted and spotted[0] and spotted[0][0].at < 3 else None
-    if opening and opening not in same and _is_form_of(opening, bare):
-        topic.aliases.append(opening.words)
-        same.insert(0, opening)
-    if same:
-        best = max(same, key=lambda mention: mention.evidence)
-        topic.type, topic.evidence, topic.options = best.type, best.evidence, set(best.options)
-    surname = bare.rpartition(" ")[2]
-    by_surname = any(each.words.lower() == surname != bare for found in spotted for each in found)
-    if by_surname and topic.evidence < Evidence.TEXT and lexicon.is_given_name(bare.partition(" ")[0]):
-        topic.settle("PERSON", Evidence.MODEL)
-    if type := kinds.of_title(title, text[0].words if text else (), typed=topic.evidence):
-        topic.settle(type, max(topic.evidence if type == topic.type else Evidence.GUESS, Evidence.MODEL))
-    for mention in same:
-        mention.same, mention.type, mention.evidence = topic, topic.type, topic.evidence
-    return topic
+def _readable(text: str) -> str:
+    """The text with wrapped lines joined and secrets blanked, each character staying where it was."""
+    return blanked(_WRAPPED.sub(lambda match: " " * len(match[1]), text), secrets(text))
 
 
-def _is_form_of(opening: Mention, title: str) -> bool:
-    mine, its = (set(name.replace(",", " ").split()) for name in (normalise(opening.words), title))
-    if opening.type != "PERSON":
-        return (its < mine and len(mine - its) < 3 and "of" not in mine - its) or title.startswith(
-            f"{normalise(opening.words)},"
+def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
+    """A short text read after the question before it, if it says something only then."""
+    short = len(alone.words) <= _LONGEST_ANSWER and "?" not in passage.text
+    if not (short and alone.words and passage.speaker) or believed(alone.claims):
+        return None
+    turns = [turn for turn in passage.earlier()[-1:] if turn.speaker != passage.speaker]
+    asked = _QUESTION.search(_readable(turns[0].text)[-400:]) if turns else None
+    reading = reader.read(alone.text, asked[0].strip()) if asked else None
+    return reading if reading and believed(reading.claims) else None
+
+
+def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extraction:
+    mentions = Mentions(reading, passage.known(), passage.title)
+    speaker = certain(passage.speaker, "PERSON") if passage.speaker else None
+    about = topic(passage.title, mentions, reader) if passage.title else None
+    references = References(reading, mentions, speaker, about, passage.earlier)
+    facts = Facts(reading.text, passage.known_at, mentions, references)
+    silent = [Span(start + reading.own_from, end + reading.own_from) for start, end in unasserted(passage.text)]
+    claims = [claim for claim in believed(reading.claims) if not any(map(claim.object.overlaps, silent))]
+    for _, together in groupby(claims, lambda claim: references.sentence(claim.object)):
+        facts.add(list(together))
+    facts.finish()
+
+    ends = [end for each in facts.relations for end in (each.source, each.target)]
+    everyone = [
+        about,
+        *(mention for span, mention in mentions if span.start >= reading.own_from),
+        *ends,
+        *(each.entity for each in facts.attributes),
+        speaker if speaker and speaker.aliases else None,
+    ]
+    names = _names([mention for mention in everyone if mention])
+    leans = bool(reading.own_from)
+    relations = [
+        StatedRelation(
+            names[each.source],
+            each.type,
+            names[each.target] if each.target else None,
+            each.properties,
+            *each.period,
+            ended=each.state == "over",
+            replaces=each.state == "replaces",
+            leans=leans,
         )
-    last = title.partition(",")[0].rpartition(" ")[2]
-    return len(mine) > 1 and (its <= mine or mine <= its or (last in mine and _shares_given_name(title, mine)))
+        for each in facts.relations
+    ]
+    # "I moved to Oslo, so I no longer live in Porto" must not clear the home that it has just set.
+    given = {(names[e.entity], e.key) for e in facts.attributes if e.value is not None and not e.period.valid_until}
+    attributes = [
+        StatedAttribute(names[each.entity], each.key, each.value, *each.period, each.denies, leans)
+        for each in facts.attributes
+        if not (each.denies and (names[each.entity], each.key) in given)
+    ]
+    distinct = {repr(each): each for each in relations}
+    return Extraction(tuple(dict.fromkeys(names.values())), tuple(distinct.values()), tuple(dict.fromkeys(attributes)))
 
 
-def _shares_given_name(title: str, others: set[str]) -> bool:
-    first = title.partition(" ")[0]
-    return not name_variants.nicknames_of(first).isdisjoint(others) or any(word[:2] == first[:2] for word in others)
-
-
-def _may_state(nodes: list[tree.Node], speaker: Mention | None) -> bool:
-    entities = {node.mention for node in nodes if node.mention}
-    if speaker and entities and any(node.lower == "we" or node.lower.endswith(("ed", "ft")) for node in nodes[:2]):
-        entities.add(speaker)
-    if not entities:
-        return False
-    if speaker and any(node.lemma in wordings.ACQUAINTANCES for node in nodes):
-        entities.add(speaker)
-    if any(node.lemma in _OF_ONE and _follows_subject(nodes, node) for node in nodes):
-        return True
-    if any(map(tree.is_job, nodes)) and any(each.can_be("PERSON") for each in entities):
-        return True
-    if len(entities) < 2:
-        return False
-    sited = any(
-        node.lemma == "be" or (before.lower, node.lower) in _APPOSED for before, node in pairwise(nodes)
-    ) and any(
-        (node.lower in ("in", "of") and (before.lemma == "be" or words.KINDS.get(before.lower) in ("LOCATION", "ORG")))
-        or (node.lower in ("at", "with") and before.lower in ("been", "longer", "n't", "not", "'m"))
-        for before, node in pairwise(nodes)
-    )
-    return sited or any(node.lemma.removeprefix("ex-") in _OF_TWO for node in nodes)
-
-
-def _follows_subject(nodes: list[tree.Node], node: tree.Node) -> bool:
-    """Most of the "like" and "love" in chat is "feels like" and "love it", which need no parse."""
-    if node.lemma not in wordings.LIKING:
-        return True
-    after = nodes[node.i + 1].lower if node.i + 1 < len(nodes) else "."
-    if after == "the" and any(each.named for each in nodes[node.i + 2 : node.i + 3]):
-        return True
-    if after in words.DETERMINERS or after in ("it", "how", "you", "them", "what", ".", "!", ","):
-        return False
-    near = nodes[max(0, node.i - 5) : node.i]
-    return any(each.mention or each.lower in ("and", "but") for each in near) and not any(
-        each.lower in ("'d", "would") for each in near[-2:]
-    )
-
-
-def _name_offices(sentence: Sentence, mentions: list[Mention]) -> None:
-    """The role in "the Sheriff of Nottingham" is that whole office."""
-    for role, owner in pairwise(mentions):
-        link = [word.lower for word in sentence.words[role.end : owner.at]]
-        if role.type == "ROLE" and link in (["of"], ["of", "the"]):
-            role.words = spell(sentence.words[role.at : owner.end])
+def _names(mentions: Sequence[Mention]) -> dict[Mention, Name]:
+    """One name for all the mentions that have the same words and type."""
+    firsts: dict[tuple[str, str], Mention] = {}
+    for mention in dict.fromkeys(mentions):
+        first = firsts.setdefault((mention.words.casefold(), mention.type), mention)
+        if first is not mention:
+            first.aliases += mention.aliases
+            first.sure = first.sure or mention.sure
+    names = {key: first.name() for key, first in firsts.items()}
+    return {mention: names[mention.words.casefold(), mention.type] for mention in mentions}

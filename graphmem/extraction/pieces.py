@@ -21,7 +21,7 @@ KINDS = tuple(
 STATES = ("holds", "over", "replaces")
 SHAPES = 18
 
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+|[^\s\p{C}]")
+_WORD = regex.compile(r"https?://\S+|[\p{L}\p{M}\p{N}]+|[^\s\p{C}]")
 _MOST_PIECES_A_WORD = 6
 _OPEN, _CLOSE, _UNKNOWN = 101, 102, 100
 
@@ -48,7 +48,7 @@ class Pieces(NamedTuple):
 
 
 def words(text: str, start: int = 0, end: int | None = None) -> list[Span]:
-    """Runs of letters and digits, and each other mark alone."""
+    """Links, runs of letters and digits, and each other mark alone."""
     return [Span(*match.span()) for match in _WORD.finditer(text, start, end)]
 
 
@@ -68,7 +68,7 @@ class Vocabulary:
         last = max(spans[0].start - 1, 0) if spans else 0
         for span in spans:
             word, gap = span.of(text), text[last : span.start]
-            cut = self.cut(word.replace("’", "'")[:40])
+            cut = self.cut("http" if "://" in word else word.replace("’", "'")[:40])
             # The vocabulary has neither capitals nor spaces, so the model is told of them apart.
             case = 2 if word.isupper() and len(word) > 1 else int(not word.islower() and word != word.lower())
             spacing = 2 if "\n" in gap else int(not gap and len(found.ids) > 1)

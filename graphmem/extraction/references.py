@@ -1,160 +1,186 @@
-"""Who a pronoun, or a phrase such as "the company", refers to. When two could be meant, neither is."""
+"""Who the subject of a claim is: a name, the speaker, a pronoun's antecedent, or a relative who has no name."""
 
-from collections.abc import Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 
-from graphmem.domain import name_variants
+from graphmem.domain import kin, name_variants, pronouns
 from graphmem.extraction import words
-from graphmem.extraction.mentions import Evidence, Mention
-from graphmem.extraction.sentences import Sentence, Word
+from graphmem.extraction.mentions import Mention, Mentions, certain
+from graphmem.extraction.pieces import Span
+from graphmem.extraction.reader import Claim, Reading
 
-_FIRST_PERSON = words.table("i me my mine myself im ive")
-_GENDERS = words.by_word(male="he him his", female="she her")
 _SENTENCES_BACK = 2
-_SUBJECT_WITHIN = 6
+_NOUN = re.compile(rf"(?i)\b(?:{'|'.join([*words.KIN, *words.OTHER_PEOPLE, *words.PETS])})\b(?!-)")
+_PRONOUN = re.compile(r"(?i)\b(?:he|she|his|her)\b")
+_I = re.compile(rf"(?i)\b(?:{'|'.join(words.SPEAKER)})\b")
+_OF_LISTENER = re.compile(r"(?i)\b(?:your?|u|ur)\b|\?")
+_OWNER = re.compile(r"(?i)(?:\b(my|our|your|his|her|their|the|an?)|(['’]s))(?: +[a-z]+)?? +$")
+_GREETING = re.compile(r"(?i)(?:\b(?:hi|hey|hello|dear|thanks|wow|oh)[ ,!]*|, )$")
+_KIND_OF_THING = re.compile(r"(?i)\b(?:the|this) $")
 
 
 class References:
-    """Reads a passage's sentences in order, remembering who has been talked about."""
+    """Resolves the words of one text. Where two people could be meant, neither is."""
 
-    def __init__(self, speaker: Mention | None, topic: Mention | None) -> None:
-        self._speaker = speaker
-        self._topic = topic
-        # For each recent sentence, what it mentioned. None is somebody with no name.
-        self._recent: list[list[Mention | None]] = [[topic]] if topic else []
-        self._on_topic = topic is not None
-        self._on_thing = False
+    def __init__(
+        self,
+        reading: Reading,
+        mentions: Mentions,
+        speaker: Mention | None,
+        topic: Mention | None,
+        earlier: Callable[[], object],
+    ) -> None:
+        self._earlier = earlier
+        self._text, self._sentences = reading.text, reading.sentences
+        self._mentions, self._speaker, self._topic = mentions, speaker, topic
+        self._made: dict[str, Mention] = {}
+        self._quotations = [Span(*match.span()) for match in re.finditer(r'["“][^"“”]{1,1000}["”]', self._text)]
+        self.kin: dict[Mention, tuple[Mention, str]] = {}
+        """Each relative with no name who came up: whose they are, and what they are to that person."""
 
-    def resolve(self, sentence: Sentence, mentions: Sequence[Mention]) -> dict[Word, Mention]:
-        """What each referring word of the next sentence refers to."""
-        found = sentence.words
-        starts = {mention.at: mention for mention in mentions}
-        resolved: dict[Word, Mention] = {}
-        seen: list[Mention | None] = []
-        i = 0
-        while i < len(found):
-            word = found[i]
-            if mention := starts.get(i):
-                if not _is_addressed(found, mention):
-                    seen.append(mention.same or mention)
-                i = mention.end
-                continue
-            if word.lower in _FIRST_PERSON or (word.lower == "user" and (i == 0 or found[i - 1].lower == "the")):
-                if self._speaker and not word.quoted:
-                    resolved[word] = self._speaker
-            elif referent := self._referent(found, i, seen):
-                resolved[word] = referent
-                seen.append(referent)
-            elif i == 0 and word.lower in ("it", "he", "she"):
-                # The next pronoun means whatever this one did, and not what else the sentence names.
-                seen.append(None)
-            elif word.lower in words.RELATIVES and not (starts.keys() & {i + 1, i + 2}) and _is_new(found, i):
-                seen.append(None)
-            i += 1
-        self._follow_topic(seen, found)
-        self._on_thing = 0 in starts or found[0].lower in ("the", "our", "my")
-        self._recent = [*self._recent[1 - _SENTENCES_BACK :], seen]
-        return resolved
+    def sentence(self, span: Span, back: int = 0) -> Span:
+        """The sentence that holds it, or one before that."""
+        number = bisect_right(self._sentences, span.start, key=lambda each: each.start) - 1 - back
+        return self._sentences[number] if number >= 0 else Span(0, 0)
 
-    def subject(self) -> Mention | None:
-        """The one person whom the text has been about, for a sentence that leaves its subject out."""
-        for earlier in reversed(self._recent):
-            if people := [each for each in earlier if each is None or each.type == "PERSON"]:
-                return _only(people)
-        return None
+    def subject(self, claim: Claim) -> Mention | None:
+        """Whom the claim is about, if that is clear."""
+        span, object = claim.subject, claim.object
+        sentence = self.sentence(object)
+        if span is None:
+            # A sentence that has no "I" and asks something, or speaks to "you", is about the other person.
+            said = sentence.of(self._text)
+            of_listener = claim.kind != "instruction" and _OF_LISTENER.search(said) and not _I.search(said)
+            return None if of_listener else self._first_person(object)
+        pronoun = _PRONOUN.search(self._text, sentence.start, object.start)
+        # The reader looks through a pronoun to a name even when it could as well have been another.
+        doubted = pronoun and span.end <= sentence.start and len(self._antecedents(Span(*pronoun.span()))) > 1
+        return None if doubted else self.resolve(span)
 
-    def carry(self, person: Mention) -> None:
-        """Note that the last sentence was about this person, though it did not say so."""
-        self._recent[-1].insert(0, person)
+    def resolve(self, span: Span) -> Mention | None:
+        """What those words refer to."""
+        if found := self._mentions.within(span):
+            # In "Ravi's brother" the name is not the one who is meant.
+            if not (noun := _NOUN.search(self._text, found[0][0].end, span.end)) or found[1:]:
+                return _meant(found[0][1])
+            span = Span(*noun.span())
+        word = span.of(self._text).lower()
+        if word in words.SPEAKER:
+            return self._first_person(span)
+        if word in pronouns.GENDERS:
+            return self._person(span)
+        if word in words.RELATIVE_PRONOUNS:
+            before = self._mentions.within(Span(max(span.start - 3, 0), span.start))
+            return _meant(before[-1][1]) if before else None
+        if noun := _NOUN.search(self._text, *span):
+            return self._relative(Span(*noun.span()))
+        if word in words.THING_PRONOUNS or _KIND_OF_THING.search(self._text, max(span.start - 5, 0), span.start):
+            return self._thing(span)
+        return self._mentions.add(span, least=0.1)
 
-    @property
-    def has_others(self) -> bool:
-        """Whether anybody or anything but the speaker has just been talked about."""
-        return self._on_thing or any(
-            each is None or each.type == "PERSON" for earlier in self._recent for each in earlier
-        )
+    def word_for(self, name: Span) -> str | None:
+        """The nearest word for a relative or a pet in the name's sentence: "cousin" in "my cousin Rui"."""
+        start, end = self.sentence(name)
+        nouns = _NOUN.finditer(self._text, max(start, name.start - 40), min(end, name.end + 30))
+        nearest = min(nouns, key=lambda noun: max(name.start - noun.end(), 3 * (noun.start() - name.end)), default=None)
+        return word if nearest and (word := nearest[0].lower()) not in words.OTHER_PEOPLE else None
 
-    def _referent(self, found: list[Word], i: int, seen: list[Mention | None]) -> Mention | None:
-        word = found[i].lower
-        if gender := _GENDERS.get(word):
-            if (last := seen[-1] if seen else None) and _is_kin_of(found, i, last, gender):
-                return last
-            return self._person(gender, seen)
-        if word in ("it", "its"):
-            return self._thing(seen) if i < _SUBJECT_WITHIN or word == "its" else None
-        type = words.KINDS.get(word)
-        if type and i and found[i - 1].lower == "the" and i + 1 < len(found) and found[i + 1].lower != "of":
-            if self._topic and self._topic.type == type and i == 1:
-                return self._topic
-            if word in ("company", "firm") and not found[i + 1].capital:
-                earlier = [*(self._recent[-1] if self._recent else ()), *seen]
-                return _only([mention for mention in earlier if mention and mention.type == type])
-        return None
-
-    def _person(self, gender: str, seen: list[Mention | None]) -> Mention | None:
-        def fits(mention: Mention | None) -> bool:
-            if mention is None:
-                return True
-            return mention.type == "PERSON" and name_variants.gender(mention.words) in (gender, None)
-
-        if self._on_topic and fits(self._topic) and not any(map(fits, seen)):
-            return self._topic
-        for earlier in (seen, *reversed(self._recent)):
-            if candidates := list(filter(fits, earlier)):
-                return _only(candidates)
-        return None
-
-    def _thing(self, seen: list[Mention | None]) -> Mention | None:
-        if not seen and self._on_topic and self._topic and self._topic.type != "PERSON":
-            return self._topic
-        earlier = seen or (self._recent[-1] if self._recent else [])
-        if earlier[:1] == [None]:
+    def relative_of(self, owner: Mention, word: str) -> Mention | None:
+        """The owner's mum, husband or dog, under a name such as "Maya's mum"."""
+        word = word.lower()
+        if owner.pronoun or owner in self.kin or not (word in words.KIN or word in words.PETS):
             return None
-        return _only([mention for mention in earlier if mention and mention.type not in ("PERSON", "ROLE")])
+        name = f"{owner.words}'s {word}"
+        found = self._made.setdefault(name, certain(name, "PERSON" if word in words.KIN else "ANIMAL"))
+        self.kin[found] = owner, words.KIN.get(word, "pet")
+        return found
 
-    def _follow_topic(self, seen: list[Mention | None], found: list[Word]) -> None:
-        """A text stays on its title's subject until a sentence opens with another of the same sort."""
-        if not (self._topic and seen):
-            return
-        first = seen[0]
-        if first is self._topic or (first and _are_one(first, self._topic)):
-            self._on_topic = not (found[0].lower in ("his", "her") and found[1:] and _is_kin(found))
-        elif first is None or (first.at < 2 and (first.type == "PERSON") == (self._topic.type == "PERSON")):
-            self._on_topic = False
+    def _first_person(self, span: Span) -> Mention | None:
+        """The speaker, unless the words are in a quotation of somebody else's "I"."""
+        at = bisect_right(self._quotations, span.start, key=lambda each: each.start) - 1
+        quoted = at >= 0 and span.end < self._quotations[at].end
+        spoken = quoted and _I.search(self._quotations[at].of(self._text))
+        return None if spoken else self._speaker
+
+    def _relative(self, span: Span) -> Mention | None:
+        owner = _OWNER.search(self._text, max(span.start - 24, 0), span.start)
+        if owner is None or (owner[1] or "").lower() in ("my", "our"):
+            whose = self._first_person(span)
+        elif owner[2]:
+            named = self._mentions.within(Span(max(owner.start() - 1, 0), owner.start()))
+            user = self._text[max(owner.start() - 4, 0) : owner.start()].lower() == "user"
+            whose = _meant(named[0][1]) if named else self._speaker if user else None
+        else:
+            whose = self._person(Span(*owner.span(1))) if owner[1].lower() in pronouns.GENDERS else None
+        return whose and self.relative_of(whose, span.of(self._text))
+
+    def _person(self, pronoun: Span) -> Mention | None:
+        match self._antecedents(pronoun):
+            case [Mention() as named]:
+                return named
+            case [Span() as noun]:
+                return self._relative(noun)
+            case [] if self._topic is None and self._earlier():
+                written = pronoun.of(self._text)
+                return self._made.setdefault(written.lower(), Mention(written, {"PERSON": 0.5}, pronoun=True))
+        return None
+
+    def _antecedents(self, pronoun: Span) -> Sequence[Mention | Span]:
+        """The people of the nearest sentence that has any whom the pronoun fits. A span is somebody with no name."""
+        gender = pronouns.GENDERS[pronoun.of(self._text).lower()]
+        topic = self._topic if self._topic and _fits(self._topic, gender) else None
+        for back in range(_SENTENCES_BACK + 1):
+            start, end = self.sentence(pronoun, back)
+            stretch = Span(start, min(end, pronoun.start))
+            named = [(span, _meant(each)) for span, each in self._mentions.within(stretch)]
+            named = [(span, each) for span, each in named if _fits(each, gender) and not self._is_addressed(span)]
+            # A text about somebody stays about them until a sentence opens with another's name.
+            if topic and not (named and (not back or named[0][0].start - start < 3)):
+                continue
+            if topic and any(_are_one(each, topic) for _, each in named):
+                return [topic]
+            people = [each for _, each in named]
+            people = [a for a in dict.fromkeys(people) if not any(_is_short_for(a, b) for b in people)]
+            found: list[Mention | Span] = [*people, *self._unnamed(stretch, gender, [span for span, _ in named])]
+            if found:
+                return found
+        return [topic] if topic else []
+
+    def _unnamed(self, stretch: Span, gender: str, named: Sequence[Span]) -> list[Span]:
+        """The nouns that bring in a person, rather than describing one as in "my sister Oona"."""
+        nouns = [Span(*match.span()) for match in _NOUN.finditer(self._text, *stretch)]
+        nouns = [noun for noun in nouns if kin.gender(noun.of(self._text)) in (gender, None)]
+        return [] if named and (len(nouns) == 1 or not nouns) else nouns
+
+    def _is_addressed(self, span: Span) -> bool:
+        closed = self._text[span.end : span.end + 1] in ",.!?"
+        greeting = _GREETING.search(self._text, max(span.start - 10, 0), span.start)
+        described = greeting and _NOUN.search(self._text, max(span.start - 16, 0), span.start)
+        return closed and bool(greeting) and not described
+
+    def _thing(self, span: Span) -> Mention | None:
+        """What "it" or "the company" is: the title's subject, or the thing that the last sentence opened with."""
+        if self._topic:
+            return self._topic if self._topic.type != "PERSON" else None
+        before = Span(self.sentence(span, 1).start, span.start)
+        things = {each for _, each in self._mentions.within(before) if each.type in ("ORG", "PRODUCT")}
+        return things.pop() if len(things) == 1 else None
 
 
-def _is_kin(found: list[Word]) -> bool:
-    return any(word.lower in words.RELATIVES for word in found[1:3])
+def _meant(mention: Mention) -> Mention:
+    return mention.same or mention
 
 
-def _is_kin_of(found: list[Word], i: int, person: Mention, gender: str) -> bool:
-    """Whether this is the "his" of "Tom Weir and his wife", which no earlier man can claim."""
-    between = [word.lower for word in found[person.end : i]]
-    if between[:1] == ["("] and ")" in between:
-        del between[: between.index(")") + 1]
-    beside = between == ["and"] and bool(person.span) and person.span[0] in found and _is_kin(found[i:])
-    return beside and person.type == "PERSON" and name_variants.gender(person.words) in (gender, None)
+def _fits(mention: Mention, gender: str) -> bool:
+    return mention.type == "ANIMAL" or (
+        mention.type == "PERSON" and name_variants.gender(mention.words) in (gender, None)
+    )
 
 
-def _is_new(found: list[Word], i: int) -> bool:
-    """Whether a noun brings in another person, rather than describing one as in "Jane is John's wife"."""
-    named = [word.lower for word in found[i + 1 : i + 3]] in (["'s", "name"], ["is", "called"], ["is", "named"])
-    return not named and not any(word.lower in ("is", "was", "as", ",") for word in found[max(0, i - 5) : i])
-
-
-def _is_addressed(found: list[Word], mention: Mention) -> bool:
-    before = found[mention.at - 1].lower if mention.at else ""
-    after = found[mention.end].text if mention.end < len(found) else "."
-    called = before in words.CHATTER or (before == "," and after != ",")
-    return mention.type == "PERSON" and called and after in ",.!?" and mention.evidence < Evidence.TEXT
+def _is_short_for(short: Mention, full: Mention) -> bool:
+    return len(short.words) < len(full.words) and bool(name_variants.fit(short.words, full.words, "PERSON"))
 
 
 def _are_one(a: Mention, b: Mention) -> bool:
-    return a.words == b.words or (a.type == b.type and bool(name_variants.fit(a.words, b.words, a.type)))
-
-
-def _only(candidates: Sequence[Mention | None]) -> Mention | None:
-    named = [mention for mention in candidates if mention]
-    if not named or len(named) < len(candidates):
-        return None
-    fullest = max(named, key=lambda mention: len(mention.words))
-    return fullest if all(_are_one(mention, fullest) for mention in named) else None
+    return a is b or _is_short_for(a, b)
