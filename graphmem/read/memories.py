@@ -7,6 +7,7 @@ from graphmem.errors import InvalidInputError, NotFoundError
 from graphmem.read import lookup
 from graphmem.read.entities import ReadResult
 from graphmem.repository.reads import Reads
+from graphmem.repository.sizes import memory_batches
 
 _AT_A_TIME = 2000
 
@@ -40,8 +41,8 @@ def _order(newest_first: object) -> int:
 
 def _loaded(reads: Reads, ids: list[str]) -> list[models.StoredMemory]:
     memories: list[models.StoredMemory] = []
-    for start in range(0, len(ids), _AT_A_TIME):
-        found = ReadResult(reads, reads.memories(ids[start : start + _AT_A_TIME]))
+    for batch in memory_batches(reads.run, reads.space, ids, _AT_A_TIME):
+        found = ReadResult(reads, reads.memories(batch))
         records = {memory.id: memory for memory in found.answer.memories}
-        memories += (found.memory(records[id]) for id in ids[start : start + _AT_A_TIME] if id in records)
+        memories += (found.memory(records[id]) for id in batch if id in records)
     return memories
