@@ -17,7 +17,7 @@ from timing import command_seconds, report, seconds, timed
 from workloads import Invented, person
 
 from graphmem import LocalEmbedder, Memory
-from graphmem.write.batches import chunks
+from graphmem.domain.batching import chunks
 
 NEW_PROCESS = """
 import psutil, graphmem

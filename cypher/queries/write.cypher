@@ -106,8 +106,7 @@ RETURN ended, COLLECT {
   MATCH (twin:GraphmemEntity {space: $space, key: e.key}) USING INDEX twin:GraphmemEntity(space, key, type)
   WHERE twin.type IS NOT NULL AND twin <> e
   RETURN [{{entity_change e}}, {{entity_change twin}}]
-}, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END,
-  COLLECT { UNWIND CASE WHEN $echo THEN $memories END AS row {{memory m row.id}} RETURN {{memory_change m}} }
+}, CASE WHEN $echo THEN [e IN nodes | {{entity_change e}}] ELSE [] END
 
 // name: advance
 // Ends a write that did more than append.

@@ -4,7 +4,6 @@ import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 from zlib import crc32
@@ -171,14 +170,6 @@ class CachedIndex:
         return locked(self.connection, self.space, self.catch_up_with, restoring=True)
 
     def wrote(self, writer: Writer) -> None:
-        """Take in a write that has committed, if it follows straight on, or else leave it for the next read."""
-        if (found := writer.echo()) and not self.lock.locked():
-            with self.lock:
-                if (self.state.epoch, self.state.seq) == (writer.head.epoch, writer.head.seq) and not self._next:
-                    # The write stands, and the next read will say what is wrong.
-                    with suppress(ModelError):
-                        self._apply(self.state, found)
-                        return
         self.behind = True
 
     def catch_up_with(self, writer: Writer) -> Head:

@@ -15,7 +15,7 @@ class OverviewReads(Reads):
     """One reader's reads of the shape of a space that has `used` these edge types."""
 
     def __init__(self, reads: Reads, used: Iterable[str]) -> None:
-        super().__init__(reads._run, reads.space, reads.visibility)
+        super().__init__(reads.run, reads.space, reads.visibility)
         self._types = edges.relation_pattern(used)
 
     def busiest(self, *, most: int = _ALL, fewest: int = 0) -> tuple[dict[str, int], int]:

@@ -49,15 +49,15 @@ class Reads:
     def __init__(self, run: Run, space: Space, visibility: Visibility) -> None:
         self.space = space
         self.visibility = visibility
-        self._run = run
+        self.run = run
         self._base = {"space": space.id, "as_of": visibility.as_of, "valid_at": visibility.valid_at}
 
     def at(self, as_of: int) -> "Reads":
         """The same reader at a fixed time, so that several queries agree."""
-        return Reads(self._run, self.space, self.visibility._replace(as_of=as_of))
+        return Reads(self.run, self.space, self.visibility._replace(as_of=as_of))
 
     def _rows(self, text: str, **parameters: Any) -> Rows:
-        return self._run(text, self._base | self.visibility.grant.parameters | parameters)
+        return self.run(text, self._base | self.visibility.grant.parameters | parameters)
 
     def _answer(self, text: str, **parameters: Any) -> Answer:
         return edges.answer(self._rows(text, **parameters))

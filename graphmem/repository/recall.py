@@ -38,7 +38,7 @@ class RecallReads(Reads):
     """`types` are the edge types that the space has used."""
 
     def __init__(self, reads: Reads, types: Sequence[str]) -> None:
-        super().__init__(reads._run, reads.space, reads.visibility)
+        super().__init__(reads.run, reads.space, reads.visibility)
         self._relations = edges.relation_pattern(types)
 
     def walk(

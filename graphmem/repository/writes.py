@@ -20,7 +20,7 @@ from graphmem.domain.statements import (
 )
 from graphmem.errors import ConflictError
 from graphmem.repository import edges
-from graphmem.repository.changes import Changes, Head
+from graphmem.repository.changes import Head
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.parameters import IndexedMemory, append_rows, name_use_columns
 from graphmem.repository.unfiltered_reads import UnfilteredReads, addresses
@@ -53,7 +53,6 @@ class Writer(UnfilteredReads):
         self._clock = self.head.now
         self._deleted_types: set[str] = set()
         self._dropped: list[int] | None = None
-        self._echo: Changes | None = None
 
     def _lock(self, restoring: bool) -> Head:
         found = self._rows("lock", user_id=self.space.user_id, project=self.space.project)[0][0]
@@ -93,21 +92,10 @@ class Writer(UnfilteredReads):
         written = self._write("append", echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
-        ended, namesakes, touched, memories = written[0]
+        ended, namesakes, touched = written[0]
         self.namesakes += [(edges.record(a[2:]), edges.record(b[2:])) for a, b in namesakes]
         self.refresh_endings([links[i] for i in ended] + ending)
-        if echo:
-            embedder = self.changes.get("embedder", self.head.embedder)
-            epoch = self.changes.get("epoch", self.head.epoch)
-            head = self.head._replace(seq=self.seq, epoch=epoch, now=self._clock, embedder=embedder)
-            changed = [row for row in touched if row[0] == self.seq]
-            given = [[a.seq, a.source.id, a.known_at, a.scope, a.key, a.value] for a in _given_attributes(facts)]
-            self._echo = Changes(head, self.seq, changed, memories, given, [], whole=True)
         return {row[2]: edges.record(row[2:]) for row in touched}
-
-    def echo(self) -> Changes | None:
-        """All that this write changed, if it did nothing but append with `echo`."""
-        return self._echo if self._dropped is None else None
 
     def refresh_endings(self, links: Sequence[RelationStatement]) -> None:
         """Work out again the endings that are kept on the assertions that these statements bear on."""

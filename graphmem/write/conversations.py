@@ -5,8 +5,9 @@ from typing import Any
 
 from graphmem import models
 from graphmem.domain import inputs, limits, passages
+from graphmem.domain.batching import chunks, text_size
 from graphmem.handle import Handle
-from graphmem.write import batches, draft_rows, store, turns
+from graphmem.write import draft_rows, store, turns
 from graphmem.write.compose import MemoryDraft
 
 # A document of up to this many passages, about a million characters, is stored whole or not at all.
@@ -57,7 +58,7 @@ def document_drafts(
 def _stored(handle: Handle, drafts: list[MemoryDraft], surplus: list[str] | None = None) -> list[models.StoredMemory]:
     """A document comes with its `surplus` passages, and is not stored in part when the extractor fails."""
     memories: list[models.StoredMemory] = []
-    for batch in batches.chunks(drafts, _TOGETHER, lambda one: batches.text_size(one.memory)):
+    for batch in chunks(drafts, _TOGETHER, lambda one: text_size(one.memory)):
         if surplus is None:
             presenter = store.store_rows(handle, batch, len(memories), echo=True)
         else:

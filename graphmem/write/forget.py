@@ -8,6 +8,7 @@ from functools import partial
 from graphmem import models
 from graphmem.domain import inputs, scopes, timeline
 from graphmem.domain import where as conditions
+from graphmem.domain.batching import chunks, text_size
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import GROUNDED
 from graphmem.domain.scopes import Grant
@@ -26,9 +27,10 @@ from graphmem.domain.times import NEVER
 from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
 from graphmem.read import lookup
+from graphmem.repository.sizes import memory_batches
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
-from graphmem.write import batches, revise
+from graphmem.write import revise
 from graphmem.write.revise import Item
 
 _BATCH = 1000
@@ -53,9 +55,9 @@ def forget(handle: Handle, targets: Mapping[str, object], *, dry_run: bool) -> m
     if not dry_run:
         # What rests on other statements goes before them: memories before facts, and the newest first. So no link
         # falls back in between, and an interrupted call finds all the rest when it is made again.
-        for ids in batches.chunks(reversed(plan.memories), _BATCH):
+        for ids in memory_batches(handle.connection.read, handle.space, reversed(plan.memories), _BATCH):
             handle.write(partial(_erase, handle, ForgetPlan(ids, (), plan.remainder)))
-        for facts in batches.chunks(reversed(plan.facts), _BATCH):
+        for facts in chunks(reversed(plan.facts), _BATCH, text_size):
             handle.write(partial(_erase, handle, ForgetPlan((), facts, plan.remainder)))
     return counts
 
@@ -71,7 +73,7 @@ def _erase(handle: Handle, plan: ForgetPlan, writer: Writer) -> None:
 def _changes(handle: Handle, unfiltered: UnfilteredReads, plan: ForgetPlan) -> Iterator[tuple[Item, Item | None]]:
     memories = (
         memory
-        for ids in batches.chunks(plan.memories, _BATCH)
+        for ids in memory_batches(unfiltered.run, unfiltered.space, plan.memories, _BATCH)
         for memory in unfiltered.memories(ids, vectors=True).memories
     )
     for items in (plan.facts, memories):
@@ -86,13 +88,15 @@ def _count(handle: Handle, plan: ForgetPlan) -> models.Counts:
     for old, new in _changes(handle, handle.unfiltered(), plan):
         if new is None or new.scope != old.scope:
             standing = [s for s in revise.statements_of([old]) if s.retracted_at is None]
-            kinds.update(map(type, [old, *standing] if isinstance(old, MemoryRecord) else standing))
+            # A snapshot's withdrawal of a value is stored as an attribute, but is none.
+            counted = [s for s in standing if not (isinstance(s, AttributeStatement) and s.only)]
+            kinds.update(map(type, [old, *counted] if isinstance(old, MemoryRecord) else counted))
             for statement in standing if new is None or not handle.grant.covers(new.scope) else ():
                 lost.update({ref.id for ref, name_use in statement.name_uses() if name_use.basis in GROUNDED})
     reads = handle.reads_of_all_time()
     return models.Counts(
         memories=kinds[MemoryRecord],
-        entities=sum(reads.orphans(dict(chunk)) for chunk in batches.chunks(lost.items(), 10 * _BATCH)),
+        entities=sum(reads.orphans(dict(chunk)) for chunk in chunks(lost.items(), 10 * _BATCH)),
         relations=kinds[Assertion],
         attributes=kinds[AttributeStatement],
     )

@@ -11,8 +11,9 @@ from graphmem.domain.name_uses import Basis, EntityRecord
 from graphmem.domain.statements import MemoryRecord, MentionStatement, gist
 from graphmem.handle import Handle
 from graphmem.index import features
+from graphmem.repository.sizes import memory_batches
 from graphmem.repository.writes import Writer
-from graphmem.write import batches, given, retype, revise, store
+from graphmem.write import given, retype, revise, store
 from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content
 from graphmem.write.extract import extract
@@ -22,7 +23,8 @@ BATCH = 256
 
 def reextract(handle: Handle, advance: Callable[[int], None]) -> None:
     """Go through a space in write order, a batch to a transaction. The handle must hold every scope."""
-    for ids in batches.chunks((id for id, _ in handle.unfiltered().memories_in_scope("")), BATCH):
+    every_id = (id for id, _ in handle.unfiltered().memories_in_scope(""))
+    for ids in memory_batches(handle.connection.read, handle.space, every_id, BATCH):
         handle.cached_index().catch_up()
         drafts = [_draft(memory) for memory in sorted(handle.unfiltered().memories(ids).memories, key=_place)]
         extract(handle, drafts)

@@ -12,6 +12,7 @@ from itertools import count
 
 from graphmem import models
 from graphmem.domain import scopes, timeline, times
+from graphmem.domain.batching import chunks, text_size
 from graphmem.domain.statements import (
     Assertion,
     AttributeStatement,
@@ -24,7 +25,7 @@ from graphmem.domain.statements import (
 )
 from graphmem.errors import InvalidInputError, ScopeError
 from graphmem.handle import Handle
-from graphmem.write import batches, facts
+from graphmem.write import facts
 from graphmem.write.facts import FactDraft
 
 
@@ -32,9 +33,7 @@ def sync(
     handle: Handle, name: str, rows: Iterable[list[FactDraft]], scope: object, known_at: int | None
 ) -> models.Written:
     found, unchanged = needed(handle, name, rows, scope, known_at)
-    return facts.write_many(
-        handle, batches.chunks(found, facts.BATCH, lambda one: batches.text_size(one.fact)), unchanged
-    )
+    return facts.write_many(handle, chunks(found, facts.BATCH, lambda one: text_size(one.fact)), unchanged)
 
 
 def needed(

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from graphmem import embedding, workers
+from graphmem import embedding, tracing, workers
+from graphmem.domain.batching import chunks
 from graphmem.domain.name_uses import EntityRecord
 from graphmem.domain.statements import MemoryRecord, gist
 from graphmem.errors import ConflictError, ModelError
@@ -19,7 +20,7 @@ from graphmem.read.presenter import Presenter
 from graphmem.repository.changes import Head
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
-from graphmem.write import batches, given, retype, revise
+from graphmem.write import given, retype, revise
 from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content, taken
 from graphmem.write.extract import extract
@@ -38,6 +39,7 @@ class Checked(NamedTuple):
     """Those that the memories stored already mention."""
 
 
+@tracing.stage("store")
 def store(
     handle: Handle, drafts: Sequence[MemoryDraft], *, echo: bool = False, surplus: Sequence[str] = ()
 ) -> Presenter:
@@ -80,6 +82,7 @@ def store_rows(handle: Handle, drafts: Sequence[MemoryDraft], before: int, *, ec
         raise ModelError(f"only the first {before + count:,} rows were stored: {cause}") from error
 
 
+@tracing.stage("store.check")
 def check(
     handle: Handle,
     unfiltered: UnfilteredReads,
@@ -125,11 +128,11 @@ def _corrects(one: MemoryDraft, old: MemoryRecord) -> bool:
     return one.replace and (differs or one.rewrite)
 
 
+@tracing.stage("store.extract_and_embed")
 def _extract_and_embed(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     """Give each draft its extraction and its vector. The two models run side by side."""
     texts = (features.searched_text(d.memory.text, d.memory.title, d.memory.speaker) for d in drafts)
-    chunks = batches.chunks(texts, _EMBEDDED_AT_A_TIME)
-    jobs = [workers.submit(embedding.quantised, handle.embedder, chunk) for chunk in chunks]
+    jobs = [workers.submit(embedding.quantised, handle.embedder, chunk) for chunk in chunks(texts, _EMBEDDED_AT_A_TIME)]
     try:
         extract(handle, drafts)
         for one, vector in zip(drafts, (vector for job in jobs for vector in job.result()), strict=True):
@@ -149,6 +152,7 @@ def linked(writer: Writer, composer: Composer, one: MemoryDraft, unstored: Seque
     return memory
 
 
+@tracing.stage("store.commit")
 def _commit(
     handle: Handle, checked: Checked, checked_at: Head, surplus: Sequence[str], echo: bool, writer: Writer
 ) -> tuple[Head, dict[str, EntityRecord]]:
