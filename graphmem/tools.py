@@ -121,7 +121,9 @@ def _reading(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
 
 
 def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
-    def remember(text: str, speaker: str | None = None, facts: list[StatedFact] | None = None) -> str:
+    def remember(
+        text: str, speaker: str | None = None, facts: list[StatedFact] | None = None, valid_until: str | None = None
+    ) -> str:
         """Save something to long-term memory. The people, things and facts in it are picked out for you.
 
         Args:
@@ -130,8 +132,9 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
             facts: What the text states, if you want to be sure of it. A relation has source, source_type, type
                 (such as works_at), target and target_type, with ended if it is over or replaces if it takes the
                 place of the one before. An attribute has entity, entity_type, key (such as home) and value.
+            valid_until: The date from which it should no longer be recalled, if it is only of use for a while.
         """
-        stored = memory().store(text, speaker=speaker, facts=_meant(facts or []))
+        stored = memory().store(text, speaker=speaker, facts=_meant(facts or []), valid_until=valid_until)
         return _stored("Remembered", stored)
 
     def update(id: str, text: str) -> str:

@@ -116,6 +116,16 @@ def test_a_memory_expires_with_its_facts_but_stays_until_it_is_forgotten(user, e
     assert memory.forget(where={"thread": "t"}).memories == 1
 
 
+def test_an_expiry_outlasts_an_update_and_can_be_put_off(user):
+    memory = Memory(user_id=user, extractor=None, timezone="Asia/Tokyo")
+    memory.store("Gate cod 12", id="a", known_at="2024-01-10", valid_until="2024-02")
+    mended = memory.update("a", "Gate code 12")
+    assert [str(when.date()) for when in (mended.known_at, mended.valid_until)] == ["2024-01-10", "2024-02-01"]
+    memory.update("a", valid_until="2200")
+    {tool.__name__: tool for tool in memory.tools()}["remember"]("Gate code 11", valid_until="2024-01-10")
+    assert ids(memory.get_memories()) == "a"
+
+
 def test_a_memory_cannot_expire_before_it_is_known(memory):
     with pytest.raises(InvalidInputError, match="valid_until must be later"):
         memory.store("Old news", known_at="2024-03", valid_until="2024-02")
