@@ -119,13 +119,9 @@ class Handle:
     def write(self, work: Callable[[Writer], _T], head: Head | None = None) -> _T:
         """Work that only appends can give a `head` that was read just now, which usually saves round trips."""
         self.require_writable()
-
-        def recorded(writer: Writer) -> tuple[_T, Writer]:
-            return work(writer), writer
-
         if head:
-            result, writer = appending(self.connection, self.space, recorded, head)
+            result = appending(self.connection, self.space, work, head)
         else:
-            result, writer = locked(self.connection, self.space, recorded)
-        self.cached_index().wrote(writer)
+            result = locked(self.connection, self.space, work)
+        self.cached_index().behind = True
         return result

@@ -169,9 +169,6 @@ class CachedIndex:
         # Writers keep overtaking this reader, or nodes were edited by hand: make the space stand still.
         return locked(self.connection, self.space, self.catch_up_with, restoring=True)
 
-    def wrote(self, writer: Writer) -> None:
-        self.behind = True
-
     def catch_up_with(self, writer: Writer) -> Head:
         """Bring the state up to the start of a transaction that has not yet written."""
         if writer.head.seq == 0:

@@ -4,8 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import TypeVar
 
-from graphmem.domain.batching import chunks as chunks
-from graphmem.domain.batching import text_size as text_size
+from graphmem.domain.batching import chunks
 from graphmem.errors import InvalidInputError
 
 _T = TypeVar("_T")

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from graphmem.domain import context_format, inputs, times, where
+from graphmem.domain.batching import text_size
 from graphmem.domain.statements import GENERATED, MemoryRecord, to_json
 from graphmem.errors import ConflictError, InvalidInputError
 from graphmem.handle import Handle
@@ -67,7 +68,7 @@ def drafts(handle: Handle, rows: Iterable[object], scope: object, known_at: int 
             checked = checked.model_copy(update={"speaker": handle.speaker})
         return draft(handle, checked, checked.scope or default(), known_at)
 
-    for batch in batches.checked(rows, drafted, BATCH, lambda one: batches.text_size(one.memory)):
+    for batch in batches.checked(rows, drafted, BATCH, lambda one: text_size(one.memory)):
         run: dict[str, MemoryDraft] = {}
         for one in batch:
             if first := run.get(one.memory.id):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 
 from graphmem import models
 from graphmem.domain import identity, inputs, limits, times
+from graphmem.domain.batching import text_size
 from graphmem.domain.name_uses import EntityRecord
 from graphmem.domain.scopes import PUBLIC
 from graphmem.domain.statements import (
@@ -100,7 +101,7 @@ def drafts(
             limits.require_room_for_types(len(types))
         return draft(handle, checked, handle.permitted(checked.scope or default()), known_at)
 
-    return batches.checked(given, drafted, BATCH, lambda one: batches.text_size(one.fact), whole=whole)
+    return batches.checked(given, drafted, BATCH, lambda one: text_size(one.fact), whole=whole)
 
 
 def declare(handle: Handle, row: inputs.EntityRow, scope: str, known_at: int | None) -> models.Entity:
