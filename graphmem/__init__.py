@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         ScopeError,
         UnavailableError,
     )
-    from graphmem.extraction import Extractor, LLMExtractor, LocalExtractor
+    from graphmem.extraction import Extractor, LLMExtractor, LocalExtractor, Schema
     from graphmem.importers import Imported, import_files
     from graphmem.memory import Memory
     from graphmem.models import (
@@ -89,6 +89,7 @@ __all__ = [
     "RecalledMemory",
     "Relation",
     "RemoteEmbedder",
+    "Schema",
     "ScopeError",
     "SpaceSummary",
     "Stats",
