@@ -20,7 +20,6 @@ from graphmem.read.presenter import Presenter
 from graphmem.repository.changes import Head
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
-from graphmem.tracing import stage
 from graphmem.write import given, retype, revise
 from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content, taken
@@ -41,7 +40,6 @@ class Checked(NamedTuple):
 
 
 @tracing.stage("store")
-@stage("store")
 def store(
     handle: Handle, drafts: Sequence[MemoryDraft], *, echo: bool = False, surplus: Sequence[str] = ()
 ) -> Presenter:
@@ -85,7 +83,6 @@ def store_rows(handle: Handle, drafts: Sequence[MemoryDraft], before: int, *, ec
 
 
 @tracing.stage("store.check")
-@stage("store.check")
 def check(
     handle: Handle,
     unfiltered: UnfilteredReads,
@@ -132,7 +129,6 @@ def _corrects(one: MemoryDraft, old: MemoryRecord) -> bool:
 
 
 @tracing.stage("store.extract_and_embed")
-@stage("store.extract_and_embed")
 def _extract_and_embed(handle: Handle, drafts: Sequence[MemoryDraft]) -> None:
     """Give each draft its extraction and its vector. The two models run side by side."""
     texts = (features.searched_text(d.memory.text, d.memory.title, d.memory.speaker) for d in drafts)
@@ -157,7 +153,6 @@ def linked(writer: Writer, composer: Composer, one: MemoryDraft, unstored: Seque
 
 
 @tracing.stage("store.commit")
-@stage("store.commit")
 def _commit(
     handle: Handle, checked: Checked, checked_at: Head, surplus: Sequence[str], echo: bool, writer: Writer
 ) -> tuple[Head, dict[str, EntityRecord]]:
