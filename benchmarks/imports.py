@@ -23,9 +23,7 @@ from graphmem.importers.protocol import Options
 from graphmem.importers.source import Source
 from graphmem.importers.spool import Spool
 
-WORDS = (
-    ["the", "plan", "for", "our", "garden", "was", "to", "ask", "Ilse", "about", "tomatoes", "before", "spring", "and", "then", "decide", "what", "we", "should", "buy"]
-)
+SENTENCE = "the plan for our garden was to ask Ilse about tomatoes before spring and then decide what to buy"
 TURNS, SAMPLED = 20, 25
 
 
@@ -33,7 +31,9 @@ def conversation(number: int) -> dict[str, object]:
     chance, start, nodes = random.Random(number), 1_700_000_000 + number * 3600, {}
     for turn in range(TURNS):
         id, role = f"{number}-{turn}", ("user", "assistant")[turn % 2]
-        text = " ".join(" ".join(chance.choices(WORDS, k=15)) + "." for _ in range(2 if role == "user" else 16))
+        text = " ".join(
+            " ".join(chance.choices(SENTENCE.split(), k=15)) + "." for _ in range(2 if role == "user" else 16)
+        )
         content = {"content_type": "text", "parts": [text]}
         message = {"id": id, "author": {"role": role}, "create_time": start + turn, "content": content}
         nodes[id] = {"id": id, "message": message, "parent": f"{number}-{turn - 1}" if turn else None, "children": []}

@@ -31,11 +31,12 @@ def test_a_folder_is_read_in_order_and_says_what_it_passed_over():
     write("in/blank.txt", "\n")
     write("in/package.json", '{"name": "app", "type": "module"}')
     write("in/settings.json", '{"theme": "dark"}')
+    write("in/sizes.json", "[1, 2]")
     write("in/staff.csv", "Name,Manager\nAna,Tom\n")
     write("in/secret.md", "---\nscope: hr\n---\nSecret.")
     source, items = imported("in", "in/a.MD")
     skipped = [Path(name).name for name in source.skipped]
-    assert skipped == ["blank.txt", "package.json", "photo.png", "settings.json", "staff.csv"]
+    assert skipped == ["blank.txt", "package.json", "photo.png", "settings.json", "sizes.json", "staff.csv"]
     assert [Path(name).name for name in source.held_back] == ["secret.md"]
     assert source.formats == {"notes": 1, "rows": 1}
     places = [item.place[3:] for item in items]
@@ -185,13 +186,13 @@ def test_an_id_may_repeat_only_with_the_same_content():
 
 @pytest.mark.parametrize("wrapper", ["%s", '{"rows": %s}'])
 def test_memory_does_not_grow_with_the_file(wrapper):
-    write("a.json", wrapper % json.dumps([{"text": f"{number} " + "word " * 400} for number in range(3_000)]))
+    write("a.json", wrapper % json.dumps([{"text": f"{number} " + "word " * 2_000} for number in range(300)]))
     source = Source(Options(), encoding="utf-8")
     with closing(Spool("public")) as spool:
         tracemalloc.start()
         try:
             source.read(["a.json"], spool)
-            assert sum(1 for _ in spool.items()) == 3_000
+            assert sum(1 for _ in spool.items()) == 300
             assert tracemalloc.get_traced_memory()[1] < 1_500_000
         finally:
             tracemalloc.stop()

@@ -37,7 +37,7 @@ def test_chatgpt_gives_the_branch_that_was_shown_and_the_oldest_conversation_fir
         node("new", "root", "user", "I live in Porto.", 1709283700),
         node("call", "new", "assistant", "search()", recipient="web"),
         node("think", "call", "assistant", "Hmm.", kind="thoughts"),
-        node("reply", "think", "assistant", "Lovely. \ue200cite\ue202turn0search1\ue201"),
+        node("reply", "think", "assistant", "Lovely.\ud83d \ue200cite\ue202turn0search1\ue201"),
     ]
     later = {"create_time": None, "id": "later", "mapping": dict([node("a", None, "user", "Hi", 1719283700)])}
     write(
@@ -52,7 +52,9 @@ def test_chatgpt_gives_the_branch_that_was_shown_and_the_oldest_conversation_fir
         ("assistant", "Lovely.", when),
     ]
     assert (first.thread, second.thread, first.turns[0].metadata) == ("c", "later", {"title": "Move"})
-    with pytest.raises(InvalidInputError, match=r"a\.json, line 1: not a whole chatgpt record: it has no 'mapping'"):
+    with pytest.raises(
+        InvalidInputError, match=r"a\.json, line 1, record 2: not a whole chatgpt record: it has no 'mapping'"
+    ):
         read(write("a.json", [later, {"title": "x"}]))
 
 
@@ -95,6 +97,11 @@ def test_lists_of_messages_are_one_conversation_in_any_shape(name, content):
     [found] = read(write(name, content))
     assert said(found, "role", "text") == [("user", "Hi"), ("assistant", "Yes?")]
     assert [found] == read(write("plain.json", HELLO))
+
+
+def test_an_entity_whose_type_is_a_role_in_chats_is_still_an_entity():
+    rows = read(write("a.json", [{"name": "Hammer", "type": "tool", "value": 5}]))
+    assert of(EntityRow, rows, "name", "type") == [("Hammer", "TOOL")]
 
 
 def test_conversations_that_open_alike_stay_apart_and_keep_their_scope():
@@ -154,10 +161,16 @@ def test_whatsapp_is_read_in_any_phones_language(start):
         "Bo: <Medien ausgeschlossen>",
         "Bo: \u200eimage omitted",
         "Bo: ok",
-        "Bo: ok",
+        "Bo: ok \u200e<Diese Nachricht wurde bearbeitet.>",
+        "Bo: See plan.docx (very good)",
     ]
     [found] = read(write("WhatsApp Chat with Bo (1).txt", "\r\n".join(start + line for line in lines)))
-    assert said(found, "speaker", "text") == [("Ilse", "Bring:\n\nNote: a spade"), ("Bo", "ok"), ("Bo", "ok")]
+    assert said(found, "speaker", "text") == [
+        ("Ilse", "Bring:\n\nNote: a spade"),
+        ("Bo", "ok"),
+        ("Bo", "ok"),
+        ("Bo", "See plan.docx (very good)"),
+    ]
     assert {turn.known_at for turn in found.turns} == {"2024-04-15T18:30:00"}
     assert found.thread == "whatsapp/WhatsApp Chat with Bo"
 

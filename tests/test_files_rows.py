@@ -151,7 +151,7 @@ def test_an_empty_file_has_no_rows(read, ending, content):
         ),
         ("json", '{"rows": [{"text": "a"}],\n"scope": "hr"}', "line 2: .*put it in each row"),
         ("json", '{"name": "x", "type": "dump", "rows": [{"text": "a"}]}', "line 1: .*holds rows"),
-        pytest.param("json", "[" * 100_000, "line 1: .*nested too deeply", id="deep"),
+        pytest.param("json", '{"text": ' + "[" * 100_000, "line 1: .*nested too deeply", id="deep"),
     ],
 )
 def test_what_is_malformed_or_ambiguous_is_refused_by_line(read, ending, content, message):

@@ -6,10 +6,10 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TextIO
+from typing import IO, Any, TextIO
 
 import chardet
 
@@ -70,6 +70,8 @@ class File:
     """Whether it was asked for itself, and not as part of a folder or an archive."""
     spooled: bool = False
     """Whether it is a copy of a stream, so that its path means nothing."""
+    cache: dict[str, Any] = field(default_factory=dict)
+    """What has been worked out from it, as each format asks about it in turn."""
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"

@@ -6,7 +6,6 @@ Streaming parsers report no lines, so the standard decoder is given one value at
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple, TextIO
 
 from graphmem.errors import InvalidInputError
@@ -22,6 +21,8 @@ _MARGIN = 32
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
 ENDINGS = ("json", "jsonl", "txt")
 _SPACE = re.compile(r"[\s\ufeff]*")
+
+Fits = Callable[[dict[str, Any]], object]
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -140,9 +141,12 @@ def is_json(file: File) -> bool:
     return file.ending in ("json", "jsonl") or (file.ending == "txt" and bool(_START.match(file.head)))
 
 
-# Every format asks about the same file in turn.
-@lru_cache(maxsize=1)
 def outline(file: File) -> Outline:
+    found: Outline = file.cache.get("outline") or file.cache.setdefault("outline", _outline(file))
+    return found
+
+
+def _outline(file: File) -> Outline:
     members: dict[str, Any] = {}
     lines: dict[str, int] = {}
     with file.open() as text:
@@ -160,9 +164,22 @@ def outline(file: File) -> Outline:
         return Outline(members, lines, not in_array and not cursor.peek())
 
 
-def records(file: File, *, unwrap: bool) -> Iterator[tuple[int, Any]]:
-    """Each record and its first line, from records one after another, an array, or an object around arrays."""
-    wrapped = outline(file).wrapped if unwrap else {}
+def holds(file: File, fits: Fits) -> bool:
+    """Whether the file is JSON whose first record passes the test."""
+    return is_json(file) and any(map(fits, [outline(file).members, *outline(file).wrapped.values()]))
+
+
+def records(file: File, fits: Fits = bool) -> Iterator[tuple[str, Any]]:
+    """Each record and its place, from records one after another, an array, or an object around arrays."""
+    last = 0
+    for number, (line, record) in enumerate(_values(file, fits), 1):
+        # An export is often one line.
+        yield file.place(line) + (f", record {number}" if line == last else ""), record
+        last = line
+
+
+def _values(file: File, fits: Fits) -> Iterator[tuple[int, Any]]:
+    wrapped = {} if fits(outline(file).members) else outline(file).wrapped
     with file.open() as text:
         cursor = _Cursor(file, text)
         for key in cursor.members() if wrapped else ():
@@ -176,23 +193,21 @@ def records(file: File, *, unwrap: bool) -> Iterator[tuple[int, Any]]:
 
 def format_of(
     name: str,
-    keys: tuple[str, ...],
-    fits: Callable[[dict[str, Any]], object],
+    shape: tuple[str, ...],
+    fits: Fits,
     convert: Callable[[Any, str, File, Options], Iterable[Item]],
 ) -> Format:
     """A format of JSON records. `fits` is asked about the first, and `convert` is given each with its place."""
 
-    def matches(file: File, options: Options) -> bool:
-        return is_json(file) and any(map(fits, [outline(file).members, *outline(file).wrapped.values()]))
-
     def read(file: File, options: Options) -> Iterator[Item]:
-        for line, record in records(file, unwrap=not fits(outline(file).members)):
-            try:
-                yield from convert(record, file.place(line), file, options)
-            except InvalidInputError as error:
-                raise error if str(error).startswith(file.name) else file.error(line, error) from None
-            except (LookupError, TypeError, AttributeError, ValueError, OverflowError, OSError) as error:
-                problem = f"it has no {error}" if isinstance(error, KeyError) else f"a value is wrong ({error})"
-                raise file.error(line, f"not a whole {name} record: {problem}") from None
+        for place, record in records(file, fits):
+            with keys.at(place):
+                try:
+                    yield from convert(record, place, file, options)
+                except InvalidInputError:
+                    raise
+                except (LookupError, TypeError, AttributeError, ValueError, OverflowError, OSError) as error:
+                    problem = f"it has no {error}" if isinstance(error, KeyError) else f"a value is wrong ({error})"
+                    raise InvalidInputError(f"not a whole {name} record: {problem}") from None
 
-    return Format(name, ENDINGS, matches, read, keys)
+    return Format(name, ENDINGS, lambda file, options: holds(file, fits), read, shape)

@@ -109,5 +109,6 @@ def chained(thread: str, turns: Iterable[Turn]) -> list[Turn]:
     found, id = [], thread
     for turn in turns:
         id = turn.id or identity.digest(repr((id, turn.speaker, turn.text)))
-        found.append(turn._replace(id=id))
+        # Apps that cut a text short can leave half of an emoji, which cannot be stored.
+        found.append(turn._replace(id=id, text=turn.text.encode(errors="ignore").decode()))
     return found

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, NoReturn
@@ -35,7 +35,7 @@ class Source:
         self._ending, self._format = formats.chosen(format)
         self._encoding = _checked_encoding(encoding)
 
-    def read(self, paths: Sequence[str], spool: Spool, advance: Callable[[int], None] = lambda _: None) -> None:
+    def read(self, paths: Sequence[str], spool: Spool) -> None:
         seen = set()
         for name in dict.fromkeys(paths):
             with ExitStack() as cleanup:
@@ -43,7 +43,6 @@ class Source:
                     if (id := file.id(name)) not in seen:
                         seen.add(id)
                         self._read_file(file, spool)
-                        advance(1)
 
     def _read_file(self, file: File, spool: Spool) -> None:
         spool.start_file()

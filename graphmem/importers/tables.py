@@ -20,6 +20,7 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _HEADER_LINES = 50
+_WORKBOOK_CELLS = 20_000_000
 
 Lines = Iterator[tuple[int, list[str]]]
 
@@ -52,8 +53,10 @@ class Table(NamedTuple):
 
 def found(file: File, is_header: Callable[[list[str]], object]) -> list[Table]:
     """Each sheet that is not blank, under the first line whose keys pass the test, or else its fullest."""
+    if "sheets" not in file.cache:
+        file.cache["sheets"] = list(_sheets(file)) if file.ending == "xlsx" else [_readings(file)]
     tables = []
-    for readings in _sheets(file) if file.ending == "xlsx" else [_readings(file)]:
+    for readings in file.cache["sheets"]:
         passed = (table for table in readings if is_header(table.keys))
         if table := next(passed, None) or max(readings, key=lambda one: sum(map(bool, one.header)), default=None):
             tables.append(table)
@@ -103,11 +106,15 @@ def _sheets(file: File) -> Iterator[list[Table]]:
         archive(stream, file.name)
         try:
             book = load_workbook(stream, read_only=True, data_only=True)
-            sheets = {}
+            sheets: dict[str, list[list[str]]] = {}
+            cells = 0
             for sheet in (one for one in book.worksheets if one.sheet_state == "visible"):
                 # Many programs save a sheet's size wrongly.
                 sheet.reset_dimensions()  # type: ignore[attr-defined]
-                sheets[sheet.title] = [[_shown(value) for value in row] for row in sheet.values]
+                for row in sheet.values:
+                    if (cells := cells + len(row) + 1) > _WORKBOOK_CELLS:
+                        raise ValueError(f"it has over {_WORKBOOK_CELLS:,} cells; save it as CSV")
+                    sheets.setdefault(sheet.title, []).append([_shown(value) for value in row])
         except (KeyError, ValueError, TypeError, SyntaxError) as error:
             raise HeldBackError(f"{file.name} is not a workbook that can be read: {error}") from None
     for title, rows in sheets.items():

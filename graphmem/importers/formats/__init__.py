@@ -63,11 +63,12 @@ def _unknown(file: File) -> str:
         return f"{file.name} is of no known kind; save it as text, JSON or CSV, or pass --format"
     outline = objects.outline(file)
     found = [keys.canonical(key) for record in (outline.members, *outline.arrays.values()) for key in record]
+    listed = ", ".join(list(dict.fromkeys(found))[:12])[:300]
     shapes = [format for format in FORMATS if format.keys]
     nearest = max(
         shapes, key=lambda one: (sum(bool(get_close_matches(key, found, 1, 0.75)) for key in one.keys), one.rank)
     )
     return (
-        f"{file.place(1)}: JSON of no known shape, with the keys {', '.join(list(dict.fromkeys(found))[:12])[:300]}; "
+        f"{file.place(1)}: JSON of no known shape, with the keys {listed or 'missing'}; "
         f"the nearest is {nearest.name}, which has {', '.join(nearest.keys)}"
     )

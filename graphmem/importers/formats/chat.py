@@ -21,8 +21,10 @@ def _spelt(record: Any) -> Any:
 
 def _is_message(record: Any) -> bool:
     spelt = _spelt(record)
-    # With `text` it is one of graphmem's own rows, whatever else it has.
     if not isinstance(spelt, dict) or "text" in spelt:
+        return False
+    # graphmem's own rows come first: a memory has `text`, and an entity may be of the type "tool" or "model".
+    if keys.complete(spelt) and spelt.get("type") not in ("human", "ai", "system", "message"):
         return False
     # LangChain saves a message's content one level down.
     saved = spelt.get("data") or spelt.get("kwargs")
@@ -44,15 +46,14 @@ def _is_header(columns: list[str]) -> bool:
 
 def _matches(file: File, options: Options) -> bool:
     if objects.is_json(file):
-        return any(map(_fits, [objects.outline(file).members, *objects.outline(file).wrapped.values()]))
+        return objects.holds(file, _fits)
     return file.ending != "txt" and not options.type and any(_is_header(t.keys) for t in tables.found(file, _is_header))
 
 
 def _records(file: File) -> Iterable[tuple[str, Any]]:
     if not objects.is_json(file):
         return (one for table in tables.found(file, _is_header) if _is_header(table.keys) for one in table.records())
-    found = objects.records(file, unwrap=not _fits(objects.outline(file).members))
-    return ((file.place(line), _spelt(record)) for line, record in found)
+    return ((place, _spelt(record)) for place, record in objects.records(file, _fits))
 
 
 def _read(file: File, options: Options) -> Iterator[Item]:

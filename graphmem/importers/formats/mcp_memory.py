@@ -19,24 +19,23 @@ def _label(text: str) -> str:
     return re.sub(r"[^\w-]+", "_", text).strip("_")[:100]
 
 
-def _entity(name: str, file: File, options: Options) -> tuple[str, str]:
+def _entity(name: str, file: File) -> tuple[str, str]:
     """The type and name of an entity, which a relation may name before it is declared, or instead."""
-    if (key := ("mcp", file)) not in options.shared:
-        records = (one for _, one in objects.records(file, unwrap=not _fits(objects.outline(file).members)))
-        declared = [one for one in records if isinstance(one, dict) and "entityType" in one]
-        options.shared[key] = {one.get("name"): one["entityType"] for one in reversed(declared)}
-    type = identity.entity_type(_label(options.shared[key].get(name) or "") or "CONCEPT")
+    if "types" not in file.cache:
+        declared = [one for _, one in objects.records(file, _fits) if isinstance(one, dict) and "entityType" in one]
+        file.cache["types"] = {one.get("name"): one["entityType"] for one in reversed(declared)}
+    type = identity.entity_type(_label(file.cache["types"].get(name) or "") or "CONCEPT")
     # The server's own examples join the words of a name with underscores, which texts do not.
     return type, name.replace("_", " ") if type == "PERSON" or name.istitle() else name
 
 
 def _convert(record: dict[str, Any], place: str, file: File, options: Options) -> Iterator[Item]:
     if "relationType" in record:
-        (source_type, source), (target_type, target) = (_entity(record[end], file, options) for end in ("from", "to"))
+        (source_type, source), (target_type, target) = (_entity(record[end], file) for end in ("from", "to"))
         ends = {"source": source, "source_type": source_type, "target": target, "target_type": target_type}
         yield Item(place, inputs.recognised({**ends, "type": _label(record["relationType"])}), early=True)
         return
-    type, name = _entity(record["name"], file, options)
+    type, name = _entity(record["name"], file)
     aliases = [record["name"]] if name != record["name"] else []
     yield Item(place, inputs.recognised({"name": name, "type": type, "aliases": aliases}), early=True)
     observations = record.get("observations") or []

@@ -109,7 +109,8 @@ def _note(file: File, body: str, properties: dict[str, list[str]]) -> Iterator[I
     aliases = [*properties.get("aliases", ()), *properties.get("alias", ())]
     kinds = [*(value for key in _KINDS for value in properties.get(key, ())), file.located.parent.name]
     type = next(filter(None, (_TYPES.get(kind.lower().lstrip("#")) for kind in kinds)), None)
-    if title and type and stem:
+    # A template, or the note of a meeting, can be tagged like the people that it is for.
+    if title and type and stem and not re.search(r"^\d{4}-|template", f"{title} {kinds[-1]}", re.IGNORECASE):
         with keys.at(file.name):
             row = inputs.recognised({"name": title, "type": type, "aliases": aliases, "known_at": when})
         yield Item(file.name, row, early=True)

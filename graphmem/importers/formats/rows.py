@@ -18,11 +18,15 @@ def _is_header(columns: list[str]) -> bool:
     return len(keys.KNOWN.intersection(columns)) > 1 or _is_row(columns)
 
 
+def _is_empty(file: File) -> bool:
+    members, _, alone = objects.outline(file)
+    is_blank = "".join(file.head.split()) in ("", "[]")
+    return is_blank or bool(alone and members and all(one == [] for one in members.values()))
+
+
 def _matches(file: File, options: Options) -> bool:
     if objects.is_json(file):
-        members = objects.outline(file).members
-        is_empty = all(value == [] for value in members.values())
-        return is_empty or any(map(_is_row, [members, *objects.outline(file).wrapped.values()]))
+        return _is_empty(file) or objects.holds(file, _is_row)
     found = tables.found(file, _is_header)
     if file.ending != "txt":
         return not found or any(_is_row(table.keys) for table in found)
@@ -34,8 +38,8 @@ def _matches(file: File, options: Options) -> bool:
 
 def _read(file: File, options: Options) -> Iterator[Item]:
     if objects.is_json(file):
-        for line, record in _json_records(file):
-            yield from _items(file.place(line), record)
+        for place, record in () if _is_empty(file) else _json_records(file):
+            yield from _items(place, record)
         return
     for table in tables.found(file, _is_header):
         if not _is_row(table.keys):
@@ -52,17 +56,15 @@ def _items(place: str, record: Any) -> list[Item]:
         return [Item(place, row, owner_of(record)) for row in keys.rows_of(record)]
 
 
-def _json_records(file: File) -> Iterator[tuple[int, Any]]:
+def _json_records(file: File) -> Iterator[tuple[str, Any]]:
     outline = objects.outline(file)
-    if outline.alone and outline.members and all(value == [] for value in outline.members.values()):
-        return iter(())
     is_row = _is_row(key for key in outline.members if key not in outline.wrapped or key == "value")
     for key, line in outline.lines.items() if outline.wrapped else ():
         if is_row and keys.canonical(key) not in keys.KNOWN and _is_row(outline.wrapped.get(key, ())):
             raise file.error(line, f"the object is a row, and {key!r} holds rows; put all in one array")
         if not is_row and keys.canonical(key) in ("scope", "scopes", "known_at"):
             raise file.error(line, f"`{key}` beside the rows would not be applied to them; put it in each row")
-    return objects.records(file, unwrap=not is_row)
+    return objects.records(file, lambda members: is_row)
 
 
 FORMAT = Format("rows", (*objects.ENDINGS, *tables.ENDINGS), _matches, _read, ("text", "speaker", "known_at"), rank=2)

@@ -24,7 +24,7 @@ def _directory(file: File, options: Options) -> tuple[str, dict[str, Any]]:
     if (key := ("slack", str(folder.parent))) not in options.shared:
         lists = (folder.parent / name for name in ("users.json", "org_users.json", "channels.json", "groups.json"))
         files = (File(path, str(path), "json") for path in lists if path.is_file())
-        options.shared[key] = {one["id"]: one for found in files for _, one in objects.records(found, unwrap=False)}
+        options.shared[key] = {one["id"]: one for found in files for _, one in objects.records(found)}
     return "slack" if file.spooled else folder.name, options.shared[key]
 
 

@@ -22,10 +22,10 @@ _AFTERNOON = re.compile(r"p|nachm|下午|午後", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 # An iPhone starts what it writes itself with a left-to-right mark, and Android puts most of it in angle brackets.
 _NO_WORDS = re.compile(
-    r"\u200e(?!@).*|<[^<>]{5,60}>|.*\u200e(<[^<>]+>|document omitted)|.*\.\w{3,4} \((file attached|\w+ \w+)\)"
+    r"\u200e(?!@).*|<[^<>]{5,60}>|.*\u200edocument omitted|.* \(file attached\)|[A-Z]{3}-\d{8}-WA\d+\.\w+ \(.*\)"
     r"|null|This message was deleted\.?|You deleted this message\.?|Missed (voice|video) call|Waiting for this message"
 )
-_EDITED = re.compile(r"\s*(\u200e<[^<>]+>|<This message was edited>)$")
+_EDITED = re.compile(r"(\u200e<[^<>]+>|<This message was edited>)$")
 _COPY = re.compile(r" ?\(\d+\)$")
 
 
