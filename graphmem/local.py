@@ -1,6 +1,6 @@
 """What graphmem keeps on this computer: the local Neo4j, and the downloads."""
 
-from graphmem import embedding, extraction, settings
+from graphmem import embedding, settings
 from graphmem.database import Database
 from graphmem.errors import UnavailableError
 from graphmem.local_neo4j import LocalServer
@@ -31,5 +31,3 @@ def fetch(*, server: bool = True) -> None:
         LocalServer().fetch()
     if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
         embedder.fetch()
-    if isinstance(extraction.configured(), extraction.LocalExtractor):
-        extraction.fetch()

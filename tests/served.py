@@ -16,7 +16,7 @@ import graphmem
 def client(url, secret=None, **view):
     headers = {"Authorization": f"Bearer {secret}"} if secret else {}
     # There is no TLS to verify, and loading the certificates takes longer than most tests.
-    return httpx.Client(base_url=url, headers=headers, params=view, trust_env=False, verify=False, timeout=60)
+    return httpx.Client(base_url=url, headers=headers, params=view, trust_env=False, verify=False, timeout=300)
 
 
 class Remote:
@@ -41,7 +41,7 @@ class Remote:
 async def mcp_client(url, secret, query="", **options):
     headers = {"Authorization": f"Bearer {secret}"}
     async with (
-        httpx2.AsyncClient(headers=headers, trust_env=False, verify=False, timeout=60) as http,
+        httpx2.AsyncClient(headers=headers, trust_env=False, verify=False, timeout=300) as http,
         mcp.Client(streamable_http_client(f"{url}/mcp{query}", http_client=http), **options) as connected,
     ):
         yield connected

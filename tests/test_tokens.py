@@ -45,7 +45,7 @@ def ids(http, query=""):
 def test_without_a_valid_token_no_route_answers(service, user):
     database = Database()
     good, revoked = database.create_token(user), database.create_token(user)
-    expiring = database.create_token(user, expires_at=datetime.now(UTC) + timedelta(seconds=1.5))
+    expiring = database.create_token(user, expires_at=datetime.now(UTC) + timedelta(seconds=1))
     with client(service, revoked.secret) as http:
         paths = [*http.get("/openapi.json").json()["paths"], "/openapi.json", "/mcp", "/api/space", "/api/overview"]
     database.revoke_token(revoked.id)
@@ -128,7 +128,11 @@ def test_two_users_drive_every_tool_at_once_over_mcp(service, user):
             assert "41" in await call("get_entity", name=name)
             await call("unrelate", **friend)
             assert name in await call("history", name="Maya", key="knows")
-            await call("forget", id=re.search(r"\[id (.+?)\]", remembered)[1])
+            id = re.search(r"\[id (.+?)\]", remembered)[1]
+            await call("update", id=id, text=f"I had dinner with {name}.")
+            assert f"dinner with {name}" in await call("recent")
+            assert "Maya" in await call("profile")
+            await call("forget", id=id)
             assert {tool.name for tool in (await connected.list_tools()).tools} == called
 
     async def both():

@@ -74,11 +74,10 @@ def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) ->
     import sys
     import webbrowser
 
-    from graphmem.admin.browser import style_command
     from graphmem.database import Database
 
     if style:
-        output.line(style_command())
+        output.line(Database.browser_style())
         return
     login = Database(uri).browser()
     password = "the one in NEO4J_PASSWORD"
@@ -95,13 +94,9 @@ def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) ->
 @click.option("--no-server", is_flag=True, help="Leave out Neo4j and Java, if you run your own.")
 def fetch(no_server: bool) -> None:
     """Download the server and the models, for use offline."""
-    from graphmem import embedding, settings
-    from graphmem.local_neo4j import LocalServer
+    from graphmem import local, settings
 
-    if not no_server:
-        LocalServer().fetch()
-    if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
-        embedder.fetch()
+    local.fetch(server=not no_server)
     output.line(f"Everything is in {settings.cache()}")
 
 
