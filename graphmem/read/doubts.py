@@ -37,7 +37,7 @@ class Doubts(NamedTuple):
 
 def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None) -> Doubts:
     relations, attributes = found.current_relations(), found.current_attributes()
-    result = _rivalries(reads, found, relations)
+    result = rivalries(reads, found, relations)
     result.current.update(_of_a_job_that_ended(found, [*relations, *attributes]))
     # What was taken back later may well have held at an earlier time that is asked about.
     if speaker and reads.visibility.valid_at is None:
@@ -60,7 +60,7 @@ def _places(period: Period[Any]) -> list[tuple[EntityRef, str]]:
     return places.get(fact.type, [])
 
 
-def _rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]]) -> Doubts:
+def rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]]) -> Doubts:
     """Text has given someone a second employer, boss or partner, and has not said what became of the first.
 
     The first may be over. Or these are two people of one name, if their details changed at the same point.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from graphmem.domain.statements import AttributeStatement
-from graphmem.read.doubts import doubts
+from graphmem.read.doubts import rivalries
 from graphmem.read.entities import ReadResult
 from graphmem.repository.reads import Reads
 
@@ -23,6 +23,6 @@ def shared(reads: Reads) -> Iterator[tuple[str, str]]:
                 changed[fact.source.id] = fact.seq
     for id in sorted(changed, key=changed.__getitem__)[-_MOST:]:
         found = ReadResult(reads, reads.facts(id, attributes=True))
-        rivals = doubts(reads, found, found.current_relations()).rivals
+        rivals = rivalries(reads, found, found.current_relations()).rivals
         if keys := sorted({period.statements[0].key for period in rivals if period.statements[0].source.id == id}):
             yield id, " and ".join(keys)
