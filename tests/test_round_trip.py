@@ -109,3 +109,9 @@ def test_facts(neo4j, type, name, other, value, known_at):
 def test_a_type_that_outgrows_the_limit_in_upper_case_is_refused(memory):
     with pytest.raises(InvalidInputError, match="112 characters"):
         memory.add_entity("Straße" * 16, "Ana")
+
+
+@pytest.mark.parametrize("time", ["1969-12-31T23:59:59.999999+00:00", "1950-06-01T10:00:00.500250+00:00"])
+def test_a_fraction_of_a_second_before_1970_is_read_back_as_it_was_given(memory, time):
+    memory.set_attribute(("PERSON", "Ana"), "desk", 4, known_at=time)
+    assert memory.history("Ana")[0].known_at.isoformat() == time

@@ -8,11 +8,12 @@ CASE WHEN <micros> IS NOT NULL THEN datetime.fromepoch(
   (<micros> + 100000000000000000) / 1000000 - 100000000000, (<micros> + 100000000000000000) % 1000000 * 1000) END
 
 // name: micros time
-(<time>.epochSeconds * 1000000 + <time>.microsecond)
+// Not from epochSeconds, which before 1970 rounds a fraction of a second the wrong way.
+(<time>.epochMillis * 1000 + <time>.microsecond % 1000)
 
 // name: now
 // The database's clock, held at the last time that the space gave out if it has stepped back.
-head([now IN [t IN [datetime.realtime()] | t.epochSeconds * 1000000 + t.microsecond] |
+head([now IN [t IN [datetime.realtime()] | t.epochMillis * 1000 + t.microsecond % 1000] |
   CASE WHEN space.clock > now THEN space.clock ELSE now END])
 
 // name: head
@@ -86,18 +87,18 @@ WHERE <n>.changed > <after>
 
 // name: statement r
 [type(<r>), startNode(<r>).id, endNode(<r>).id, <r> {.*,
-  known_at: <r>.known_at.epochSeconds * 1000000 + <r>.known_at.microsecond,
-  retracted_at: <r>.retracted_at.epochSeconds * 1000000 + <r>.retracted_at.microsecond,
-  valid_from: <r>.valid_from.epochSeconds * 1000000 + <r>.valid_from.microsecond,
-  valid_until: <r>.valid_until.epochSeconds * 1000000 + <r>.valid_until.microsecond,
-  ends_at: [t IN <r>.ends_at | t.epochSeconds * 1000000 + t.microsecond],
-  ends_known: [t IN <r>.ends_known | t.epochSeconds * 1000000 + t.microsecond],
-  ends_retracted: [t IN <r>.ends_retracted | t.epochSeconds * 1000000 + t.microsecond]}]
+  known_at: <r>.known_at.epochMillis * 1000 + <r>.known_at.microsecond % 1000,
+  retracted_at: <r>.retracted_at.epochMillis * 1000 + <r>.retracted_at.microsecond % 1000,
+  valid_from: <r>.valid_from.epochMillis * 1000 + <r>.valid_from.microsecond % 1000,
+  valid_until: <r>.valid_until.epochMillis * 1000 + <r>.valid_until.microsecond % 1000,
+  ends_at: [t IN <r>.ends_at | t.epochMillis * 1000 + t.microsecond % 1000],
+  ends_known: [t IN <r>.ends_known | t.epochMillis * 1000 + t.microsecond % 1000],
+  ends_retracted: [t IN <r>.ends_retracted | t.epochMillis * 1000 + t.microsecond % 1000]}]
 
 // name: memory_properties m
 // A memory's own properties, without those derived for search.
-<m> {.*, known_at: <m>.known_at.epochSeconds * 1000000 + <m>.known_at.microsecond,
-  valid_until: <m>.valid_until.epochSeconds * 1000000 + <m>.valid_until.microsecond,
+<m> {.*, known_at: <m>.known_at.epochMillis * 1000 + <m>.known_at.microsecond % 1000,
+  valid_until: <m>.valid_until.epochMillis * 1000 + <m>.valid_until.microsecond % 1000,
   vector: CASE WHEN $whole THEN <m>.vector END,
   terms: null, tags: null, links: null, subjects: null}
 
