@@ -77,7 +77,7 @@ WHERE <n>.changed > <after>
 // name: memory_change m
 [<m>.changed, <m>.seq, <m>.id, {{micros <m>.known_at}}, <m>.scope, <m>.thread, <m>.vector, <m>.terms, <m>.links,
   <m>.speaker, CASE WHEN <m>.speaker IS NOT NULL OR (<m>.thread IS NOT NULL AND <m>.document IS NULL)
-    THEN left(<m>.text, 600) + right(<m>.text, 4) END,
+    THEN left(<m>.text, 600) + right(substring(<m>.text, 600), 4) END,
   <m>.zone, {{micros <m>.valid_until}}]
 
 // name: stored row

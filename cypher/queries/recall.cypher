@@ -104,8 +104,8 @@ RETURN COLLECT {
 }
 
 // name: recall_fetch
-// Some memories and the relations read from them; the relations of the $related entities; and the attributes of
-// the $described ones, and of whoever those memories gave one, since a later value may have replaced it.
+// Some memories and the relations read from them; the relations of the $related entities; every value of the
+// attributes that those memories state, since a later one may have replaced it; and all those of the $described.
 {{reading}}
 WITH moment, as_of,
   COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} AND {{unexpired m}} RETURN m } AS memories
@@ -117,7 +117,7 @@ CALL {
   {{entity e subject}}
   MATCH (e)-[r WHERE r.memory IN ids AND {{visible r}}]->()
   RETURN collect(CASE WHEN {{relation r}} THEN r END) AS read,
-    collect(CASE WHEN type(r) = 'HAS_ATTRIBUTE' THEN subject END) AS subjects
+    collect(CASE WHEN type(r) = 'HAS_ATTRIBUTE' AND NOT subject IN $described THEN r END) AS stated
 }
 WITH moment, memories, [] AS nodes, COLLECT {
   UNWIND read AS r
@@ -132,7 +132,12 @@ WITH moment, memories, [] AS nodes, COLLECT {
   UNWIND latest AS r
   RETURN r
   UNION
-  UNWIND $described + subjects AS id
+  UNWIND stated AS one
+  WITH startNode(one) AS e, collect(one.key) AS keys
+  MATCH (e)-[r:HAS_ATTRIBUTE WHERE r.key IN keys AND {{visible r}}]->()
+  RETURN r
+  UNION
+  UNWIND $described AS id
   WITH DISTINCT id
   {{entity e id}}
   MATCH (e)-[r:HAS_ATTRIBUTE WHERE {{visible r}}]->()

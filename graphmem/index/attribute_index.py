@@ -39,6 +39,9 @@ class AttributeIndex:
         self._scopes: dict[str, int] = {}
         self._terms = Postings()
 
+    def __len__(self) -> int:
+        return len(self._live)
+
     def add(self, rows: Sequence[Sequence[Any]], entities: Sequence[int]) -> None:
         """Take in rows of the change feed, which repeats an entity's attributes whenever it changes."""
         added, entries = [], []

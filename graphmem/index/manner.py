@@ -2,6 +2,8 @@
 
 import re
 
+from graphmem.domain import cues
+
 SPOKEN = 1
 """It is a turn, and not a note or a document's passage."""
 ASSISTANT = 2
@@ -10,6 +12,11 @@ ENDS_ASKING = 8
 PERSONAL = 16
 """Its speaker speaks of themselves."""
 DIGITS = 32
+SHORT = 64
+CORRECTS = 128
+"""It is worded like a correction."""
+
+SHORT_CHARS = 160
 
 _SIGNS = {
     ASKS: re.compile(r"[?？]"),
@@ -23,4 +30,5 @@ def manner(speaker: str | None, text: str | None) -> int:
     if text is None:
         return 0
     bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
+    bits |= SHORT * (len(text) <= SHORT_CHARS) | CORRECTS * cues.corrects(text, "")
     return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

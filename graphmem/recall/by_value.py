@@ -14,6 +14,8 @@ _MOST_HOLDERS = 20
 
 def holders(question: Question, view: IndexView) -> list[str]:
     """The entities that were given, at some time, the attributes that match best."""
+    if not view.state.attributes:
+        return []
     entities, shares = view.state.attributes.stating(_terms(question), view.reader)
     entities = entities[shares >= _least_share(question)]
     firsts = np.sort(np.unique(entities, return_index=True)[1])[:_MOST_HOLDERS]

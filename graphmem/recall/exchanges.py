@@ -1,19 +1,23 @@
 """The turns beside a hit without which it misleads: its correction, its answer, or the question that it answers."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from graphmem.domain import cues, messages, words
 from graphmem.domain.statements import MemoryRecord
-from graphmem.index.index_view import IndexView, Mask
+from graphmem.index import manner
+from graphmem.index.index_view import IndexView
 from graphmem.read.second_thoughts import SAME_SITTING
 
 CORRECTS, ANSWERS, FOLLOWS, PRECEDES, BESIDE = "corrects", "answers", "follows", "comes before", "is beside"
 
+ACCOMPANIED = 5
+"""How many of the best memories get all of their companions. Every one gets its corrections."""
+_MOST_HITS = 20
 _BEFORE, _AFTER = 2, 4
 _SHORT_TERMS = 30
-_SHORT_CHARS = 160
 _BARE_WORDS = 8
 _PASSAGE = re.compile(r"#\d+$")
 
@@ -33,10 +37,10 @@ class Around(NamedTuple):
     after: list[str]
 
 
-def around(view: IndexView, rows: Iterable[int], allowed: Mask) -> dict[str, Around]:
+def around(view: IndexView, rows: Sequence[int]) -> dict[str, Around]:
     """For each hit that is a turn of a conversation, the turns beside it that may be worth fetching."""
     ids, found = view.state.ids, {}
-    for row in rows:
+    for rank, row in enumerate(rows[:_MOST_HITS]):
         if view.threads[row] and not _PASSAGE.search(ids[row]):
             turns = view.in_thread_of(row)
             at = turns.index(row)
@@ -44,8 +48,26 @@ def around(view: IndexView, rows: Iterable[int], allowed: Mask) -> dict[str, Aro
             after = turns[at + 1 : at + 1 + _AFTER]
             while len(after) > 1 and view.lengths[after[-1]] > _SHORT_TERMS:
                 after.pop()
-            found[ids[row]] = Around(*([ids[other] for other in side if allowed[other]] for side in (before, after)))
+            if not (view.manners[[row, *after]] & manner.CORRECTS).any():
+                before, after = _shown(view, row, before, after, rows, accompanied=rank < ACCOMPANIED)
+            found[ids[row]] = Around(*([ids[one] for one in side if view.allowed[one]] for side in (before, after)))
     return found
+
+
+def _shown(
+    view: IndexView, hit: int, before: list[int], after: list[int], hits: Sequence[int], *, accompanied: bool
+) -> tuple[list[int], list[int]]:
+    """With no correction about, only other hits and the short turns beside the best ones can be shown."""
+    short = [place for place, row in enumerate(after, 1) if view.manners[row] & manner.SHORT]
+    needed = (_BEFORE * bool(view.manners[hit] & manner.SHORT), max(short, default=1)) if accompanied else (0, 0)
+    return (
+        before[: needed[0]] or list(takewhile(hits.__contains__, before)),
+        after[: needed[1]] + list(takewhile(hits.__contains__, after[needed[1] :])),
+    )
+
+
+def ids_of(beside: Mapping[str, Around]) -> set[str]:
+    return {id for own in beside.values() for ids in own for id in ids}
 
 
 def companions(
@@ -59,7 +81,7 @@ def companions(
         yield Companion(before[0], PRECEDES)
     elif (own := _last_by(hit.speaker, before)) and (_corrects(hit, before[0]) or _carries_on(hit, ())):
         yield Companion(own, PRECEDES)
-    if after and after[0].speaker != hit.speaker and (with_reply or "?" in hit.text[-_SHORT_CHARS:]):
+    if after and after[0].speaker != hit.speaker and (with_reply or "?" in hit.text[-manner.SHORT_CHARS :]):
         yield Companion(after[0], ANSWERS)
     # "What is it called?" and "Mochi" share no word with any query.
     is_asked = len(after) > 1 and after[0].text.rstrip().endswith("?") and after[1].speaker == hit.speaker
@@ -92,7 +114,7 @@ def _corrects(turn: MemoryRecord, previous: MemoryRecord) -> bool:
 
 def _carries_on(turn: MemoryRecord, said: Sequence[MemoryRecord]) -> bool:
     """Whether a short turn leans on those before it, or takes up a name from them, as in "went with the Alpkit"."""
-    if not _by_a_person(turn) or len(turn.text) > _SHORT_CHARS:
+    if not _by_a_person(turn) or len(turn.text) > manner.SHORT_CHARS:
         return False
     names = [word for word in words.split(turn.text)[1:] if word.istitle() and len(word) > 1]
     return cues.carries_on(turn.text) or any(name in other.text for name in names for other in said)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from graphmem.domain.statements import MemoryRecord
 from graphmem.read.entities import ReadResult
-from graphmem.recall import by_value
+from graphmem.recall import by_value, exchanges
 from graphmem.recall.rank import Ranking
 from graphmem.recall.request import Request
 from graphmem.repository.recall import RecallReads
@@ -36,7 +36,9 @@ def fetch(graph: RecallReads, ranking: Ranking, request: Request) -> Found:
     rows = {ids[row]: row for row in ranking.scores}
     holders = by_value.holders(ranking.matches.question, ranking.matches.view)
     described = asked + list(reached.related)[:_MOST_DESCRIBED] + holders
-    answer = graph.fetch(list(rows), asked + reached.passed, described)
+    # The turns beside the hits will be wanted next, and come along to save a round trip.
+    beside = exchanges.ids_of(exchanges.around(ranking.matches.view, list(ranking.scores)[: request.limit]))
+    answer = graph.fetch([*rows, *sorted(beside - rows.keys())], asked + reached.passed, described)
     records = {record.id: record for record in answer.memories if request.allows(record)}
     hits = [Hit(row, ranking.scores[row], records[id]) for id, row in rows.items() if id in records]
     return Found(graph, ranking, hits, ReadResult(graph, answer), holders)

@@ -20,7 +20,6 @@ from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
 from graphmem.recall.weak import is_weak
 
-_MOST_ACCOMPANIED = 20
 _BEFORE_ADVICE = 5
 """How many of the facts that match best come before those that only bear on advice."""
 _MOST_FACT_LINES = 40
@@ -59,14 +58,14 @@ def present(found: Found, request: Request) -> models.Recall:
 
 
 def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundings:
-    """Fetch, in one query, the hits' successors, the turns beside them, and the household's allergies and diets."""
+    """Fetch what is still lacking of the hits' successors, the turns beside them, and the household's diets."""
     view, speaker, details = found.ranking.matches.view, found.ranking.matches.question.speaker, found.details
-    records = {hit.record.id: hit.record for hit in found.hits}
+    records = {record.id: record for record in details.answer.memories if request.allows(record)}
     doubted = doubts(found.graph, view, details, speaker.ref.id if speaker else None)
     spared = {statement.id for period in doubted.rivals for statement in period.statements}
     overtaken = outdated.overtaken(details, spared)
-    beside = exchanges.around(view, (hit.row for hit in found.hits[:_MOST_ACCOMPANIED]), view.allowed)
-    wanted = {id for own in overtaken.values() for id in own.by}.union(*(ids for own in beside.values() for ids in own))
+    beside = exchanges.around(view, [hit.row for hit in found.hits])
+    wanted = {id for own in overtaken.values() for id in own.by} | exchanges.ids_of(beside)
     people = personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and advice else []
     household: list[Fact] = []
     if (missing := sorted(wanted - records.keys())) or people:

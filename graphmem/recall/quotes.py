@@ -10,10 +10,8 @@ from graphmem.domain.statements import MemoryRecord
 from graphmem.read import context
 from graphmem.read.context import Quote
 from graphmem.read.presenter import text_fields
-from graphmem.recall.exchanges import BESIDE, CORRECTS, PRECEDES, Companion
+from graphmem.recall.exchanges import ACCOMPANIED, BESIDE, CORRECTS, PRECEDES, Companion
 
-_ACCOMPANIED = 5
-"""How many of the best memories get all of their companions. Every one gets its corrections."""
 _COPY_CHARS = 2_000
 
 
@@ -47,7 +45,7 @@ def quotes(
 
 
 def _is_needed(companion: Companion, rank: int) -> bool:
-    return companion.relation == CORRECTS or (rank < _ACCOMPANIED and companion.relation != BESIDE)
+    return companion.relation == CORRECTS or (rank < ACCOMPANIED and companion.relation != BESIDE)
 
 
 def _content(memory: models.RecalledMemory, companions: Mapping[str, Sequence[Companion]]) -> object:

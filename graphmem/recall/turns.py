@@ -1,9 +1,8 @@
 """What a memory gains from being a turn of a conversation: from the turns around it, and from how it is put."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphmem.index import manner
 from graphmem.index.features import SPEAKER
@@ -27,12 +26,11 @@ class Turns(NamedTuple):
     places: Rows
     """How many turns of its sitting come before each."""
 
-    def beside(self, values: NDArray[Any], offset: int) -> NDArray[Any]:
-        """For each turn, the value of the one so many places on in its sitting, or 0."""
-        other = np.clip(np.arange(len(values)) + offset, 0, len(values) - 1)
+    def beside(self, offset: int) -> Rows:
+        """For each turn, where the one so many places on in its sitting is, or -1."""
+        other = (np.arange(len(self.rows)) + offset) % len(self.rows)
         there = (self.sittings[other] == self.sittings) & (self.places[other] == self.places + offset)
-        result: NDArray[Any] = (values[other].T * there).T
-        return result
+        return np.where(there, other, -1)
 
 
 def add_context(matches: "Matches") -> None:
@@ -44,22 +42,28 @@ def add_context(matches: "Matches") -> None:
     turns = _sittings(view, best)
     peaks = np.zeros(turns.sittings[-1] + 1, np.float32)
     np.maximum.at(peaks, turns.sittings, own[turns.rows])
-    close = np.convolve(np.isin(turns.rows, best), np.ones(2 * _REACH + 1))[_REACH:-_REACH] > 0
+    marked = np.zeros(view.size, bool)
+    marked[best] = True
+    close = np.convolve(marked[turns.rows], np.ones(2 * _REACH + 1))[_REACH:-_REACH] > 0
     near = Turns(*(column[close] for column in turns))
 
     words, meaning = matches.by_term(near.rows, _MOST_TERMS), matches.meaning[near.rows]
-    shared = np.max([words, *(share * near.beside(words, offset) for offset, share in weights.BESIDE.items())], axis=0)
-    alike = np.max([meaning, *(near.beside(meaning, offset) for offset in weights.BESIDE)], axis=0)
-    asks, speakers = view.manners[near.rows] & manner.ASKS > 0, view.speakers[near.rows]
-    answers = near.beside(asks, -1) & (near.beside(speakers, -1) != speakers)
+    beside = np.array([near.beside(offset) for offset in weights.BESIDE])
+    shares = np.array(list(weights.BESIDE.values()), np.float32)[:, None] * (beside >= 0)
+    shared = np.maximum(words, (words[beside] * shares[:, :, None]).max(axis=0))
+    alike = np.maximum(meaning, (meaning[beside] * (beside >= 0)).max(axis=0))
+    last = near.beside(-1)
+    previous = near.rows[last]
+    asked = (last >= 0) & (view.manners[previous] & manner.ASKS > 0)
+    answers = asked & (view.speakers[previous] != view.speakers[near.rows])
 
     own[turns.rows] += weights.BEST_OF_SITTING * (peaks[turns.sittings] - own[turns.rows])
     own[near.rows] += weights.WORDS_BESIDE * (shared - words).sum(axis=1)
-    own[near.rows] += weights.MEANING_BESIDE * (alike - meaning) + weights.ANSWERS * answers * near.beside(meaning, -1)
+    own[near.rows] += weights.MEANING_BESIDE * (alike - meaning) + weights.ANSWERS * answers * meaning[last]
     spoken = view.manners[turns.rows] & manner.SPOKEN
     own[turns.rows] += weights.OPENING * spoken * (2 / (2 + turns.places) - 0.5)
     own[near.rows] += spoken[close] * _naming(matches, near.rows)
-    matches.found[near.rows] |= answers & near.beside(matches.found[near.rows], -1)
+    matches.found[near.rows] |= answers & matches.found[previous]
 
 
 def add_manner(matches: "Matches") -> None:

@@ -16,7 +16,9 @@ def is_weak(found: Found) -> bool:
         return not len(rows)
     sought = np.array([term in question.sought for term in question.terms])
     places, holders, _ = question.entries
-    held = np.array([np.isin(np.arange(len(sought)), places[holders == row]) for row in rows])
+    held = np.zeros((len(rows), len(sought)), bool)
+    entries, hits = np.nonzero(holders[:, None] == rows)
+    held[hits, places[entries]] = True
     importance = question.importance * sought
     shares = held @ importance / max(importance.sum(), 1e-6)
     if not question.understood:
