@@ -284,3 +284,12 @@ def test_the_boss_at_a_job_that_has_ended_is_in_doubt(maya):
 )
 def test_corrections_are_told_from_other_apologies(text, corrects):
     assert cues.corrects(text, "Noted.") == corrects
+
+
+@pytest.mark.parametrize(("later", "is_kept"), [("gluten-free", True), ("vegan", False)])
+def test_an_earlier_diet_is_still_given_if_it_could_go_with_the_new_one(maya, later, is_kept):
+    for diet in "vegetarian", later:
+        maya.store(f"{{Maya|diet|{diet}}}")
+    for found in maya.profile(), maya.recall("Suggest a dinner"):
+        parts = sections(found.context)
+        assert (later in parts[STANDING], "vegetarian" in parts.get(DOUBTFUL, "")) == (True, is_kept)

@@ -10,7 +10,7 @@ from graphmem.domain import timeline
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.domain.timeline import CLEARED, Period
-from graphmem.domain.times import DAWN
+from graphmem.domain.times import DAWN, NEVER
 from graphmem.index.index_view import IndexView
 from graphmem.read.entities import ReadResult
 from graphmem.read.second_thoughts import taken_back
@@ -18,6 +18,7 @@ from graphmem.repository.reads import Reads
 
 _EMPLOYER, _BOSS, _PARTNER = "employer", "boss", "partner"
 _BESIDE = re.compile(r"\b(?:also|too|as well|both|second|another|side|part.time|freelanc\w+|weekends|evenings)\b", re.I)
+_ON_MEAT = re.compile(r"veg|plant|pesc|flexi|omnivor|carnivor|meat", re.I)
 _CONTACT = frozenset({"email", "phone"})
 
 
@@ -25,7 +26,7 @@ class Doubts(NamedTuple):
     current: set[str]
     """The ids of the statements behind current facts that are in doubt."""
     rivals: list[Period[AttributeStatement]]
-    """Values that a later one has superseded, but that may still be true of a namesake."""
+    """Values that a later one has superseded, but that may still be true, if only of a namesake."""
 
     def covers(self, period: Period[Any]) -> bool:
         return period.statements[0].id in self.current
@@ -38,6 +39,7 @@ class Doubts(NamedTuple):
 def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None) -> Doubts:
     relations, attributes = found.current_relations(), found.current_attributes()
     result = rivalries(reads, found, relations)
+    result.rivals.extend(_earlier_diets(found))
     result.current.update(_of_a_job_that_ended(found, [*relations, *attributes]))
     # What was taken back later may well have held at an earlier time that is asked about.
     if speaker and reads.visibility.valid_at is None:
@@ -85,6 +87,24 @@ def rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]
                 result.rivals.append(before)
                 result.current.update((after.statements[0].id, new.statements[0].id))
     return result
+
+
+def _earlier_diets(found: ReadResult) -> Iterator[Period[AttributeStatement]]:
+    """A diet has one value, but someone who says that they are gluten-free has not stopped being vegetarian."""
+    diets = (period for period in found.values if period.statements[0].key == "diet" and period.start <= found.valid_at)
+    for *earlier, now in timeline.grouped(diets, lambda period: period.statements[0].source):
+        later = [now.statements[0]]
+        for period in reversed(earlier):
+            diet = period.statements[0]
+            if CLEARED in (diet.value, later[-1].value) or not later[-1].memory:
+                break
+            if diet.expiry == NEVER and not any(_exclude_each_other(diet.value, other.value) for other in later):
+                yield period
+            later.append(diet)
+
+
+def _exclude_each_other(a: str, b: str) -> bool:
+    return normalise(a) == normalise(b) or bool(_ON_MEAT.search(a) and _ON_MEAT.search(b))
 
 
 def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]]) -> Iterator[str]:

@@ -133,7 +133,7 @@ def _context(
     doubtful = {id: fact for id, fact in ranked.items() if is_doubtful(fact)}
     always = [fact for fact in always if fact.id not in doubtful]
     placed = {*doubtful, *(fact.id for fact in always)}
-    about = {fact.entity_id for fact in doubtful.values() if isinstance(fact, models.Attribute)}
+    about = {fact.entity_id for fact in (*doubtful.values(), *always) if isinstance(fact, models.Attribute)}
     rivals = [fact for fact in around.doubted.rival_facts(details) if fact.entity_id in about]
     current = [fact for id, fact in ranked.items() if id not in placed][:_MOST_FACT_LINES]
     terms = set(question.terms) - question.name_terms or set(question.terms)
