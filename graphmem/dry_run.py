@@ -64,7 +64,7 @@ class DryRun:
         else:
             name = identity.checked_name(snapshot, "snapshot")
             new, unchanged = snapshots.needed(self._handle, name, drafts, self._scope, self._known_at)
-        return models.Written(**Counter(facts._counted_as(one.fact) for one in new), unchanged=unchanged)
+        return models.Written(**Counter(facts.counted_as(one.fact) for one in new), unchanged=unchanged)
 
     def _unstored(self, drafts: Sequence[facts.FactDraft]) -> list[facts.FactDraft]:
         handle = self._handle

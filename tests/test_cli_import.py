@@ -145,12 +145,25 @@ def test_a_snapshot_is_refused_if_a_file_of_its_folder_cannot_be_read(memory, tm
 
 
 def test_a_note_named_for_a_person_is_read_as_being_about_them(user, tmp_path):
-    class Titles(list):
+    titles = []
+
+    class Titles:
         def extract(self, passages):
-            self += [passage.title for passage in passages]
+            titles.extend(passage.title for passage in passages)
             return [Extraction([], [], []) for _ in passages]
 
     (tmp_path / "Bruno Keel.md").write_text("---\ntype: person\n---\nWorks at [[Globex]].")
     (tmp_path / "Lunch.md").write_text("Met [[Bruno Keel]].")
-    import_files(Memory(user_id=user, extractor=(titles := Titles())), tmp_path)
+    import_files(Memory(user_id=user, extractor=Titles()), tmp_path)
     assert titles == ["Bruno Keel", None]
+
+
+def test_memories_that_leave_out_their_subject_give_facts_about_it(memory, tmp_path):
+    entity = {"name": "Ilse_Varga", "entityType": "person", "observations": ["Lives in Leeds"]}
+    (tmp_path / "mcp.json").write_text(json.dumps(entity))
+    (tmp_path / "mem0.json").write_text(json.dumps([{"memory": "Is allergic to sesame", "user_id": "maya"}]))
+    (tmp_path / "Bruno Keel.md").write_text("---\ntype: person\n---\nWorks at [[Globex]].")
+    import_files(memory, tmp_path)
+    assert [(fact.key, fact.value) for fact in memory.history("Ilse Varga")] == [("home", "Leeds")]
+    assert [fact.key for fact in memory.history("Maya")] == ["allergic:sesame"]
+    assert [fact.target for fact in memory.get_entity_relationships("Bruno Keel", type="works_at")] == ["Globex"]

@@ -20,6 +20,7 @@ from graphmem.extraction.unasserted import unasserted
 
 _BATCH = 32
 _LONGEST_ANSWER = 10
+_LONGEST_NOTE = 20
 _QUESTION = re.compile(r"[^.!?\n]{1,200}\?(?=[^\w?]*$)")
 _WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
 
@@ -42,7 +43,8 @@ class LocalExtractor:
             batch = passages[start : start + _BATCH]
             readings = workers.spread(lambda passage: reader.read(_readable(passage.text)), batch)
             for passage, reading in zip(batch, readings, strict=True):
-                yield _extraction(passage, _as_answer(passage, reading, reader) or reading, reader)
+                again = _as_answer(passage, reading, reader) or _after_title(passage, reading, reader)
+                yield _extraction(passage, again or reading, reader)
 
 
 _loading = forks.module_lock()
@@ -69,6 +71,20 @@ def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | No
     return reading if reading and believed(reading.claims) else None
 
 
+def _after_title(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
+    """A short note such as "Lives in Leeds", read after the person that it is titled with if it says nothing alone."""
+    title = passage.title
+    if not title or passage.speaker not in (None, title) or believed(alone.claims):
+        return None
+    if not 0 < len(alone.words) <= _LONGEST_NOTE:
+        return None
+    if not passage.speaker and topic(title, Mentions(alone, passage.known(), title), reader).type != "PERSON":
+        return None
+    reading = reader.read(f"{title} {alone.text[0].lower()[0]}{alone.text[1:]}")
+    reading.own_from = len(title) + 1
+    return reading if believed(reading.claims) else None
+
+
 def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extraction:
     mentions = Mentions(reading, passage.known(), passage.title)
     speaker = certain(passage.speaker, "PERSON") if passage.speaker else None
@@ -90,7 +106,7 @@ def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extractio
         speaker if speaker and speaker.aliases else None,
     ]
     names = _names([mention for mention in everyone if mention])
-    leans = bool(reading.own_from)
+    leans = bool(reading.own_from) and reading.text[: reading.own_from - 1] != passage.title
     relations = [
         StatedRelation(
             names[each.source],

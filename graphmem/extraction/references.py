@@ -52,6 +52,9 @@ class References:
             # A sentence that has no "I" and asks something, or speaks to "you", is about the other person.
             said = sentence.of(self._text)
             of_listener = claim.kind != "instruction" and _OF_LISTENER.search(said) and not _I.search(said)
+            if not (self._speaker or of_listener or _I.search(said)) and self._topic and self._topic.type == "PERSON":
+                # A note about somebody leaves them out: "Works at Globex".
+                return self._topic
             return None if of_listener else self._first_person(object)
         pronoun = _PRONOUN.search(self._text, sentence.start, object.start)
         # The reader looks through a pronoun to a name even when it could as well have been another.

@@ -164,11 +164,11 @@ def write_many(handle: Handle, batches: Iterable[Sequence[FactDraft]], unchanged
         for one in batch:
             # A writer is not told that a row which it cannot read was there already.
             is_new = id(one.fact) in written or not handle.grant.covers(one.fact.scope)
-            counts[_counted_as(one.fact) if is_new else "unchanged"] += 1
+            counts[counted_as(one.fact) if is_new else "unchanged"] += 1
     return models.Written(**counts)
 
 
-def _counted_as(fact: Fact) -> str:
+def counted_as(fact: Fact) -> str:
     if isinstance(fact, AttributeStatement):
         return "ended" if fact.value == CLEARED else "attributes"
     return "relations" if isinstance(fact, Assertion) else "ended" if isinstance(fact, Ending) else "entities"

@@ -22,6 +22,7 @@ def _convert(record: dict[str, Any], place: str, file: File, options: Options) -
         "id": record.get("id"),
         "text": record["memory"],
         "title": person,
+        "speaker": person,
         "entities": [("PERSON", person)],
         "thread": record.get("run_id"),
         "known_at": moment(record.get("created_at")),
