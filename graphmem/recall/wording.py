@@ -20,7 +20,7 @@ FORMS = {term: forms for group in _ALIKE.split(",") for forms in [list(dict.from
 
 FRAMING = frozenset(
     terms(
-        """kind type sort many much often long likely mention say said tell told discuss talk according describe
+        """kind type sort many much often long mention say said tell told discuss talk according describe
         conversation chat previous remind remember wondering please total different know anything everything
         information details"""
     )
