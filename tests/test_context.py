@@ -262,6 +262,13 @@ def test_a_later_word_that_the_extractor_missed_casts_doubt(maya, later, section
         assert "Maya likes espresso" in sections(found.context)[section]
 
 
+def test_an_ending_need_not_use_the_name(maya):
+    maya.store("{Maya|MEMBER_OF|Low Orbit} {Maya|WORKS_AT|Acme}")
+    maya.store("quit the band, no time")
+    profile = sections(maya.profile().context)
+    assert ("Low Orbit" in profile[DOUBTFUL], "Acme" in profile[FACTS]) == (True, True)
+
+
 def test_a_corrected_fact_is_in_doubt_even_where_its_turn_is_not_recalled(maya):
     chat(maya, "{Maya|age|41}", "Noted.", "{Maya|home|Leeds}", "Nice.", "sorry, York")
     profile = sections(maya.profile().context)

@@ -8,7 +8,8 @@ FACTS_THEN = "Facts that held at the time asked about:"
 DOUBTFUL = "Facts that may no longer hold, or may be about different people:"
 MEMORIES = "Memories, most relevant first:"
 RECENT = "Memories, latest first:"
-WEAK = "Nothing in memory answers this directly."
+# It must not make a model ignore what follows, since a paraphrased answer can be among it.
+WEAK = "Nothing in memory matches this closely. Use what follows only where it clearly applies."
 
 _HEADINGS = (STANDING, FACTS, FACTS_THEN, DOUBTFUL, MEMORIES, RECENT)
 _ANY = re.compile("|".join(map(re.escape, (*_HEADINGS, WEAK))))

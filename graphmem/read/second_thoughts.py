@@ -18,6 +18,8 @@ _MOST_FACTS = 200
 _MOST_TURNS = 20
 _SHORT_TERMS = 40
 _CORRECTED_WITHIN = 4
+_CALLED = {"WORKS_AT": "job", "MEMBER_OF": "band club team choir group gym"}
+"""What people call the other end of a relation in place of its name, as in "I quit the band"."""
 
 
 def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> set[str]:
@@ -47,7 +49,7 @@ def _thing(fact: Dated, speaker: str) -> list[int]:
     """The terms of what a fact gives the speaker: a taste, a home, an employer."""
     if isinstance(fact, Assertion):
         ends = [end for end in fact.ends() if end.id != speaker]
-        return words.terms(ends[0].key) if len(ends) == 1 else []
+        return words.terms(f"{ends[0].key} {_CALLED.get(fact.type, '')}") if len(ends) == 1 else []
     if isinstance(fact, AttributeStatement) and fact.source.id == speaker:
         value = json.loads(fact.value)
         return words.terms(fact.key.partition(":")[2] if value is True else value if isinstance(value, str) else "")
