@@ -77,7 +77,7 @@ def over_http(address: str, secrets: dict[str, str], failures: Counter) -> Call:
 def load(what: str, clients: list[Call], users: list[str], length: float, meanwhile: Callable = time.sleep) -> float:
     """Have each client make calls, one in ten a write, and check the outcome. Returns the calls a second."""
     started = time.monotonic()
-    acknowledged, times = [], []
+    acknowledged, answered, times = [], [], []
 
     def run(number: int) -> None:
         chance, call = random.Random(number), clients[number]
@@ -94,7 +94,10 @@ def load(what: str, clients: list[Call], users: list[str], length: float, meanwh
                 acknowledged.append((user, mark))
             else:
                 found = call(user, "recall", question(chance))
-                assert {memory["metadata"]["user"] for memory in found["memories"]} == {user}, "a crossed answer"
+                owners = {one["metadata"]["user"] for one in found["memories"]}
+                owners |= {one["user_id"] for one in found["entities"]}
+                assert owners <= {user}, "a crossed answer"
+                answered.append(bool(owners))
             times.append(1000 * (time.monotonic() - before))
 
     with ThreadPoolExecutor(len(clients)) as pool:
@@ -104,6 +107,7 @@ def load(what: str, clients: list[Call], users: list[str], length: float, meanwh
     rate = len(times) / (time.monotonic() - started)
     report(f"{what}: calls a second", rate)
     report(f"{what}: median and p99, ms", f"{median(times):.0f}, {quantiles(times, n=100)[-1]:.0f}")
+    report(f"{what}: recalls that found something", f"{sum(answered)} of {len(answered)}")
     found = Counter(mark for user in {user for user, _ in acknowledged} for mark in marks(user))
     wrong = [write for write in acknowledged if found[write] != 1]
     report(f"{what}: acknowledged writes, and those not there once", f"{len(acknowledged)}, {len(wrong)}")

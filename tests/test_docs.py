@@ -34,7 +34,7 @@ def test_every_public_name_argument_and_field_is_documented():
             if name == "__init__" or not name.startswith("_"):
                 public |= {name, *inspect.signature(method).parameters}
     for name in graphmem.__all__:
-        if issubclass(kind := getattr(graphmem, name), BaseModel):
+        if inspect.isclass(kind := getattr(graphmem, name)) and issubclass(kind, BaseModel):
             public |= kind.model_fields.keys()
     assert public - WORDS - {"self", "__init__"} == set()
 

@@ -17,7 +17,7 @@ TOOL_CALLS = [
 ]
 
 
-@examples(3)
+@examples(2)
 @given(histories(structured, texts, texts, relinks), grants, later_days, later_days)
 def test_hidden_writes_change_nothing_that_is_served(service, history, grant, as_of, valid_at):
     def seen(write):

@@ -1,6 +1,7 @@
 """The methods of Memory over HTTP."""
 
 import inspect
+import json
 import os
 import re
 import shutil
@@ -116,6 +117,24 @@ def test_a_write_that_is_sent_again_with_its_key_changes_nothing(http, memory, m
     again = send()
     assert (memory.get_memories(), memory.history(ANA)) == before
     assert method in ("add_facts", "store_messages") or again.json() == first.json()
+
+
+def test_no_argument_of_the_wrong_kind_is_a_server_error(http, memory):
+    memory.store("Ana Ruiz works at Acme.", id="m", entities=[ANA, ACME])
+    fitting = {"id": "m", "memory_id": "m", "name": "Ana Ruiz", "query": "Ana", "entity": ANA, "a": ANA, "b": ACME}
+    tried, failed = set(), []
+    for path in http.get("/openapi.json").json()["paths"]:
+        name = path.removeprefix("/v1/")
+        parameters = list(inspect.signature(getattr(Memory, name)).parameters.values())[1:]
+        given = WRITES.get(name) or {one.name: fitting[one.name] for one in parameters if one.default is one.empty}
+        for one in parameters:
+            if (kind := (one.name, str(one.annotation), name in WRITES)) not in tried:
+                tried.add(kind)
+                for value in 10**30, 1.5, "\ud800", [[{}], None], {"id": [], "$in": 1}:
+                    body = json.dumps(given | {one.name: value})
+                    if http.post(path, content=body, headers={"Content-Type": "application/json"}).is_server_error:
+                        failed.append((name, one.name, value))
+    assert failed == []
 
 
 def test_a_key_is_refused_where_it_could_not_hold(http):

@@ -126,12 +126,12 @@ def test_two_users_drive_every_tool_at_once_over_mcp(service, user):
             await call("set_attribute", name=name, key="age", value=41)
             assert f"lunch with {name}" in await call("recall", query="lunch")
             assert "41" in await call("get_entity", name=name)
+            assert name in await call("profile")
             await call("unrelate", **friend)
             assert name in await call("history", name="Maya", key="knows")
             id = re.search(r"\[id (.+?)\]", remembered)[1]
             await call("update", id=id, text=f"I had dinner with {name}.")
             assert f"dinner with {name}" in await call("recent")
-            assert "Maya" in await call("profile")
             await call("forget", id=id)
             assert {tool.name for tool in (await connected.list_tools()).tools} == called
 

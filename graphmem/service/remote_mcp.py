@@ -1,5 +1,6 @@
 """The agent tools over MCP's streamable HTTP. No session is kept, so any worker can answer any request."""
 
+import logging
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
@@ -19,7 +20,10 @@ _memory: ContextVar[Callable[[], Memory]] = ContextVar("memory")
 
 def routes() -> APIRouter:
     router = APIRouter(include_in_schema=False)
+    # The SDK sets up the root logger unless it has a handler, and that logger is the host application's.
+    logging.root.addHandler(placeholder := logging.NullHandler())
     servers = {only: mcp_server.server(lambda: _memory.get()(), read_only=only) for only in (False, True)}
+    logging.root.removeHandler(placeholder)
 
     @router.post("/mcp")
     async def mcp(request: Request, view: Annotated[View, Query()]) -> Response:
