@@ -24,7 +24,8 @@ def _shown(conversation: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _convert(conversation: dict[str, Any], place: str, file: File, options: Options) -> Iterator[Item]:
-    turns, when = [], conversation.get("created_at")
+    turns: list[Turn] = []
+    when = conversation.get("created_at")
     for message in _shown(conversation):
         when = message.get("created_at") or when
         said = {"role": message["sender"], "id": message.get("uuid"), "known_at": when}
