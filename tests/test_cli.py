@@ -72,7 +72,7 @@ def test_json_is_what_the_library_returns(graphmem, memory):
     assert stored == memory.get_memory("a").model_dump(mode="json")
     assert stored["metadata"] == {"n": 1, "s": "1"}
     assert graphmem("recall Ana --json") == memory.recall("Ana").model_dump(mode="json")
-    assert graphmem("recall Ana --context") == memory.recall("Ana").context + "\n"
+    assert graphmem("recall Ana --context") == memory.recall("Ana").context
     assert graphmem("recall Ana --where n=1 --json")["memories"] == []
     assert graphmem("entities --type org --json") == [memory.get_entities()[1].model_dump(mode="json")]
     assert graphmem("show a --memory --json") == stored

@@ -136,9 +136,10 @@ def _operations(key: str, test: object) -> Iterator[tuple[str, Sequence[Any]]]:
                 f"where: {key!r} is given a mapping whose keys must be among {' '.join(_OPERATORS)}; "
                 "write {'$eq': {…}} to match a mapping"
             )
-        if name == "$in" and not isinstance(value, list | tuple):
+        values = value if name == "$in" else [value]
+        if not isinstance(values, list | tuple):
             raise InvalidInputError(f"where: $in on {key!r} takes a list")
-        yield name, value if name == "$in" else [value]
+        yield name, values
 
 
 def _equal(key: str, value: Any) -> list[str]:

@@ -20,8 +20,8 @@ def from_rows(rows: Iterable[inputs.ChangeRow | inputs.AttributeRow]) -> Extract
             attributes.append(StatedAttribute(Name(row.entity, row.entity_type), row.key, row.value, *period))
         else:
             source, target = Name(row.source, row.source_type), Name(row.target, row.target_type)
-            flags = {"ended": row.ended, "replaces": row.replaces, "shared": row.shared}
-            relations.append(StatedRelation(source, row.type, target, row.properties, *period, **flags))
+            link = StatedRelation(source, row.type, target, row.properties, *period)
+            relations.append(replace(link, ended=row.ended, replaces=row.replaces, shared=row.shared))
     return _whole(relations, attributes)
 
 
