@@ -86,6 +86,7 @@ class AsyncMemory:
     profile = _threaded(Memory.profile)
     recall = _threaded(Memory.recall)
     get_entities = _threaded(Memory.get_entities)
+    find_entities = _threaded(Memory.find_entities)
     get_entity = _threaded(Memory.get_entity)
     get_entity_relationships = _threaded(Memory.get_entity_relationships)
     get_entity_memories = _threaded(Memory.get_entity_memories)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from graphmem import progress, service
+from graphmem import local, progress, service
 
 if TYPE_CHECKING:
     from graphmem.memory import Memory
@@ -31,7 +31,8 @@ def running(memory: "Memory", *, scopes: Sequence[str] = (), port: int = 0) -> I
     service.require("dashboard")
     from graphmem.service import access, application, web_server
 
-    # This loads the space's search index, and shows a fault here rather than on the page.
+    # These fetch the script and load the space's search index, and show a fault here rather than on the page.
+    local.cytoscape()
     memory.view(scopes=scopes).overview(limit=1)
     reader = access.OneReader(memory, scopes)
     with web_server.in_background(application.application(reader), port) as url:

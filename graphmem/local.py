@@ -1,12 +1,19 @@
 """What graphmem keeps on this computer: the local Neo4j, and the downloads."""
 
+import zipfile
+
 from graphmem import embedding, settings
 from graphmem.database import Database
 from graphmem.errors import UnavailableError
-from graphmem.local_neo4j import LocalServer
+from graphmem.local_neo4j import LocalServer, jars
 from graphmem.models import DatabaseStatus
 
 __all__ = ["down", "fetch", "up"]
+
+_CYTOSCAPE = "3.33.1"
+_CYTOSCAPE_JAR = jars.Jar.of(
+    f"org.webjars.npm:cytoscape:{_CYTOSCAPE} 1454324 62ca1549b677163bd154184ac3b2d9686b082708d1c3364ca969e18869e107e5"
+)
 
 
 def up() -> DatabaseStatus:
@@ -26,8 +33,16 @@ def down() -> bool:
 
 
 def fetch(*, server: bool = True) -> None:
-    """Download the configured models and, with `server`, Neo4j and Java, for use offline."""
+    """Download the configured models, the dashboard's script and, with `server`, Neo4j and Java, for use offline."""
+    cytoscape()
     if server:
         LocalServer().fetch()
     if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
         embedder.fetch()
+
+
+def cytoscape() -> bytes:
+    """Cytoscape.js, which draws the dashboard's graph. It has no package on PyPI, so it comes from its WebJar."""
+    [path] = jars.fetch([_CYTOSCAPE_JAR], settings.cache() / "cytoscape", "Cytoscape.js")
+    with zipfile.ZipFile(path) as jar:
+        return jar.read(f"META-INF/resources/webjars/cytoscape/{_CYTOSCAPE}/dist/cytoscape.esm.min.mjs")

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Any, Literal, Self
 
 from graphmem import embedding, extraction, models, repository, reranking, settings
@@ -94,6 +94,12 @@ class Memory:
     def speaker(self) -> str | None:
         """Who "I" and "my" mean in a call that names no speaker."""
         return self._handle.speaker
+
+    @property
+    def as_of(self) -> datetime | None:
+        """The time that this view cannot see past, if there is one."""
+        handle = self._handle
+        return None if handle.as_of is None else times.to_datetime(handle.as_of).astimezone(handle.zone)
 
     def __repr__(self) -> str:
         return f"Memory(user_id={self.user_id!r}, project={self.project!r})"
@@ -421,6 +427,13 @@ class Memory:
         return entity_reads.listed(
             self._handle, self._handle.reads(as_of, valid_at), type, search, _page(limit, offset)
         )
+
+    def find_entities(
+        self, name: str, *, limit: int = 10, as_of: When | None = None, valid_at: When | None = None
+    ) -> list[models.Prominent]:
+        """The entities that a name could mean, and then those with it inside a name, each most mentioned first."""
+        reads, most = self._handle.reads(as_of, valid_at), limits.checked_count(limit, "limit", limits.OVERVIEW)
+        return overview.going_by(self._handle, reads, identity.checked_name(name), most)
 
     def get_entity(
         self, entity: EntityArgument, *, as_of: When | None = None, valid_at: When | None = None

@@ -158,6 +158,8 @@ class Recall(Result):
     weak: bool
     """Whether nothing that is stored really answers the query."""
     context: str
+    doubtful: list[str] = Field(default_factory=list)
+    """The ids of those facts that may no longer hold."""
 
 
 class Profile(Result):
@@ -166,6 +168,8 @@ class Profile(Result):
     entity: Entity | None
     facts: list[Relation | Attribute]
     context: str
+    doubtful: list[str] = Field(default_factory=list)
+    """The ids of those facts that may no longer hold."""
 
 
 class Graph(Result):

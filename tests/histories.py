@@ -209,6 +209,8 @@ def reads():
     for id in ("m0", "m1"):
         yield "get_memory", (id,), {}
     yield "get_entities", (), {"search": "boss"}
+    for name in ("Dave", "a"):
+        yield "find_entities", (name,), {"limit": 3}
     yield "get_memories", (), {"where": {"thread": "t"}, "limit": 2, "offset": 1}
     for method in ("get_entities", "get_memories", "suggest_links", "stats", "overview"):
         yield method, (), {}

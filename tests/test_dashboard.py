@@ -9,7 +9,7 @@ import pytest
 from graphmem import GraphmemError, InvalidInputError, Memory
 from graphmem.dashboard import running
 
-pytestmark = pytest.mark.skipif(not find_spec("nicegui"), reason="the `dashboard` extra is not installed")
+pytestmark = pytest.mark.skipif(not find_spec("fastapi"), reason="the `dashboard` extra is not installed")
 
 
 @pytest.fixture
@@ -26,20 +26,24 @@ def client_of(url):
     return httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
 
 
+def ask(client, path, **body):
+    return client.post(f"api/{path}", json=body)
+
+
 def names(response):
     return [entity["name"] for entity in response.json()["entities"]]
 
 
 def test_only_the_page_itself_is_served_without_the_token(client):
     assert client.base_url.host == "127.0.0.1"
-    for path in "", "main.js", "cytoscape.js", "api/space", "api/overview":
-        assert client.get(path).status_code == 200
-        for wrong in b"", "Bearer wröng".encode():
-            assert client.get(path, headers={"Authorization": wrong}).status_code == (401 if "api" in path else 200)
+    for wrong in b"", "Bearer wröng".encode():
+        for path in "", "main.js", "cytoscape.js":
+            assert client.get(path, headers={"Authorization": wrong}).status_code == 200
+        for path in "api/space", "api/overview":
+            assert client.post(path, json={}, headers={"Authorization": wrong}).status_code == 401
 
 
 def test_it_is_read_only_and_allows_only_its_own_scripts(client):
-    assert client.post("api/overview").status_code == 405
     assert client.post("v1/store", json={"text": "Hello", "scope": "public"}).status_code == 403
     policy = client.get("").headers["content-security-policy"]
     assert "default-src 'none'; script-src 'self';" in policy
@@ -47,17 +51,17 @@ def test_it_is_read_only_and_allows_only_its_own_scripts(client):
 
 
 def test_only_the_scopes_that_it_was_started_with_can_be_chosen(client):
-    assert names(client.get("api/overview")) == ["public"]
-    assert names(client.get("api/overview?scope=offered")) == ["offered", "public"]
+    assert names(ask(client, "overview")) == ["public"]
+    assert names(ask(client, "overview?scope=offered")) == ["offered", "public"]
     for scope in "withheld", "*":
-        assert client.get("api/overview", params={"scope": scope}).status_code == 403
+        assert ask(client, f"overview?scope={scope}").status_code == 403
     assert [entity["name"] for entity in client.post("v1/get_entities?scopes=*").json()] == ["offered", "public"]
 
 
 def test_a_bad_request_is_explained(client):
-    for path, status in ("overview?as_of=soon", 400), ("memories?page=-1", 400), ("entity", 400), ("entity?id=x", 404):
-        response = client.get(f"api/{path}")
-        assert (response.status_code, list(response.json())) == (status, ["error", "type"])
+    for response in ask(client, "overview?as_of=soon"), ask(client, "memories", limit=-1), ask(client, "profile"):
+        assert (response.status_code, list(response.json())) == (400, ["error", "type"])
+    assert ask(client, "profile", id="unknown").json() is None
 
 
 def test_a_port_that_is_taken_is_explained(memory, client):
@@ -79,7 +83,7 @@ def test_the_command_prints_its_url_and_stops_on_ctrl_c(user):
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
             with client_of(process.stdout.readline().strip()) as client:
-                assert client.get("api/space").json()["user_id"] == user
+                assert ask(client, "space").json()["user_id"] == user
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0

@@ -95,3 +95,20 @@ def test_hidden_writes_change_nothing(user, seed):
         for limit in 1, 2, 5, 100:
             seen, expected = (memory.overview(around, limit=limit, as_of="2024") for memory in (full, clean))
             assert without_ids(seen) == without_ids(expected)
+
+
+def test_finding_gives_those_that_a_name_could_mean_first_and_the_most_mentioned_first(memory):
+    richard = memory.add_entity("PERSON", "Richard of the Lion's Heart", aliases=["King Richard"])
+    chapter, allan = ("CONCEPT", "King Richard Comes"), ("PERSON", "Allan a Dale")
+    kim, lee = ("PERSON", "David Kim"), ("PERSON", "David Lee")
+    memory.store("One", entities=[richard, chapter, allan, kim, lee])
+    memory.store("Two", entities=[chapter, lee])
+
+    def found(name, **options):
+        return [(entity.name, entity.memories) for entity in memory.find_entities(name, **options)]
+
+    assert found("king richard") == [(richard.name, 1), ("King Richard Comes", 2)]
+    assert found("Allan-a-Dale") == found("llan") == [("Allan a Dale", 1)]
+    assert found("Dave") == found("dav") == [("David Lee", 2), ("David Kim", 1)]
+    assert found("Dave", limit=1) == [("David Lee", 2)]
+    assert found("Dave", as_of="2000") == found("?") == []

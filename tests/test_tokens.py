@@ -62,7 +62,7 @@ def test_a_request_can_narrow_its_token_but_not_widen_it(service, user, owner):
         assert http.post("/v1/forget", json={"memory": "b"}).json()["memories"] == 0
         for query in "user_id=other", "project=other", "user_id=":
             assert http.post(f"/v1/stats?{query}").status_code == 403
-            assert http.get(f"/api/overview?{query}").status_code == 403
+            assert http.post(f"/api/overview?{query}", json={}).status_code == 403
     with client(service, Database().create_token(user, scopes="*", as_of="2021-06").secret) as http:
         assert ids(http) == ids(http, "?as_of=2030") == ["public", "a"]
         assert len(http.post("/v1/get_memories", json={"as_of": "2030"}).json()) == 2

@@ -18,13 +18,14 @@ _no_open = click.option("--no-open", is_flag=True, help="Only print the address.
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to serve on. Default: a free one.")
 @_no_open
+@options.speaker
 @options.as_of
 @options.space
-def dashboard(opener: Opener, port: int, no_open: bool) -> None:
+def dashboard(opener: Opener, port: int, no_open: bool, speaker: str | None) -> None:
     """Explore a memory's graph in your web browser."""
     from graphmem.dashboard import serve
 
-    serve(opener.open(), scopes=opener.scopes, port=port, open_browser=not no_open)
+    serve(opener.open(speaker=speaker), scopes=opener.scopes, port=port, open_browser=not no_open)
 
 
 @click.command()
@@ -93,7 +94,7 @@ def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) ->
 @click.command()
 @click.option("--no-server", is_flag=True, help="Leave out Neo4j and Java, if you run your own.")
 def fetch(no_server: bool) -> None:
-    """Download the server and the models, for use offline."""
+    """Download the server, the models and the dashboard's script, for use offline."""
     from graphmem import local, settings
 
     local.fetch(server=not no_server)

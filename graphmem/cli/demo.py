@@ -1,5 +1,6 @@
 """A short story that shows what graphmem does."""
 
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import click
@@ -21,6 +22,12 @@ _STORY = (
     ("2024-01-18", "Voltmar Batteries warned that deliveries will slip to October."),
     ("2024-03-05", "Ines Duarte tested the Petrel in rough water off Bergen."),
     ("2024-08-30", "Tomas Berg retired after thirty years at sea."),
+)
+# Three chats between Ines Duarte and her assistant: when each was, and its turns.
+_CHATS = (
+    ("2025-05-06", ["I'm allergic to shellfish, so pick the restaurant with care.", "I will."]),
+    ("2025-05-20", ["The Petrel's sea trial is on Monday.", "Noted.", "Sorry, actually it's Thursday."]),
+    ("2025-06-02", ["I left Skarv Shipyard. I work at Tern Ferries now.", "Congratulations!"]),
 )
 # When each relation became known, its source, its type and its target.
 _RELATIONS = (
@@ -61,6 +68,7 @@ def demo(uri: str | None) -> None:
     _tell(memory, board)
     _short_names(memory)
     _hops(memory)
+    _conversation(memory)
     _time(memory)
     _secret(memory, board)
     _step("See it for yourself")
@@ -96,6 +104,18 @@ def _hops(memory: "Memory") -> None:
     _step(f'Recall walks the graph: "{question}"')
     found = memory.recall(question, limit=5).memories
     output.table(("hops", "memory", "via"), [(one.hops, one.text, one.via) for one in found])
+
+
+def _conversation(memory: "Memory") -> None:
+    speaker, question = "Ines Duarte", "Where do I work, and when is the sea trial?"
+    _step(f"{speaker} corrects herself, and changes her job")
+    for known_at, turns in _CHATS:
+        messages = [{"role": role, "content": text} for role, text in zip(cycle(("user", "assistant")), turns)]
+        memory.store_messages(messages, thread=known_at, speaker=speaker, known_at=known_at)
+    output.table(("known", "she said"), [(known_at, text) for known_at, turns in _CHATS for text in turns[::2]])
+    _step(f'What her agent gets for "{question}"')
+    for line in memory.recall(question, speaker=speaker, limit=3, max_chars=900).context.splitlines():
+        output.line(line)
 
 
 def _time(memory: "Memory") -> None:

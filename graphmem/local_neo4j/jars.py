@@ -1,4 +1,4 @@
-"""Fetching the jars that make up Neo4j and its Browser."""
+"""Fetching the jars that make up Neo4j and its Browser, and the one with the dashboard's script."""
 
 import hashlib
 from collections.abc import Callable
@@ -92,9 +92,9 @@ def _download_all(jars: list[Jar], folder: Path, label: str) -> None:
             cause = f"HTTP {error.response.status_code} for {error.request.url.path}"
         else:
             cause = str(error) or type(error).__name__
+        own = ", or set NEO4J_URI to a server of your own" if label.startswith("Neo4j") else ""
         raise UnavailableError(
-            f"cannot fetch {label}: {cause}; check the network, set GRAPHMEM_MAVEN_URL to a Maven mirror, "
-            "or set NEO4J_URI to a server of your own"
+            f"cannot fetch {label}: {cause}; check the network, or set GRAPHMEM_MAVEN_URL to a Maven mirror{own}"
         ) from None
 
 

@@ -1,5 +1,6 @@
 """The most connected entities, and what joins them."""
 
+import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, groupby, islice
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmem import models
+from graphmem.domain import identity, words
 from graphmem.domain.name_uses import KnownEntity
 from graphmem.domain.times import to_datetime
 from graphmem.handle import Handle
@@ -14,11 +16,13 @@ from graphmem.index.directory import by_name
 from graphmem.index.index_view import IndexView
 from graphmem.read import lookup
 from graphmem.read.entities import ReadResult
+from graphmem.read.presenter import Presenter
 from graphmem.repository.overview import OverviewReads
 from graphmem.repository.reads import Reads
 
 _CANDIDATES_A_PLACE = 3
 _PAIRS_AN_ENTITY = 2
+_MOST_FITTING = 1000
 
 
 class _Ranked(NamedTuple):
@@ -52,9 +56,40 @@ def overview(handle: Handle, reads: Reads, around: object, limit: int) -> models
         ],
         relations=[found.relation(period) for period in found.current_relations()],
         together=_together(view, ids, centred=centre is not None),
-        first_known_at=to_datetime(min(moments)) if moments else None,
-        last_known_at=to_datetime(max(moments)) if moments else None,
+        first_known_at=to_datetime(min(moments)).astimezone(handle.zone) if moments else None,
+        last_known_at=to_datetime(max(moments)).astimezone(handle.zone) if moments else None,
     )
+
+
+def going_by(handle: Handle, reads: Reads, name: str, limit: int) -> list[models.Prominent]:
+    cached = handle.cached_index()
+    head = cached.catch_up()
+    view = handle.view_on(cached, head, reads)
+    matches = _matches(view, name)
+    counts = np.bincount(view.mentioning([known.ref.id for _, known in matches]).places, minlength=len(matches))
+
+    def order(match: tuple[tuple[int, KnownEntity], int]) -> tuple[int, int, int, tuple[str, str]]:
+        (distance, known), memories = match
+        return distance, -memories, len(known.name), by_name(known)
+
+    best = [(known, n) for (_, known), n in heapq.nsmallest(limit, zip(matches, counts.tolist(), strict=True), order)]
+    relations = OverviewReads(reads.at(view.reader.as_of), head.types).relation_counts({one.ref.id for one, _ in best})
+    presenter = Presenter(handle.space, view.reader, {}, handle.zone)
+    return [presenter.entity(one, models.Prominent, memories=n, relations=relations[one.ref.id]) for one, n in best]
+
+
+def _matches(view: IndexView, name: str) -> list[tuple[int, KnownEntity]]:
+    """Entities with 0 if the name could mean them, 1 if it starts a word of a name, and 2 if it is inside one."""
+    phrase, found = words.phrase(name), {}
+    for known in view.entities(text=max(phrase.split(), key=len)):
+        names = [words.phrase(one) for one in (known.name, *known.aliases)]
+        if holding := [one for one in names if phrase in one]:
+            starts = any(f" {phrase}" in f" {one}" for one in holding)
+            found[known.ref.id] = 0 if phrase in holding else 1 if starts else 2, known
+    for type in identity.ENTITY_TYPES:
+        for known, _ in view.directory.fitting(name, type, _MOST_FITTING) or ():
+            found[known.ref.id] = 0, known
+    return list(found.values())
 
 
 def _most_connected(view: IndexView, shape: OverviewReads, limit: int) -> list[_Ranked]:

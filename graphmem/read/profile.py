@@ -64,7 +64,8 @@ def profile(handle: Handle, reads: Reads, entity: object, max_chars: int | None,
             found = portrait(reads, view, lookup.entity_id(reads, handle.speaker), head.types)
         found = found if found.entity and found.entity.type == "PERSON" else NOBODY
     context = outline(found, reads, show_ids=show_ids).text(max_chars)
-    return models.Profile(entity=found.entity, facts=found.all_facts, context=context)
+    doubtful = [fact.id for fact in found.doubtful]
+    return models.Profile(entity=found.entity, facts=found.all_facts, context=context, doubtful=doubtful)
 
 
 def outline(found: Portrait, reads: Reads, *, show_ids: bool) -> Context:

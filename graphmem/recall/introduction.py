@@ -47,4 +47,5 @@ def introduction(
         facts=portrait.all_facts,
         weak=not (memories or portrait.all_facts),
         context=written.text(request.max_chars),
+        doubtful=[fact.id for fact in portrait.doubtful],
     )

@@ -54,6 +54,7 @@ def present(found: Found, request: Request) -> models.Recall:
         facts=list(every.values()),
         weak=weak,
         context=written.text(request.max_chars, context.room_for(request.limit)),
+        doubtful=[fact.id for fact in written.doubtful if fact.id in every],
     )
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 __all__ = ["create_app"]
 
-_EXTRAS = {"dashboard": ("fastapi", "nicegui", "uvicorn"), "serve": ("fastapi", "nicegui", "uvicorn", "mcp")}
+_EXTRAS = {"dashboard": ("fastapi", "uvicorn"), "serve": ("fastapi", "uvicorn", "mcp")}
 
 
 def create_app(**settings: Any) -> "FastAPI":

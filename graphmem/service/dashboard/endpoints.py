@@ -1,82 +1,104 @@
 """What the page can ask. Each answer reads a view that is already narrowed to the chosen scopes and time."""
 
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Annotated
 
-from graphmem.errors import InvalidInputError
+from pydantic import BaseModel, ConfigDict, Field
+
+from graphmem.errors import NotFoundError
 from graphmem.memory import Memory
-
-Query = Mapping[str, str]
-Endpoint = Callable[[Memory, Query], object]
 
 _OPENING = 50
 _EXPANSION = 16
-_PAGE = 25
-_SEARCHED = 500
-_SUGGESTED = 10
+_MOST_DRAWN = 400
+_MOST_LISTED = 2000
+_MOST_SOURCES = 5
 
 
-def overview(view: Memory, query: Query) -> object:
+class Asked(BaseModel):
+    """The body of a request. Each endpoint reads the fields that it needs."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: str | None = None
+    text: str = ""
+    limit: int = Field(25, ge=1, le=_MOST_LISTED)
+    ids: list[str] = Field([], max_length=_MOST_DRAWN)
+    expanded: dict[str, Annotated[int, Field(ge=1)]] = Field({}, max_length=100)
+    """How many times each entity's neighbours were asked for."""
+
+    @property
+    def entity(self) -> dict[str, str]:
+        return {"id": self.id or ""}
+
+
+Endpoint = Callable[[Memory, Asked], object]
+
+
+def span(view: Memory, asked: Asked) -> object:
+    return view.overview(limit=0)
+
+
+def overview(view: Memory, asked: Asked) -> object:
     return view.overview(limit=_OPENING)
 
 
-def around(view: Memory, query: Query) -> object:
-    """An entity's neighbourhood. Each page holds the ones before it, so expanding again reaches further."""
-    return view.overview(_entity(query), limit=_EXPANSION * (_page(query) + 1))
+def around(view: Memory, asked: Asked) -> object:
+    """For each expanded entity, the neighbours to add to a picture of `ids`, and whether it has others."""
+    drawn, parts = set(asked.ids), []
+    for id, times in asked.expanded.items():
+        room = max(min(_EXPANSION * times, _MOST_DRAWN - len(drawn)), 0)
+        with suppress(NotFoundError):
+            found = view.overview({"id": id}, limit=len(drawn) + room + 2)
+            drawn.add(id)
+            new = [one.id for one in found.entities if one.id not in drawn]
+            drawn.update(new[:room])
+            parts.append(
+                {
+                    "id": id,
+                    "more": len(new) > room,
+                    "entities": [one for one in found.entities if one.id in drawn],
+                    "relations": [one for one in found.relations if {one.source_id, one.target_id} <= drawn],
+                    "together": [one for one in found.together if {one.source_id, one.target_id} <= drawn],
+                }
+            )
+    return {"parts": parts, "full": len(drawn) >= _MOST_DRAWN}
 
 
-def entity(view: Memory, query: Query) -> object:
-    return view.get_entity(_entity(query))
+def profile(view: Memory, asked: Asked) -> object:
+    return view.profile(asked.entity)
 
 
-def history(view: Memory, query: Query) -> object:
-    return _paged(query, lambda **page: view.history(_entity(query), **page))
+def history(view: Memory, asked: Asked) -> object:
+    return _listed(view.history(asked.entity, limit=asked.limit + 1), asked)
 
 
-def memories(view: Memory, query: Query) -> object:
-    if "id" in query:
-        return _paged(query, lambda **page: view.get_entity_memories(_entity(query), **page))
-    return _paged(query, view.get_memories)
+def memories(view: Memory, asked: Asked) -> object:
+    if asked.id is None:
+        return _listed(view.get_memories(newest_first=True, limit=asked.limit + 1), asked)
+    return _listed(view.get_entity_memories(asked.entity, newest_first=True, limit=asked.limit + 1), asked)
 
 
-def search(view: Memory, query: Query) -> object:
-    """Entities with the text in a name or alias: names that start with it first, then the shortest."""
-    text = query.get("q", "")
-    found = view.get_entities(search=text, limit=_SEARCHED)
-    found.sort(key=lambda one: (not _folded(one.name).startswith(_folded(text)), len(one.name)))
-    return found[:_SUGGESTED]
+def sources(view: Memory, asked: Asked) -> object:
+    """Those of the memories `ids` that the reader can see."""
+    found = []
+    for id in asked.ids[:_MOST_SOURCES]:
+        with suppress(NotFoundError):
+            found.append(view.get_memory(id))
+    return found
 
 
-def recall(view: Memory, query: Query) -> object:
-    """What was recalled, with every entity on the way to it and the relations that may join them."""
-    found = view.recall(query.get("q", ""))
-    known = {one.id: one for one in found.entities}
-    named = [one.id for one in found.entities if one.hops == 0]
-    ids = dict.fromkeys([*named, *(id for memory in found.memories for id in memory.path)])
-    for fact in found.facts:
-        ids |= dict.fromkeys([fact.source_id, fact.target_id] if fact.kind == "relation" else [fact.entity_id])
-    entities = [known.get(id) or view.get_entity({"id": id}) for id in ids]
-    return {"memories": found.memories, "facts": found.facts, "entities": entities}
+def search(view: Memory, asked: Asked) -> object:
+    return view.find_entities(asked.text)
 
 
-def _folded(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+def recall(view: Memory, asked: Asked) -> object:
+    return view.recall(asked.text)
 
 
-def _entity(query: Query) -> Mapping[str, str]:
-    return {"id": query.get("id", "")}
+def _listed(items: Sequence[object], asked: Asked) -> object:
+    return {"items": items[: asked.limit], "more": asked.limit < min(len(items), _MOST_LISTED)}
 
 
-def _page(query: Query) -> int:
-    text = query.get("page", "0")
-    if not text.isdecimal() or len(text) > 6:
-        raise InvalidInputError(f"page must be a whole number, not {text[:20]!r}")
-    return int(text)
-
-
-def _paged(query: Query, read: Callable[..., Sequence[object]]) -> object:
-    items = read(limit=_PAGE + 1, offset=_PAGE * _page(query))
-    return {"items": items[:_PAGE], "more": len(items) > _PAGE}
-
-
-ENDPOINTS: list[Endpoint] = [overview, around, entity, history, memories, search, recall]
+ENDPOINTS: list[Endpoint] = [span, overview, around, profile, history, memories, sources, search, recall]

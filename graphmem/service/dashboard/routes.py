@@ -1,16 +1,15 @@
 """The dashboard's routes. Its files are public, and what the page asks needs a token like any other request."""
 
 from collections.abc import Callable
-from importlib.metadata import distribution
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse
 
-from graphmem.errors import GraphmemError, ScopeError
+from graphmem import local
+from graphmem.errors import NotFoundError, ScopeError
 from graphmem.memory import Memory
 from graphmem.service.access import View
-from graphmem.service.dashboard.endpoints import ENDPOINTS, Endpoint
+from graphmem.service.dashboard.endpoints import ENDPOINTS, Asked, Endpoint
 from graphmem.service.methods import answer
 
 _STATIC = Path(__file__).with_name("static")
@@ -20,28 +19,33 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 
 def routes() -> APIRouter:
     router = APIRouter(include_in_schema=False)
-    router.get("/api/space")(_space)
+    # These only read, but are posted because a question can be longer than a URL.
+    router.post("/api/space")(_space)
     for endpoint in ENDPOINTS:
-        router.get(f"/api/{endpoint.__name__}")(_answering(endpoint))
-    for path, file in files().items():
-        router.get(path)(_sending(file))
+        router.post(f"/api/{endpoint.__name__}")(_answering(endpoint))
+    for path, read in files().items():
+        router.get(path)(_sending(read, _MEDIA_TYPES[Path(path).suffix or ".html"]))
     return router
 
 
-def files() -> dict[str, Path]:
-    """The page's files, by the paths that they are served at."""
-    own = {f"/{file.name}": file for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
-    return own | {"/": own["/index.html"], "/cytoscape.js": _cytoscape()}
+def files() -> dict[str, Callable[[], bytes]]:
+    """What reads each of the page's files, by the path that it is served at."""
+    own = {f"/{file.name}": file.read_bytes for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
+    return {**own, "/": own["/index.html"], "/cytoscape.js": local.cytoscape}
 
 
 def _space(request: Request) -> Response:
     memory, scopes = _memory(request), request.state.caller.token.scopes
-    return answer({"user_id": memory.user_id, "project": memory.project, "scopes": scopes})
+    return answer({"user_id": memory.user_id, "project": memory.project, "scopes": scopes, "as_of": memory.as_of})
 
 
-def _answering(endpoint: Endpoint) -> Callable[[Request], Response]:
-    def respond(request: Request) -> Response:
-        return answer(endpoint(_memory(request), request.query_params))
+def _answering(endpoint: Endpoint) -> Callable[[Request, Asked], Response]:
+    def respond(request: Request, asked: Asked) -> Response:
+        try:
+            return answer(endpoint(_memory(request), asked))
+        except NotFoundError:
+            # The chosen entity is often unknown at another time or in other scopes, which is no failure.
+            return answer(None)
 
     return respond
 
@@ -51,18 +55,10 @@ def _memory(request: Request) -> Memory:
     caller, query = request.state.caller, request.query_params
     if not set(chosen := query.getlist("scope")) <= set(caller.token.scopes):
         raise ScopeError("the dashboard was not given that scope; it takes those of --scope, or of its token")
-    view = View(scopes=chosen, **{name: query.get(name) for name in ("user_id", "project", "as_of")})
+    view = View(scopes=chosen, **{name: query.get(name) for name in View.model_fields.keys() - {"scopes"}})
     memory: Memory = caller.memory(view)
     return memory
 
 
-def _cytoscape() -> Path:
-    """Cytoscape.js, which has no package of its own on PyPI. NiceGUI ships it whole, and is never imported."""
-    folder = Path(str(distribution("nicegui").locate_file("nicegui/elements/mermaid/dist")))
-    for file in folder.glob("cytoscape.esm*.js"):
-        return file
-    raise GraphmemError("this version of nicegui has no Cytoscape.js; install graphmem's `dashboard` extra again")
-
-
-def _sending(file: Path) -> Callable[[], Response]:
-    return lambda: FileResponse(file, media_type=_MEDIA_TYPES[file.suffix])
+def _sending(read: Callable[[], bytes], media_type: str) -> Callable[[], Response]:
+    return lambda: Response(read(), media_type=media_type)

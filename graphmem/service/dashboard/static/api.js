@@ -1,52 +1,100 @@
-// Requests, each made as the reader that the scope switches and the slider describe.
+// Asking the server. The page holds one answer of each kind, and only the newest request can replace it.
 
-export const reader = { scopes: [], asOf: null };
+import { token, whose } from "./view.js";
 
-// The token, and for one that fits any user whose memory to show, come after the "#", which is never sent to a server.
-const access = new URLSearchParams(location.hash.slice(1));
-const headers = { Authorization: `Bearer ${access.get("token")}` };
+const PATIENCE = 30_000;
+const RETRY = { first: 1000, longest: 15_000 };
+const SILENCE = "The dashboard is not answering. If it has stopped, run graphmem dashboard again and open its new URL.";
 
-export class Failure extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
+/** The answer as `{value}`, or else `{failure: {message, status}}`. */
+export async function ask(name, { scopes = [], asOf, body = {} }, controller = new AbortController()) {
+  const query = new URLSearchParams([...whose, ...scopes.map((scope) => ["scope", scope])]);
+  if (asOf) query.set("as_of", asOf);
+  const timer = setTimeout(() => controller.abort(), PATIENCE);
+  try {
+    const response = await fetch(`api/${name}?${query}`, {
+      method: "POST",
+      headers: { Authorization: `Bearer ${encodeURIComponent(token)}`, "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal: controller.signal,
+    });
+    const value = await response.json();
+    return response.ok ? { value } : { failure: { message: value.error ?? SILENCE, status: response.status } };
+  } catch {
+    return { failure: { message: controller.signal.aborted ? "The answer is taking too long." : SILENCE } };
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-/** A line of requests in which starting a new turn abandons the one before, so a late answer cannot land. */
-export function lane() {
-  let controller;
-  return () => {
-    controller?.abort();
-    const { signal } = (controller = new AbortController());
-    return (name, parameters) => ask(name, parameters, signal);
-  };
-}
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
-let waiting = 0;
+/**
+ * The latest answer from one endpoint. `value` is undefined while there is none, and null for an unknown entity.
+ * A request is `{scopes, asOf, round, subject, body}`. While one is on its way the last answer stays, so that a
+ * replay does not flicker, unless that answer is about another subject or was read with a scope that is now off.
+ */
+export class Answer {
+  value;
+  failure;
+  #name;
+  #settled;
+  #wanted;
+  #answered;
+  #controller;
+  #timer;
 
-function wait(change) {
-  waiting += change;
-  document.body.classList.toggle("busy", waiting > 0);
-}
+  constructor(name, settled) {
+    this.#name = name;
+    this.#settled = settled;
+  }
 
-async function ask(name, parameters, signal) {
-  const query = new URLSearchParams(parameters);
-  for (const scope of reader.scopes) query.append("scope", scope);
-  if (reader.asOf) query.set("as_of", reader.asOf);
-  for (const name of ["user_id", "project"]) if (access.has(name)) query.set(name, access.get(name));
-  wait(1);
-  const response = await fetch(`api/${name}?${query}`, { signal, headers }).catch(() => null);
-  const body = await response?.json().catch(() => null);
-  wait(-1);
-  signal.throwIfAborted();
-  if (response?.ok && body) return body;
-  if (response?.status === 401) throw new Failure("Open the exact URL that graphmem dashboard printed, or add #token=YOUR_TOKEN to this one.", 401);
-  const silence = "The dashboard is not answering. Run graphmem dashboard again, and open the URL that it prints.";
-  throw new Failure(body?.error ?? silence, response?.status);
-}
+  get pending() {
+    return Boolean(this.#controller);
+  }
 
-/** The answer, or null if the reader knows of no such entity. */
-export function ifKnown(answer) {
-  return answer.catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+  /** With no request, nothing is wanted and nothing is kept. */
+  want(request) {
+    if (!request) return this.take();
+    if (same(request, this.#wanted)) return;
+    const { subject, scopes = [] } = this.#answered ?? {};
+    if (!same(subject, request.subject) || scopes.some((scope) => !request.scopes.includes(scope))) this.take();
+    this.#wanted = request;
+    this.#send(RETRY.first);
+  }
+
+  /** Holds a value as if it had been asked for. */
+  take(request, value) {
+    this.#stop();
+    this.#wanted = this.#answered = request;
+    this.value = value;
+    this.failure = undefined;
+  }
+
+  retry() {
+    if (this.failure) this.#send(RETRY.first);
+  }
+
+  #stop() {
+    clearTimeout(this.#timer);
+    this.#controller?.abort();
+    this.#controller = undefined;
+  }
+
+  async #send(pause) {
+    this.#stop();
+    const request = this.#wanted;
+    const controller = (this.#controller = new AbortController());
+    const { value, failure } = await ask(this.#name, request, controller);
+    if (controller !== this.#controller) return;
+    this.#controller = undefined;
+    this.failure = failure;
+    if (!failure) [this.value, this.#answered] = [value, request];
+    // A list that could not be made longer is still true, but an answer from another time or round may not be.
+    else if (!same({ ...request, body: null }, { ...this.#answered, body: null })) this.value = undefined;
+    if (failure && !(failure.status < 500)) {
+      this.#timer = setTimeout(() => this.#send(Math.min(2 * pause, RETRY.longest)), pause);
+    }
+    this.#settled();
+  }
 }

@@ -7,7 +7,7 @@ const LINK = 135;
 const AREA = { least: 12_500, most: 45_000 };
 const GOLDEN_ANGLE = 2.39996;
 
-/** Sets `x` and `y` on nodes `{id, width, height}`. `remembered` maps ids to where they were before. */
+/** Sets `x` and `y` on nodes `{id, width, height}`. Those in `remembered` stay where it says that they were. */
 export function arrange(nodes, links, frame, remembered) {
   const beside = new Map(nodes.map((node) => [node.id, []]));
   const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -20,20 +20,24 @@ export function arrange(nodes, links, frame, remembered) {
   }
   const placed = nodes.filter((node) => remembered.has(node.id));
   const aspect = frame.width / frame.height;
-  if (placed.length < 0.7 * nodes.length) {
+  for (const node of placed) Object.assign(node, remembered.get(node.id));
+  const added = nodes.filter(({ id }) => !remembered.has(id));
+  if (!added.length) return;
+  const box = boxFor(nodes, frame);
+  if (!placed.length) {
     pack(components(nodes, beside).map((group) => relax(group, beside)), aspect);
-    const box = boxFor(nodes, frame);
     stretch(nodes, box);
-    untangle(nodes, ends, box, seeded());
-  } else {
-    for (const node of placed) Object.assign(node, remembered.get(node.id));
-    for (const node of nodes.filter(({ id }) => !remembered.has(id))) {
-      const anchor = beside.get(node.id).find((other) => placed.includes(other)) ?? { x: 0, y: 0 };
-      settle([Object.assign(node, { x: anchor.x, y: anchor.y })], placed, aspect, 20);
-      placed.push(node);
-    }
+    untangle(nodes, nodes, ends, box, seeded());
+    return separate(nodes);
   }
-  separate(nodes);
+  for (const node of added) {
+    const { x, y } = beside.get(node.id).find((other) => placed.includes(other)) ?? { x: 0, y: 0 };
+    settle([Object.assign(node, { x, y })], placed, aspect, 20);
+    placed.push(node);
+  }
+  const reach = (axis) => 2 * Math.max(...nodes.map((node) => Math.abs(node[axis]))) + LINK;
+  const room = { width: Math.max(box.width, reach("x")), height: Math.max(box.height, reach("y")) };
+  untangle(added, nodes, ends, room, seeded());
 }
 
 function hops(start, beside) {

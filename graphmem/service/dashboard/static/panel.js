@@ -1,130 +1,139 @@
-// The side panel: all memories, one entity, or the results of a recall.
+// The side panel: one entity, the results of a recall, or the latest memories.
 
-import { ifKnown, lane, reader } from "./api.js";
-import { button, byId, counted, day, dot, element, fill, typeName } from "./elements.js";
+import { close, expand, showMore } from "./actions.js";
+import { factLine, memoryCard } from "./cards.js";
+import { button, byId, counted, dot, element, fill, refill, typeName, whenChanged } from "./elements.js";
+import { emphasise } from "./graph.js";
+import { change, view } from "./view.js";
 
-const panel = byId("panel");
-const turn = lane();
-const HISTORY_AT_FIRST = 6;
+const MOST_ALIASES = 12;
+const COPIED = 1500;
+let context;
 
-export async function showMemories() {
-  const ask = turn();
-  const list = element("div");
-  const hint = "Click an entity to see only its memories. Double-click to bring in its neighbours.";
-  show(element("h2", "Memories"), element("small", hint), section("Oldest first", list));
-  await paged(list, (page) => ask("memories", { page }), memoryCard, "No text is stored here.");
+/** `drawn` is the chosen entity as the picture has it, which gives a title at once. With no `time`, it is now. */
+export function draw(known, { drawn, time, failure }) {
+  const { profile, recall, history, memories, sources, around } = known;
+  const { chosen, question, shown, quoted, unfolded } = view;
+  context = (chosen ? profile : recall)?.context;
+  const entity = profile === undefined ? drawn : profile?.entity;
+  const unknown = profile === null ? "Not known" : "…";
+  drawHeading(chosen ? (entity?.name ?? unknown) : question.slice(0, 400) || "Memories", entity?.type, summary(recall));
+  toTop(chosen, question);
+  byId("close").hidden = byId("actions").hidden = !chosen && !question;
+  byId("expand").hidden = !chosen;
+  byId("expand").ariaDisabled = !entity || around?.parts.find(({ id }) => id === chosen)?.more === false;
+  byId("copy").ariaDisabled = !context;
+  byId("show-context").ariaPressed = view.context;
+  const answers = chosen ? { profile, history, memories } : question ? { recall } : { memories };
+  drawContent({ ...answers, sources, time, failed: Boolean(failure) }, chosen, view.context, shown, quoted, unfolded);
 }
 
-export async function showEntity({ id, name, type }, { close, expand }) {
-  const ask = turn();
-  const [details, memories, history] = ["details", "memories", "history"].map((part) => element(`div.${part}`));
-  const top = [heading(name, close), element("small.kind", dot(type), typeName(type))];
-  show(top, details);
-  const entity = await ifKnown(ask("entity", { id }));
-  if (!entity) return fill(details, section("Unknown", "Nothing is known of it at this time, in these scopes."));
-  const attributes = Object.entries(entity.attributes).flatMap(([key, value]) => [
-    element("dt", key),
-    element("dd", typeof value === "string" ? value : JSON.stringify(value)),
-  ]);
-  const aliases = entity.aliases.map((alias) => element("span.chip", alias));
-  fill(
-    details,
-    aliases.length && section("Also called", element("div.chips", aliases)),
-    attributes.length && section("Attributes", element("dl", attributes)),
-  );
-  const more = button("button.more.expand", () => expand(id), "Show its neighbours");
-  panel.append(section("History", history), section("Memories", memories), more);
-  const card = (memory) => memoryCard(memory, id);
-  await paged(memories, (page) => ask("memories", { id, page }), card, "No memory mentions it.");
-  await paged(history, (page) => ask("history", { id, page }), factLine, "No facts.", HISTORY_AT_FIRST);
+function summary(recall) {
+  if (view.chosen) return "";
+  if (!view.question) return "Click an entity for what is known of it. Double-click to bring in its neighbours.";
+  if (!recall) return "";
+  return `${counted(recall.facts.length, "fact", "facts")} and ${counted(recall.memories.length, "memory", "memories")}`;
 }
 
-export function showRecall(question, { memories, facts }, { close, light }) {
-  turn();
-  const cards = memories.map((memory) => {
+const drawHeading = whenChanged((title, type, summary) => {
+  byId("title").textContent = title;
+  fill(byId("subtitle"), type ? [dot(type), typeName(type)] : summary || "\u00a0");
+});
+const toTop = whenChanged(() => (byId("panel").scrollTop = 0));
+
+const drawContent = whenChanged((answers) => {
+  const lead = view.chosen ? answers.profile : view.question ? answers.recall : answers.memories;
+  const waiting = section("", element("small", answers.failed ? "This could not be read." : "Loading…"));
+  refill(byId("content"), byId("title"), lead === undefined ? waiting : content(lead, answers));
+});
+
+function content(lead, answers) {
+  const facts = { now: answers.time ? Date.parse(answers.time) : Date.now(), sources: answers.sources, about: view.chosen };
+  if (!lead) return section("", element("small", "Nothing is known of it at this time, in these scopes."));
+  if (!view.chosen && !view.question) return latest(lead);
+  if (view.context) return section("What an agent gets", element("pre", lead.context || "Nothing."));
+  return view.chosen ? entity(answers, facts) : results(lead, facts);
+}
+
+function latest({ items, more }) {
+  const cards = items.map((memory) => memoryCard(memory));
+  return section("Newest first", cards.length ? cards : element("small", "No text is stored here."), more && next("memories"));
+}
+
+function entity({ profile, history, memories }, options) {
+  const { aliases, name } = profile.entity;
+  const chips = aliases.slice(0, MOST_ALIASES).map((alias) => element("span.chip", alias));
+  const others = aliases.length > chips.length && element("span.chip", `and ${aliases.length - chips.length} more`);
+  const listed = new Set(profile.facts.map(({ id }) => id));
+  const past = history && (history.more || history.items.some(({ id }) => !listed.has(id)));
+  const spoke = ({ mentions, speaker }) => mentions.some(({ entity_id, words }) => entity_id === view.chosen && words === speaker);
+  const cards = (said) => memories?.items.filter((one) => spoke(one) === said).map((one) => memoryCard(one, view.chosen));
+  const [mentioning, spoken] = [cards(false), cards(true)];
+  return [
+    chips.length && section("Also called", element("div.chips", chips, others)),
+    profile.facts.length && factList("Facts", profile, options),
+    past &&
+      section(
+        "History",
+        history.items.map((fact) => factLine(fact, { ...options, list: "history" })),
+        history.more && next("history"),
+      ),
+    mentioning?.length && section("Mentioned in", mentioning),
+    spoken?.length && section(`Said by ${name}`, spoken),
+    memories?.more && next("memories"),
+    memories?.items.length === 0 && section("Mentioned in", element("small", "No memory mentions it.")),
+  ];
+}
+
+function results(recall, options) {
+  const cards = recall.memories.map((memory) => {
     const card = memoryCard(memory);
-    card.classList.add("recalled");
-    const via = memory.via.replace(/<-\[(.+?)\]-/g, "← $1 ←").replace(/-\[(.+?)\]->?/g, "→ $1 →");
-    card.append(element("small.via", via));
-    card.onmouseenter = card.onfocus = () => light([memory]);
-    card.onmouseleave = card.onblur = () => light(memories);
-    return card;
+    card.append(element("small.via", memory.via.replace(/<-\[(.+?)\]-/g, "← $1 ←").replace(/-\[(.+?)\]->?/g, "→ $1 →")));
+    return lighting(card, memory.id, { memories: [memory] });
   });
-  const summary = `${counted(memories.length, "memory", "memories")} and ${counted(facts.length, "fact", "facts")}`;
+  const found = cards.length + recall.facts.length > 0;
+  const weak = "Nothing that is stored really answers this, and an agent is told so. These are only the nearest.";
   const nothing = "Nothing was recalled. Try naming an entity, a later time or more scopes.";
-  show(
-    heading(question, close),
-    element("small", cards.length + facts.length ? summary : nothing),
-    cards.length && section("Best first", cards),
-    facts.length && section("Current facts", facts.map(factLine)),
-  );
+  return [
+    (recall.weak || !found) && element("p.weak", found ? weak : nothing),
+    recall.facts.length && factList("Facts, best first", recall, options, (line, fact) => lighting(line, fact.id, { facts: [fact] })),
+    cards.length && section("Memories, best first", cards),
+  ];
 }
 
-function show(...children) {
-  fill(panel, ...children).scrollTop = 0;
+function factList(title, { facts, doubtful }, options, dress = (line) => line) {
+  const lines = facts.slice(0, view.shown.facts).map((fact) => dress(factLine(fact, { ...options, doubtful, list: "facts" }), fact));
+  return section(title, lines, facts.length > lines.length && next("facts"));
 }
 
-function heading(title, close) {
-  const cross = Object.assign(button("button.square", close, "×"), { ariaLabel: "Back to all memories" });
-  return element("div.heading", element("h2", title), cross);
+/** Makes a result light only its own part of the picture while it has the pointer or the focus. */
+function lighting(item, key, own) {
+  item.classList.add("recalled");
+  item.dataset.key = key;
+  item.tabIndex = 0;
+  item.onmouseenter = item.onfocus = () => emphasise(own);
+  item.onmouseleave = item.onblur = () => emphasise();
+  return item;
 }
 
 const section = (title, ...content) => element("section", element("h3", title), ...content);
+const next = (list) => button("button.more", `more ${list}`, () => showMore(list), "Show more");
 
-/** Fills a list a page at a time, with a button for as long as there is more. */
-async function paged(list, load, render, empty, atFirst = Infinity) {
-  const waiting = [];
-  let page = 0;
-  let more = true;
-  const next = button("button.more", () => extend(Infinity), "Show more");
-  async function extend(most) {
-    next.remove();
-    if (!waiting.length) {
-      const found = await load(page++);
-      waiting.push(...found.items);
-      more = found.more;
-    }
-    list.append(...waiting.splice(0, most).map((item) => render(item)));
-    if (waiting.length || more) list.append(next);
+byId("close").onclick = () => {
+  close();
+  byId("title").focus({ preventScroll: true });
+};
+byId("expand").onclick = () => expand(view.chosen);
+byId("show-context").onclick = () => change({ context: !view.context });
+byId("copy").onclick = async ({ target }) => {
+  if (!context) return;
+  try {
+    await navigator.clipboard.writeText(context);
+    target.textContent = "Copied";
+    setTimeout(() => (target.textContent = "Copy"), COPIED);
+  } catch {
+    // A page that is served over plain HTTP from another computer has no clipboard, so the user must copy.
+    change({ context: true });
+    getSelection().selectAllChildren(byId("content").querySelector("pre"));
   }
-  await extend(atFirst);
-  if (!list.children.length) list.append(element("small", empty));
-}
-
-function memoryCard(memory, about) {
-  const source = [day(memory.known_at), memory.speaker, memory.title].filter(Boolean).join(" · ");
-  const outdated = memory.outdated && element("span.badge", "outdated");
-  const card = element("article.memory", element("p", marked(memory, about)));
-  card.append(element("small", source, scopeBadge(memory.scope), outdated));
-  // Focus unfolds a long text.
-  return Object.assign(card, { tabIndex: 0 });
-}
-
-/** A memory's text, with the words that name an entity marked. */
-function marked({ text, mentions = [] }, id) {
-  const names = mentions.filter((mention) => mention.entity_id === id && mention.words).map(({ words }) => words);
-  if (!names.length) return text;
-  const escaped = names.sort((a, b) => b.length - a.length).map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const [start, ...rest] = text.split(new RegExp(`(${escaped.join("|")})`));
-  // A folded card starts a little before the first mention, which would otherwise be out of sight.
-  const cut = start.length > 120 ? start.lastIndexOf(" ", start.length - 50) + 1 : 0;
-  const lead = cut && element("span.lead", start.slice(0, cut));
-  return [lead, start.slice(cut), ...rest.map((part, i) => (i % 2 ? part : element("mark", part)))];
-}
-
-function factLine({ text, known_at, valid_from, valid_until, scope }) {
-  const ended = valid_until && new Date(valid_until) <= new Date(reader.asOf ?? Date.now());
-  const start = day(valid_from ?? known_at);
-  const from = valid_from || known_at < valid_until ? `${start} to` : "until";
-  const dates = [
-    valid_until ? `${from} ${day(valid_until)}` : `since ${start}`,
-    start !== day(known_at) && `learned ${day(known_at)}`,
-  ];
-  const note = element("small", dates.filter(Boolean).join(" · "), scopeBadge(scope));
-  return element(ended ? "div.fact.ended" : "div.fact", element("p", text), note);
-}
-
-function scopeBadge(scope) {
-  const options = [scope].flat().map((paths) => [paths].flat().join(" and "));
-  return scope !== "public" && element("span.badge", options.join(" or "));
-}
+};

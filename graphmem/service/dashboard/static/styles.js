@@ -1,6 +1,10 @@
 // How the graph is drawn, in the colours of the page's theme.
 
-export const FONT_SIZE = 13;
+import { FONT_SIZE } from "./labels.js";
+
+/** A length that grows as the picture is zoomed out, so that it stays readable. */
+const scaled = (length) => (one) => length * (one.data("scale") ?? 1);
+const size = (node) => node.data("size") * Math.sqrt(node.data("scale") ?? 1);
 
 export function styles() {
   const page = getComputedStyle(document.body);
@@ -9,8 +13,8 @@ export function styles() {
   const stroke = (colour) => ({ "line-color": colour, "target-arrow-color": colour });
   const rules = {
     node: {
-      width: "data(size)",
-      height: "data(size)",
+      width: size,
+      height: size,
       "background-color": "data(colour)",
       "border-width": 2,
       "border-color": ground,
@@ -22,17 +26,17 @@ export function styles() {
       label: "data(label)",
       color: text,
       "font-family": page.fontFamily,
-      "font-size": FONT_SIZE,
+      "font-size": scaled(FONT_SIZE),
       "font-weight": 500,
       "text-valign": "bottom",
       "text-margin-y": 6,
       "text-outline-color": ground,
-      "text-outline-width": 2.5,
+      "text-outline-width": scaled(2.5),
       "text-events": "yes",
     },
     edge: {
       ...stroke(line),
-      width: 1.4,
+      width: scaled(1.4),
       "curve-style": "bezier",
       "control-point-step-size": 36,
       "target-arrow-shape": "triangle",
@@ -45,31 +49,31 @@ export function styles() {
       label: "data(label)",
       color: muted,
       "font-family": page.fontFamily,
-      "font-size": 11,
+      "font-size": scaled(11.5),
       "text-rotation": "autorotate",
       "text-background-color": ground,
       "text-background-opacity": 1,
       "text-background-padding": 2,
     },
-    "edge.crowded": { "text-opacity": 0, width: 1, "line-opacity": 0.7 },
-    'edge[type = "SPOUSE_OF"], edge[kind != "relation"]': { "target-arrow-shape": "none" },
+    "edge.crowded": { width: scaled(1), "line-opacity": 0.7 },
+    "edge[?mutual]": { "target-arrow-shape": "none" },
     'edge[kind = "together"]': { "line-style": "dashed", "line-dash-pattern": [2, 4], "line-opacity": 0.7 },
-    "edge.near": { ...stroke(accent), color: text, "text-opacity": 1, "line-opacity": 1, width: 1.8, "z-index": 2 },
-    "edge.lit": { ...stroke(lit), color: text, "text-opacity": 1, "line-opacity": 1, width: 3, "z-index": 3 },
+    "edge.near": { ...stroke(accent), color: text, "line-opacity": 1, width: scaled(1.8), "z-index": 2 },
+    "edge.lit": { ...stroke(lit), color: text, "line-opacity": 1, width: scaled(3), "z-index": 3 },
     'edge[kind = "same"]': {
       ...stroke(same),
       color: same,
-      width: 2.4,
+      width: scaled(2.4),
       "line-style": "dashed",
       "line-dash-pattern": [7, 4],
-      "text-opacity": 1,
       "font-weight": 600,
     },
-    'edge[kind = "same"].lit': { ...stroke(lit), width: 3 },
+    'edge[kind = "same"].lit': { ...stroke(lit), width: scaled(3) },
     "node.lit": { "underlay-color": lit, "underlay-opacity": 0.5, "underlay-padding": 6 },
     "node.chosen": { "underlay-opacity": 0.4, "underlay-padding": 9, "font-weight": 700 },
     "node.faded": { "background-opacity": 0.7, color: muted, "underlay-opacity": 0 },
-    "edge.faded": { "line-opacity": 0.65 },
+    "edge.faded": { "line-opacity": 0.55 },
+    ".unlabelled": { label: "" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }

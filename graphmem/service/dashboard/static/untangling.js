@@ -4,21 +4,21 @@ const MOVES = 12_000;
 const MOST_LINKS = 220;
 const COST = { crowding: 2.2, length: 0.9, crossing: 0.9, covering: 3, overlap: 12 };
 
-/** Anneals the positions of nodes, inside a box of that size around the origin. */
-export function untangle(nodes, links, box, random) {
+/** Anneals the positions of the `free` ones among the nodes, inside a box of that size around the origin. */
+export function untangle(free, nodes, links, box, random) {
   if (links.length > MOST_LINKS) return;
   const ideal = Math.min(170, 0.85 * Math.sqrt((box.width * box.height) / nodes.length));
-  const own = new Map(nodes.map((node) => [node, links.filter(({ a, b }) => a === node || b === node)]));
-  const moves = Math.min(MOVES, 500 * nodes.length);
+  const own = new Map(free.map((node) => [node, links.filter(({ a, b }) => a === node || b === node)]));
+  const moves = Math.min(MOVES, 500 * free.length);
   const within = (value, room) => Math.max(-room / 2, Math.min(value, room / 2));
   const place = (node, x, y) => {
     node.x = within(x, box.width - node.width);
     node.y = within(y, box.height - node.height);
   };
-  for (const node of nodes) place(node, node.x, node.y);
+  for (const node of free) place(node, node.x, node.y);
   for (let move = 0; move < moves; move += 4) {
     const heat = 1 - move / moves;
-    const node = nodes[(move / 4) % nodes.length];
+    const node = free[(move / 4) % free.length];
     let current = cost(node, own.get(node), nodes, links, ideal);
     for (let attempt = 0; attempt < 4; attempt++) {
       const { x, y } = node;
