@@ -132,6 +132,11 @@ def test_a_recall_is_weak_when_nothing_answers(plain, stored, answered, unanswer
     assert [plain.recall(query, speaker="Maya").weak for query in (answered, unanswered)] == [False, True]
 
 
+def test_a_request_for_advice_is_weak_only_if_nothing_is_known_of_its_people(plain):
+    plain.store("He took up kayaking.", entities=[("PERSON", "Tomas")])
+    assert [plain.recall(f"Gift ideas for {name}?").weak for name in ("Tomas", "the neighbours")] == [False, True]
+
+
 @pytest.fixture
 def judge(monkeypatch):
     """Makes the model called "judge" a cross-encoder that prefers long texts."""
@@ -149,6 +154,12 @@ def test_a_reranker_chooses_among_more_memories_than_are_returned(plain, judge, 
     monkeypatch.setenv("GRAPHMEM_RERANK", "judge")
     found = [texts(plain.recall("budget", limit=1, rerank=rerank)) for rerank in (None, True, False)]
     assert found == [[long], [long], [short]]
+
+
+def test_a_reranker_leaves_a_note_that_a_hop_led_to_in_its_place(plain, judge):
+    plain.store("Zork met them.", entities=[("PERSON", "Zork"), ("ORG", "Civet")])
+    plain.store("They have been making very long and very thin ladders for years.", entities=["Civet"])
+    assert [memory.hops for memory in plain.recall("Zork", rerank="judge").memories] == [0, 1]
 
 
 def test_a_reranker_that_is_none_is_refused(plain, tmp_path):

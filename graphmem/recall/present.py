@@ -44,7 +44,9 @@ def present(found: Found, request: Request) -> models.Recall:
     written = _context(
         found, chosen, around, quotes(memories, around.companions, around.records, found.details.zone), advice=advice
     )
-    weak = not answered and is_weak(found)
+    # A request for advice has no stored answer, and what is known of the people in it is what it needs.
+    informed = advice and bool(chosen or any(memory.path for memory in memories))
+    weak = not (answered or informed) and is_weak(found)
     written.weak = weak and bool(found.ranking.matches.view.count or chosen)
     written.show_ids = request.show_ids
     every = {fact.id: fact for fact in (*chosen, *written.standing, *around.household)}

@@ -9,11 +9,13 @@ from graphmem import reranking
 from graphmem.domain import passages, words
 from graphmem.index.features import searched_text
 from graphmem.index.index_view import Scores
+from graphmem.read.excerpt import excerpt
 from graphmem.recall import weights
 from graphmem.recall.fetch import Found, Hit
 from graphmem.recall.question import Question
 from graphmem.recall.request import Request
 
+_JUDGED_CHARS = 700
 _LONG_TURN = 400
 _MOST_LONG_TURNS = 6
 
@@ -26,10 +28,9 @@ def reread(found: Found, request: Request) -> Found:
     copies = [hit for hit in found.hits if firsts[matches.view.fingerprints[hit.row]] is not hit]
     scores = np.array([hit.score for hit in hits], np.float32)
     scores += _exact(hits, matches.question)
+    scores += _best_sentences(hits, found)
     if request.rerank and len(hits) > 1:
-        scores = _reranked(hits, scores, request.rerank, request.query)
-    else:
-        scores += _best_sentences(hits, found)
+        scores = _reranked(hits, scores, found, request.rerank, request.query)
     ordered = [hits[i]._replace(score=float(scores[i])) for i in np.argsort(-scores, kind="stable")]
     ordered += [hit._replace(score=min(hit.score, ordered[-1].score)) for hit in copies]
     return found._replace(hits=ordered[: request.limit])
@@ -65,9 +66,17 @@ def _best_sentences(hits: Sequence[Hit], found: Found) -> Scores:
     return gains
 
 
-def _reranked(hits: Sequence[Hit], scores: Scores, model: str, query: str) -> Scores:
-    """Mix the cross-encoder's judgement into the first scores. Hits past those that it reads keep their order."""
-    records = [hit.record for hit in hits[: weights.REREAD]]
-    judged = reranking.relevance(model, query, [searched_text(m.text, m.title, m.speaker) for m in records])
-    scores[: len(records)] += weights.RERANKER * (judged - judged.min())
+def _reranked(hits: Sequence[Hit], scores: Scores, found: Found, model: str, query: str) -> Scores:
+    """Deal the best scores out again, in the order that they give with the cross-encoder's judgement added."""
+    matches = found.ranking.matches
+    # A note that a hop led to keeps its place: it answers only together with the one before, which the model lacks.
+    places = [
+        place
+        for place, hit in enumerate(hits[: weights.REREAD])
+        if hit.row not in found.ranking.through or matches.view.manners[hit.row]
+    ]
+    records, terms = (hits[place].record for place in places), matches.question.sought
+    texts = [searched_text(excerpt(one.text, terms, _JUDGED_CHARS), one.title, one.speaker) for one in records]
+    mixed = scores[places] + weights.RERANKER * reranking.relevance(model, query, texts)
+    scores[np.array(places, np.intp)[np.argsort(mixed, kind="stable")]] = np.sort(scores[places])
     return scores

@@ -83,13 +83,13 @@ EXACT = 1.5
 """For having a token such as 2.10.1 just as the query has it."""
 BEST_SENTENCE = 1.8
 """Times the amount by which a long turn's matching sentence is closer in meaning than the whole turn."""
-RERANKER = 0.08
+RERANKER = 0.1
 """Times the cross-encoder's score, which runs from about -11 to 11."""
 
-ANSWERING = 0.37
+ANSWERING = 0.35
 ANSWERING_WORDS = 0.22
 """A recall is weak unless some memory's cosine, plus this times its share of the query's words, reaches ANSWERING."""
-NAME_ALONE = 0.15
+NAME_ALONE = 0.12
 """What is taken from that cosine when the query names an entity, since the name alone raises it."""
 ANSWERS_BY_WORDS = 0.2
 """The share of the words that it takes when the embedder cannot read the query."""
