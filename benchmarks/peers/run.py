@@ -59,6 +59,8 @@ class Session:
 async def serve(module: str, model: Path, answers) -> None:
     uri, auth = os.environ["NEO4J_URI"], (os.environ["NEO4J_USERNAME"], os.environ["NEO4J_PASSWORD"])
     with GraphDatabase.driver(uri, auth=auth, telemetry_disabled=True) as driver:
+        if module != "graphmem_peer" and driver.execute_query("MATCH (n) RETURN 1 LIMIT 1").records:
+            sys.exit("the database is not empty, and a peer's is wiped before each size")
         async with aclosing(importlib.import_module(module).Peer(uri, auth, Model(model))) as peer:
             session = Session(peer, driver)
             for line in sys.stdin:

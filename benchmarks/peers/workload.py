@@ -1,10 +1,10 @@
 """The data and the embedder that every peer is given."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 MAX_TOKENS = 256
@@ -25,6 +25,10 @@ class Model:
     """all-MiniLM-L6-v2 on one thread, one text at a time."""
 
     def __init__(self, folder: Path) -> None:
+        # ONNX Runtime reports to its vendor unless this is set before it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(folder / "onnx" / "model_quantized.onnx"), options)
