@@ -20,7 +20,7 @@ _LONG_OWN_PASSES = {True: 4.5, False: 2.0}
 _NAME_PASSES = {"web": 5.0, "twitter": 3.0, "wnut17": 1.8, "crossner": 0.7}
 _KNOWLEDGENET_PASSES = 4.0
 _DOCRED_PASSES = 2.0
-_TWICE = ("hard", "mistakes")
+_REPEATS = {"hard": 3, "mistakes": 3, "echoes": 2}
 """The files that were made from the mistakes of earlier models."""
 _SWAPPED, _LOWERED, _JOINED, _CLIPPED = 0.4, 0.07, 0.15, 0.15
 """The shares of examples that get other names, lose their capitals, follow another, and lose their full stop."""
@@ -41,7 +41,7 @@ def everything(data: Path, length: float, chance: random.Random) -> list[Example
         return [*items] * int(whole) + chance.sample(items, int(rest * len(items)))
 
     files = own_lines(data, "train").items()
-    lines = [line for file, found in files for line in found * (2 if file in _TWICE else 1)]
+    lines = [line for file, found in files for line in found * _REPEATS.get(file, 1)]
     own = repeated([line for line in lines if len(line.text) < 130], _OWN_PASSES)
     for with_facts, passes in _LONG_OWN_PASSES.items():
         own += repeated([line for line in lines if len(line.text) >= 130 and bool(line.facts) == with_facts], passes)

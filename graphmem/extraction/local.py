@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from graphmem import forks, workers
+from graphmem.domain import pronouns
 from graphmem.extraction.claims import believed
 from graphmem.extraction.facts import Facts
 from graphmem.extraction.identifiers import blanked, secrets
@@ -20,8 +21,10 @@ from graphmem.extraction.unasserted import unasserted
 
 _BATCH = 32
 _LONGEST_ANSWER = 10
+_LONGEST_LEAD_IN = 100
 _LONGEST_NOTE = 20
-_QUESTION = re.compile(r"[^.!?\n]{1,200}\?(?=[^\w?]*$)")
+_QUESTION = re.compile(r"(?:(?<![^.!?\n])[^.!?\n]{1,60}[.!] )?[^.!?\n]{1,160}\?(?=[^\w?]*$)")
+"""The question that ends a turn, with the sentence before it if that is short."""
 _WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
 
 
@@ -65,10 +68,19 @@ def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | No
     short = len(alone.words) <= _LONGEST_ANSWER and "?" not in passage.text
     if not (short and alone.words and passage.speaker) or believed(alone.claims):
         return None
-    turns = [turn for turn in passage.earlier()[-1:] if turn.speaker != passage.speaker]
-    asked = _QUESTION.search(_readable(turns[0].text)[-400:]) if turns else None
-    reading = reader.read(alone.text, asked[0].strip()) if asked else None
-    return reading if reading and believed(reading.claims) else None
+    turns = passage.earlier()[-2:]
+    asked = turns and turns[-1].speaker != passage.speaker and _QUESTION.search(_readable(turns[-1].text)[-400:])
+    if not asked:
+        return None
+    # "What's her name?" needs what the speaker said before it.
+    own = [_readable(turn.text) for turn in turns[:-1] if turn.speaker == passage.speaker]
+    before = [
+        text
+        for text in own
+        if len(text) <= _LONGEST_LEAD_IN and pronouns.ALL.intersection(re.findall(r"\w+", asked[0]))
+    ]
+    reading = reader.read(alone.text, " ".join(" ".join([*before, asked[0]]).split()))
+    return reading if believed(reading.claims) else None
 
 
 def _after_title(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
