@@ -20,6 +20,7 @@ from graphmem.read import graph, memories, overview, profile, suggestions
 from graphmem.read.lookup import EntityArgument
 from graphmem.read.presenter import text_fields
 from graphmem.recall import pipeline
+from graphmem.recall.request import Request
 from graphmem.write import conversations, draft_rows, facts, forget, relink, snapshots, store, update
 
 
@@ -388,7 +389,7 @@ class Memory:
         """
         handle = self._handle
         hops = handle.depth if depth is None else graph.checked_depth(depth)
-        request = pipeline.Request(
+        request = Request(
             query=limits.checked_text(query, "query", limits.QUERY_CHARS),
             limit=min(limits.checked_count(limit, "limit"), 2**31),
             depth=hops if handle.graph_retrieval else 0,

@@ -202,7 +202,7 @@ def test_a_closed_pipe_and_ctrl_c_give_no_traceback(memory, user):
 
 def test_the_dashboard_and_the_mcp_server_get_the_handle_that_was_asked_for(graphmem, user, monkeypatch):
     calls = []
-    for server in ("dashboard", "mcp_server"):
+    for server in ("dashboard", "service.mcp_server"):
         monkeypatch.setattr(f"graphmem.{server}.serve", lambda given, **options: calls.append((given, options)))
     for line in ("dashboard --scope a --port 8123 --no-open", "mcp", "mcp --read-only", "mcp --as-of 2020"):
         graphmem(line)

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,6 +13,12 @@ from graphmem.errors import InvalidInputError
 from graphmem.models import NewToken, Token
 from graphmem.repository import ready, tokens
 from graphmem.repository.connection import Connection
+
+_CHECKS: dict[str, Callable[[object, str], object]] = {
+    "user_id": inputs.checked_id,
+    "project": inputs.checked_id,
+    "name": identity.checked_name,
+}
 
 
 def _hashed(secret: str) -> str:
@@ -26,8 +33,7 @@ def _moment(when: object, what: str) -> datetime:
 def create(connection: Connection, *, any_user: bool, scopes: Any, read_only: bool, **given: Any) -> NewToken:
     if any_user is not (given["user_id"] is None):
         raise InvalidInputError("a token is for one user or for any user: say exactly one of the two")
-    checks = {"user_id": inputs.checked_id, "project": inputs.checked_id, "name": identity.checked_name}
-    fields = {key: None if value is None else checks.get(key, _moment)(value, key) for key, value in given.items()}
+    fields = {key: None if value is None else _CHECKS.get(key, _moment)(value, key) for key, value in given.items()}
     Grant.of(scopes)
     secret, now = f"gm_{secrets.token_urlsafe(32)}", datetime.now(UTC)
     token = NewToken.model_validate(

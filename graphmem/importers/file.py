@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, TextIO, cast
 
 import chardet
 
@@ -44,6 +44,11 @@ def plain(text: str) -> str:
 def printable(name: object) -> str:
     """A file's name need not be valid Unicode."""
     return str(name).encode(errors="backslashreplace").decode()
+
+
+def above(path: Path | zipfile.Path) -> Path | zipfile.Path:
+    """The folder that holds it. The standard library's annotations lose the type of a folder in an archive."""
+    return cast(Path | zipfile.Path, path.parent)
 
 
 def archive(stream: IO[bytes], name: str) -> zipfile.ZipFile:

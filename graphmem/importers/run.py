@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import partial
 from itertools import groupby, islice
 from typing import Any
 
@@ -148,8 +147,11 @@ class _Import:
         if not rows:
             raise InvalidInputError(f"there are no rows, which would end all that the snapshot {snapshot!r} said")
         with progress.bar("Importing"):
-            add_facts = self.dry_run.add_facts if dry_run else partial(self._memory.add_facts, **self._stamp)
-            self.counts.update(add_facts(rows, snapshot=snapshot).model_dump())
+            if dry_run:
+                written = self.dry_run.add_facts(rows, snapshot=snapshot)
+            else:
+                written = self._memory.add_facts(rows, snapshot=snapshot, **self._stamp)
+        self.counts.update(written.model_dump())
 
     def run(self, spool: Spool, *, dry_run: bool) -> None:
         with progress.bar("Checking"):

@@ -110,7 +110,7 @@ def _sheets(file: File) -> Iterator[list[Table]]:
             cells = 0
             for sheet in (one for one in book.worksheets if one.sheet_state == "visible"):
                 # Many programs save a sheet's size wrongly.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 for row in sheet.values:
                     if (cells := cells + len(row) + 1) > _WORKBOOK_CELLS:
                         raise ValueError(f"it has over {_WORKBOOK_CELLS:,} cells; save it as CSV")

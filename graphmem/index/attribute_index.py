@@ -44,7 +44,8 @@ class AttributeIndex:
 
     def add(self, rows: Sequence[Sequence[Any]], entities: Sequence[int]) -> None:
         """Take in rows of the change feed, which repeats an entity's attributes whenever it changes."""
-        added, entries = [], []
+        added: list[tuple[int, ...]] = []
+        entries = []
         for (seq, _, known_at, scope, key, value), entity in zip(rows, entities, strict=True):
             if seq not in self._live:
                 row = self._live[seq] = len(self._rows.values) + len(added)

@@ -189,7 +189,7 @@ class IndexView:
         return rows[np.lexsort((-self.seqs[rows], -scores[rows]))[:count]]
 
 
-def _joined(columns: Rows, extra: Sequence[tuple[int, int, int]]) -> Rows:
+def _joined(columns: Rows, extra: Sequence[tuple[int | np.intp, int, int]]) -> Rows:
     """Three columns and some more entries for them, with only the highest role of each pair."""
     joined = np.unique(np.hstack([columns, np.array(extra).T]), axis=1)
     result: Rows = joined[:, np.append((joined[:2, 1:] != joined[:2, :-1]).any(axis=0), True)]

@@ -259,7 +259,7 @@ def _closing(session: neo4j.Session) -> Iterator[neo4j.Session]:
 def _drop(session: neo4j.Session) -> None:
     """Close the session's socket, if it still has one. Neo4j then rolls its transaction back."""
     # The driver does this for a cancelled task, and has no other way to ask for it.
-    session.__exit__(CancelledError, CancelledError(), None)
+    session.__exit__(CancelledError, CancelledError(), None)  # type: ignore[no-untyped-call]
 
 
 def _run(

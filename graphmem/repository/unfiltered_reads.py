@@ -49,7 +49,8 @@ class UnfilteredReads:
 
     def reached(self, links: Iterable[RelationStatement]) -> list[RelationStatement]:
         """The assertions between other entities than their own that these statements may bear on."""
-        anchors, ended, renamed, types = set(), set(), set(), set()
+        anchors, ended, renamed = set(), set(), set()
+        types: set[str] = set()
         for link in links:
             both_ways = {(link.source.id, link.target.id), (link.target.id, link.source.id)}
             if link.type == "SAME_AS":

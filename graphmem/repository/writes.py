@@ -117,7 +117,7 @@ class Writer(UnfilteredReads):
             self._deleted_types.update(edges.edge_type(fact.type) for fact in facts if isinstance(fact, Assertion))
         if memories:
             self._rows("delete_memories", ids=[memory.id for memory in memories])
-        self._drop(item.seq for item in (*memories, *_given_attributes(facts)))
+        self._drop([memory.seq for memory in memories] + [fact.seq for fact in _given_attributes(facts)])
 
     def note_forgotten(self, facts: Iterable[Fact]) -> None:
         """Record on their memories that these facts are not to be read from them again."""

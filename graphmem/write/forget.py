@@ -154,7 +154,7 @@ def _entity(handle: Handle, entity: object) -> ForgetPlan:
     doomed = {mention.seq for _, mention in links if mention.retracted_at is None} | {one.seq for one in passages}
 
     def remainder(item: Item) -> Item | None:
-        if not isinstance(item, MemoryRecord) or any(one.seq in doomed for one in (item, *item.mentions)):
+        if not isinstance(item, MemoryRecord) or item.seq in doomed or any(one.seq in doomed for one in item.mentions):
             return None
         mentions = [mention for mention in item.mentions if mention.source.id != id]
         facts = [fact for fact in item.facts if all(end.id != id for end in fact.ends())]

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from graphmem.errors import InvalidInputError
 from graphmem.importers import keys, objects, tables
-from graphmem.importers.file import File, NotDataError
+from graphmem.importers.file import File, NotDataError, above
 from graphmem.importers.protocol import Format, Options
 
 _MODULES = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
@@ -49,7 +49,7 @@ def of(file: File, options: Options, only: Format | None = None) -> Format:
     name = file.path.name
     if not file.named and (
         _PROGRAMS.fullmatch(name)
-        or any(names.fullmatch(name) and (file.path.parent / sign).exists() for sign, names in _BESIDE.items())
+        or any(names.fullmatch(name) and (above(file.path) / sign).exists() for sign, names in _BESIDE.items())
     ):
         raise NotDataError(f"{file.name} holds a program's own records")
     for format in [only] if only else FORMATS:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from graphmem.domain import identity, limits
 from graphmem.importers.file import File, HeldBackError, NotDataError, archive, plain
@@ -18,7 +19,7 @@ def _read(file: File, options: Options) -> Iterator[Item]:
     except ImportError:
         raise NotDataError(f"{file.name} needs the extra `documents`: pip install 'graphmem[documents]'") from None
 
-    converter = {"pdf": converters.PdfConverter, "docx": converters.DocxConverter}.get(file.ending)
+    converter: Any = {"pdf": converters.PdfConverter, "docx": converters.DocxConverter}.get(file.ending)
     with file.binary() as stream:
         content = io.BytesIO(stream.read() if converter else (file.text() or "<p>").encode())
     if file.ending == "docx":

@@ -10,7 +10,7 @@ import yaml
 from graphmem.domain import identity, inputs, limits, times
 from graphmem.errors import InvalidInputError
 from graphmem.importers import keys
-from graphmem.importers.file import File, HeldBackError, NotDataError, printable
+from graphmem.importers.file import File, HeldBackError, NotDataError, above, printable
 from graphmem.importers.protocol import Aliases, Document, Format, Item, Options, always
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)
@@ -60,7 +60,7 @@ def _properties(front: str) -> dict[str, list[str]] | None:
 def _in_vault(file: File) -> bool:
     folder = file.located
     for _ in PurePath(str(folder)).parents:
-        folder = folder.parent
+        folder = above(folder)
         if (folder / ".obsidian").exists():
             return True
     return False
@@ -107,7 +107,7 @@ def _note(file: File, body: str, properties: dict[str, list[str]]) -> Iterator[I
         yield Item(file.name, Document(file.id(text), text, title, metadata or None, when))
 
     aliases = [*properties.get("aliases", ()), *properties.get("alias", ())]
-    kinds = [*(value for key in _KINDS for value in properties.get(key, ())), file.located.parent.name]
+    kinds = [*(value for key in _KINDS for value in properties.get(key, ())), above(file.located).name]
     type = next(filter(None, (_TYPES.get(kind.lower().lstrip("#")) for kind in kinds)), None)
     # A template, or the note of a meeting, can be tagged like the people that it is for.
     if title and type and stem and not re.search(r"^\d{4}-|template", f"{title} {kinds[-1]}", re.IGNORECASE):

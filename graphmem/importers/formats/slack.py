@@ -7,7 +7,7 @@ from typing import Any
 
 from graphmem.domain.messages import TOOL, USER, Turn
 from graphmem.importers import objects
-from graphmem.importers.file import File
+from graphmem.importers.file import File, above
 from graphmem.importers.protocol import Conversation, Item, LeftOut, Options, moment
 
 _MARKUP = re.compile(r"<((?:[@#!]|\w+:)[^<>|]+)(?:\|([^<>]*))?>")
@@ -20,9 +20,9 @@ def _name(user: dict[str, Any]) -> str | None:
 
 def _directory(file: File, options: Options) -> tuple[str, dict[str, Any]]:
     """The channel's name, and the export's people and channels by id."""
-    folder = file.located.parent
-    if (key := ("slack", str(folder.parent))) not in options.shared:
-        lists = (folder.parent / name for name in ("users.json", "org_users.json", "channels.json", "groups.json"))
+    folder = above(file.located)
+    if (key := ("slack", str(above(folder)))) not in options.shared:
+        lists = (above(folder) / name for name in ("users.json", "org_users.json", "channels.json", "groups.json"))
         files = (File(path, str(path), "json") for path in lists if path.is_file())
         options.shared[key] = {one["id"]: one for found in files for _, one in objects.records(found)}
     return "slack" if file.spooled else folder.name, options.shared[key]
