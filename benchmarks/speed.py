@@ -146,7 +146,7 @@ def report(figures: Figures) -> None:
     print(f"  {'':36}{'':20}{'ms':30}times graphmem's")
     for job, own in figures.items():
         shared = {"recall at depth 0": "recall", "set_attribute": "relate"}.get(job, job)
-        for name, times in (figures[shared] | own).items():
+        for name, times in ({"graphmem": []} | figures[shared] | own).items():
             ratios = [theirs / ours for theirs, ours in zip(times, own["graphmem"], strict=True)]
             first = name == "graphmem"
             print(f"  {job * first:36}{name:20}{spread(times):30}{'' if first else spread(ratios)}", flush=True)
