@@ -161,7 +161,7 @@ def test_an_odd_query_finds_nothing_and_breaks_nothing(memory, query):
 def test_where_tests_thread_speaker_and_metadata(memory):
     memory.store("Budget one.", thread="t", speaker="Noor", metadata={"tags": ["a"]})
     memory.store("Budget two.", thread="t", metadata={"tags": ["b"]})
-    for where in ({"speaker": "noor"}, {"thread": "t", "tags": ["a"]}):
+    for where in ({"speaker": "noor"}, {"thread": "t", "tags": {"$eq": ["a"]}}):
         assert texts(memory.recall("budget", where=where)) == [note.text for note in memory.get_memories(where=where)]
         assert texts(memory.recall("budget", where=where)) == ["Budget one."]
 
