@@ -43,14 +43,13 @@ def measure(memory: Memory, question: dict, **options: object) -> Result:
 
 
 def stored(folder: Path) -> tuple[Memory, str | None]:
-    """The folder's space, which is filled unless it has been, and the time of its last turn with an assistant."""
+    """The folder's space, with any rows that it lacked, and the time of its last turn with an assistant."""
     memory = Memory(user_id="benchmark", project=folder.name)
     turns = read_rows(folder / "messages.jsonl") if (folder / "messages.jsonl").exists() else []
-    if not memory.get_memories(limit=1):
-        for thread, messages in groupby(turns, lambda turn: turn["thread"]):
-            memory.store_messages(messages, thread=thread, speaker=SPEAKER)
-        if not turns:
-            memory.store_many(read_rows(folder / "memories.jsonl"))
+    for thread, messages in groupby(turns, lambda turn: turn["thread"]):
+        memory.store_messages(messages, thread=thread, speaker=SPEAKER)
+    if not turns:
+        memory.store_many(read_rows(folder / "memories.jsonl"))
     return memory, max((turn["known_at"] for turn in turns), default=None)
 
 
