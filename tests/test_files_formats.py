@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from reading import imported, read, write
 
+from graphmem import import_files
 from graphmem.domain.inputs import AttributeRow, EntityRow, MemoryRow, RelationRow
 from graphmem.errors import InvalidInputError
 from graphmem.importers.protocol import Aliases
@@ -138,6 +139,17 @@ def test_slack_resolves_names_and_joins_a_thread_across_days():
     ]
     assert read("slack.zip") == read("slack/general") == [found]
     assert read("slack/general/2024-03-05.json")[0].turns == found.turns[1:]
+
+
+def test_private_slack_talk_is_held_back_until_it_is_given_a_scope(memory):
+    lists = {"channels": {"id": "C1", "name": "general"}, "groups": {"id": "G1", "name": "pay"}, "dms": {"id": "D1"}}
+    for number, (name, channel) in enumerate(lists.items()):
+        write(f"slack/{name}.json", [channel])
+        said = {"type": "message", "user": "U1", "ts": f"170950000{number}.000100", "text": f"in {name}"}
+        write(f"slack/{channel.get('name', 'D1')}/2024-03-04.json", [said])
+    assert import_files(memory, "slack").held_back == ["D1", "pay"]
+    assert import_files(memory, "slack/pay", scope="hr").memories == 1
+    assert [one.text for one in memory.get_memories()] == ["in channels"]
 
 
 @pytest.mark.parametrize(

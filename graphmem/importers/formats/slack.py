@@ -8,7 +8,7 @@ from typing import Any
 from graphmem.domain.messages import TOOL, USER, Turn
 from graphmem.importers import objects
 from graphmem.importers.file import File, above
-from graphmem.importers.protocol import Conversation, Item, LeftOut, Options, moment
+from graphmem.importers.protocol import Conversation, HeldBack, Item, LeftOut, Options, moment
 
 _MARKUP = re.compile(r"<((?:[@#!]|\w+:)[^<>|]+)(?:\|([^<>]*))?>")
 _SPOKEN = (None, "bot_message", "me_message", "file_share", "file_comment", "thread_broadcast", "reply_broadcast")
@@ -18,21 +18,30 @@ def _name(user: dict[str, Any]) -> str | None:
     return user.get("real_name") or (user.get("profile") or {}).get("real_name") or user.get("name")
 
 
-def _directory(file: File, options: Options) -> tuple[str, dict[str, Any]]:
-    """The channel's name, and the export's people and channels by id."""
-    folder = above(file.located)
-    if (key := ("slack", str(above(folder)))) not in options.shared:
-        lists = (above(folder) / name for name in ("users.json", "org_users.json", "channels.json", "groups.json"))
-        files = (File(path, str(path), "json") for path in lists if path.is_file())
-        options.shared[key] = {one["id"]: one for found in files for _, one in objects.records(found)}
-    return "slack" if file.spooled else folder.name, options.shared[key]
+def _directory(file: File, options: Options) -> tuple[dict[str, Any], set[str]]:
+    """The export's people and channels by id, and the names of the folders that hold private talk."""
+    top = above(above(file.located))
+
+    def listed(*names: str) -> list[dict[str, Any]]:
+        files = (File(path, str(path), "json") for name in names if (path := top / f"{name}.json").is_file())
+        return [one for found in files for _, one in objects.records(found)]
+
+    if (key := ("slack", str(top))) not in options.shared:
+        known = {one["id"]: one for one in listed("users", "org_users", "channels", "groups")}
+        options.shared[key] = known, {one.get("name") or one["id"] for one in listed("groups", "mpims", "dms")}
+    found: tuple[dict[str, Any], set[str]] = options.shared[key]
+    return found
 
 
 def _convert(message: dict[str, Any], place: str, file: File, options: Options) -> Iterator[Item]:
     if message.get("subtype") not in _SPOKEN:
         yield Item(place, LeftOut("notices"))
         return
-    channel, known = _directory(file, options)
+    channel = "slack" if file.spooled else above(file.located).name
+    known, private = _directory(file, options)
+    if channel in private and not options.has_scope:
+        yield Item(channel, HeldBack(f"{channel} is private in Slack; import its folder with --write-scope"))
+        return
 
     def resolved(markup: re.Match[str]) -> str:
         target, label = markup.groups()
