@@ -2,7 +2,7 @@
 
 import zipfile
 
-from graphmem import embedding, settings
+from graphmem import embedding, reranking, settings
 from graphmem.database import Database
 from graphmem.errors import UnavailableError
 from graphmem.local_neo4j import LocalServer, jars
@@ -39,6 +39,8 @@ def fetch(*, server: bool = True) -> None:
         LocalServer().fetch()
     if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
         embedder.fetch()
+    if reranker := reranking.chosen(None):
+        embedding.loaded(reranker)
 
 
 def cytoscape() -> bytes:

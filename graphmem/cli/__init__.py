@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from graphmem import settings
 from graphmem.cli import apps, db, demo, files, output, reads, tokens, writes
 from graphmem.errors import AmbiguousNameError, GraphmemError, NotFoundError
 
@@ -71,7 +72,7 @@ def run(arguments: Sequence[str]) -> int:
     except OSError as error:
         return _failed(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
-        if os.environ.get("GRAPHMEM_DEBUG"):
+        if settings.flag("GRAPHMEM_DEBUG", False):
             raise
         return _failed(f"a fault in graphmem itself, {error!r}; GRAPHMEM_DEBUG=1 shows where")
     return 0
