@@ -89,7 +89,7 @@ class Context:
         memory = quote.memory
         until = f"holds until {memory.valid_until.date()}" if memory.valid_until else None
         about = (quote.label, str(memory.known_at.date()), memory.title, until, *quote.notes)
-        before = f"- [{', '.join(filter(None, (inert(part or '', _NAME_CHARS) for part in about)))}] "
+        before = f"- [{', '.join(filter(None, (inert(part, _NAME_CHARS) for part in about if part)))}] "
         before += f"{inert(memory.speaker, _NAME_CHARS)}: " if memory.speaker else ""
         after = f" ({inert(quote.remark)})" if quote.remark else ""
         return before, after + id_tag(memory.id) * self.show_ids
