@@ -19,6 +19,8 @@ class Changes(models.Written):
     """What was or would be written. A document counts as its passages."""
 
     replaced: int = 0
+    forgotten: int = 0
+    """Turns that are left out because they were stored before and then forgotten."""
 
 
 class DryRun:
@@ -44,8 +46,8 @@ class DryRun:
         return self._counted([one for batch in batches for one in batch])
 
     def store_messages(self, messages: Iterable[object], *, thread: str, speaker: str) -> Changes:
-        new, stored = turns.drafts(self._handle, messages, thread, speaker, self._default_scope(), self._known_at)
-        return Changes(memories=len(new), unchanged=stored)
+        found = turns.drafts(self._handle, messages, thread, speaker, self._default_scope(), self._known_at)
+        return Changes(memories=len(found.new), unchanged=found.stored, forgotten=found.forgotten)
 
     def store_document(self, text: str, *, id: str, known_at: When | None = None, **details: Any) -> Changes:
         when = self._known_at if known_at is None else times.stamp(known_at, self._handle.zone)

@@ -167,3 +167,11 @@ def test_memories_that_leave_out_their_subject_give_facts_about_it(memory, tmp_p
     assert [(fact.key, fact.value) for fact in memory.history("Ilse Varga")] == [("home", "Leeds")]
     assert [fact.key for fact in memory.history("Maya")] == ["allergic:sesame"]
     assert [fact.target for fact in memory.get_entity_relationships("Bruno Keel", type="works_at")] == ["Globex"]
+
+
+def test_a_whole_export_fills_the_gaps_between_earlier_parts_but_not_a_forgotten_turn(load, memory):
+    said = [{"type": "message", "user": "U1", "ts": f"170000000{n}.000100", "text": f"Turn {n}"} for n in range(7)]
+    load("part.json", json.dumps(said[:3] + said[5:]))
+    memory.forget(memory=memory.get_memories()[1])
+    assert load("whole.json", json.dumps(said)) == "Imported 2 memories; 4 already there; 1 left out as forgotten."
+    assert [one.text for one in memory.get_memories()] == [f"Turn {n}" for n in (0, 2, 3, 4, 5, 6)]

@@ -23,7 +23,7 @@ VALUES = {
 GIVEN = {name: values[0] for name, values in VALUES.items()}
 STAMP = {"id", "known_at", "scope"}
 NOT_GIVEN = {"document"}
-NOT_RETURNED = {"seq", "vector", "mentions", "facts", "forgotten", "zone"}
+NOT_RETURNED = {"seq", "vector", "mentions", "facts", "forgotten", "place", "zone"}
 
 
 def test_the_row_the_record_and_the_result_have_the_same_fields():

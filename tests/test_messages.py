@@ -120,7 +120,7 @@ def test_a_window_over_a_transcript_adds_just_its_new_turns(steps, width):
     for step in steps:
         end += step
         window = said[max(end - width, 0) : end]
-        seen = transcripts.seen(stored, window)
+        seen = transcripts.seen(stored, window).stored
         stored += [turn for i, turn in enumerate(window) if i not in seen]
     assert stored == said
 
@@ -146,12 +146,49 @@ def test_an_edited_or_regenerated_turn_is_added(chat):
     assert texts(chat) == [*TALK[:6], "Booked.", "Good"]
 
 
-@pytest.mark.parametrize(("ids", "gone"), [(False, 0), (False, 3), (True, 3)])
-def test_a_resend_does_not_bring_back_a_forgotten_turn(chat, ids, gone):
+@pytest.mark.parametrize(("ids", "gone"), [(False, 0), (False, 3), (True, 0), (True, 3)])
+def test_a_resend_does_not_bring_back_a_forgotten_turn(chat, caplog, ids, gone):
     sent = transcript(*TALK, ids=ids)
     chat.forget(memory=chat.store_messages(sent[:8], thread="t")[gone])
     chat.store_messages(sent, thread="t")
     assert texts(chat) == TALK[:gone] + TALK[gone + 1 :]
+    assert "left out 1 " in caplog.text
+
+
+def timed(count):
+    sent = transcript(*(f"Turn {n}" for n in range(count)), ids=True)
+    return [{**one, "known_at": f"2024-03-01T{10 + n // 60}:{n % 60:02}Z"} for n, one in enumerate(sent)]
+
+
+@pytest.mark.parametrize("sent", [timed(9), transcript(*(f"Turn {n}" for n in range(9)), ids=True)])
+def test_turns_that_were_never_sent_are_not_taken_for_forgotten(chat, sent):
+    for part in (sent[:3], sent[6:], sent, sent):
+        chat.store_messages(part, thread="t")
+    assert sorted(texts(chat)) == [one["content"] for one in sent]
+
+
+@pytest.mark.parametrize("gone", ["n2", "n6"])
+def test_a_forgotten_turn_beside_a_gap_costs_no_other_turn(chat, gone):
+    sent = timed(9)
+    chat.store_messages(sent[:3] + sent[6:], thread="t")
+    chat.forget(memory=gone)
+    chat.store_messages(sent, thread="t")
+    assert {"Turn 3", "Turn 4", "Turn 5"} <= set(texts(chat))
+
+
+def test_a_gap_further_back_than_a_thread_is_searched_is_filled(chat, monkeypatch):
+    monkeypatch.setattr("graphmem.write.turns._LOOKED_BACK", 0)
+    sent = timed(20)
+    chat.store_messages(sent[:5] + sent[6:], thread="t")
+    assert [one.id for one in chat.store_messages(sent[4:10], thread="t")] == ["n5"]
+
+
+def test_a_mended_turn_keeps_its_place(chat):
+    sent = transcript(*TALK, ids=True)
+    chat.store_messages(sent, thread="t")
+    chat.update("n2", "no")
+    chat.forget(memory="n3")
+    assert chat.store_messages(sent, thread="t") == []
 
 
 @pytest.mark.parametrize("ids", [False, True])

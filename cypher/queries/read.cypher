@@ -126,7 +126,10 @@ WITH moment, memories, [] AS nodes, mentions + facts AS edges
 // name: spoken
 // The words of some memories, and who said them.
 {{reading}}
-RETURN COLLECT { UNWIND $ids AS id {{memory m id}} WHERE {{visible m}} RETURN [m.id, m.text, m.speaker, m.document] }
+RETURN COLLECT {
+  UNWIND $ids AS id {{memory m id}} WHERE {{visible m}}
+  RETURN [m.id, m.text, m.speaker, m.document, m.place]
+}
 
 // name: memory_ids_of
 // The visible memories that mention an entity, oldest first, or newest first if $order is -1.

@@ -65,6 +65,7 @@ def _summary(done: "Imported", verb: str) -> None:
         if len(names) > _MOST_LISTED:
             output.note(f"{label}: {len(names) - _MOST_LISTED:,} more, which --json lists")
     others = {"replaced": done.replaced, "ended": done.ended, "already there": done.unchanged}
+    others["left out as forgotten"] = done.forgotten
     parts = [f"{number:,} {what}" for what, number in others.items() if number]
     output.line("; ".join([f"{verb} {output.counted(done) or 'nothing new'}", *parts]) + ".")
 

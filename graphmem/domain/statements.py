@@ -226,6 +226,8 @@ class MemoryRecord:
     facts: list[Fact] = field(default_factory=list)
     forgotten: Sequence[str] = ()
     """The `gist` of each of its facts that was forgotten, so that reading the text again does not bring one back."""
+    place: int | None = None
+    """For a turn, how many were stored in its thread and scope before it. A missing number shows a forgotten turn."""
 
     @property
     def asserts(self) -> bool:

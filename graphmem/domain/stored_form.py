@@ -50,7 +50,7 @@ _FACT = _STATEMENT | _plain("id memory snapshot zone given evidence") | _times("
 _DATED = _FACT | _times("valid_from valid_until")
 _RELATION = _DATED | _plain("type target_name") | {"target": Form.ENTITY}
 _MEMORY = (
-    _plain("id text scope seq title speaker thread document metadata zone forgotten")
+    _plain("id text scope seq title speaker thread document metadata zone forgotten place")
     | _times("known_at valid_until")
     | {"vector": Form.BYTES, "mentions": Form.MENTIONS, "facts": Form.FACTS}
 )

@@ -25,8 +25,19 @@ class TurnKey(NamedTuple):
     """The id that the caller gave it."""
     known_at: int | None = None
     place: int | None = None
-    """For a stored turn, how many came before it in its thread, forgotten ones included."""
+    """For a stored turn, how many were stored in its thread before it, forgotten ones included."""
     by_user: bool = True
+
+
+class Seen(NamedTuple):
+    """The positions, among the turns that were sent, of those that are not new."""
+
+    stored: set[int]
+    forgotten: set[int]
+
+    @property
+    def either(self) -> set[int]:
+        return self.stored | self.forgotten
 
 
 def fingerprint(text: str) -> str:
@@ -44,8 +55,7 @@ def parts_of(id: str) -> tuple[str, int] | None:
     return (found[1], int(found[2])) if found else None
 
 
-def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> set[int]:
-    """The places among `sent` of the turns that are stored, or were stored and have been forgotten."""
+def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> Seen:
     if all(turn.place is not None for turn in stored):
         # Among turns of one time, an updated one was written last.
         stored = sorted(stored, key=lambda turn: (turn.known_at or 0, turn.place))
@@ -54,7 +64,8 @@ def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> set[int]:
     pairs = {i: by_id[turn.id, turn.words] for i, turn in enumerate(sent) if (turn.id, turn.words) in by_id}
     if len(pairs) < len(sent):
         pairs = _aligned(stored, sent) | pairs
-    return {*pairs, *_at_the_same_moment(stored, sent, pairs), *_forgotten(stored, pairs)}
+    found = {*pairs, *_at_the_same_moment(stored, sent, pairs)}
+    return Seen(found, set(_forgotten(stored, pairs)) - found)
 
 
 def _aligned(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> dict[int, int]:
@@ -112,16 +123,19 @@ def _at_the_same_moment(stored: Sequence[TurnKey], sent: Sequence[TurnKey], pair
 
 
 def _forgotten(stored: Sequence[TurnKey], pairs: dict[int, int]) -> list[int]:
-    """The sent turns that fall where the stored thread has a hole. A resend must not bring those back."""
+    """The sent turns that fall between two stored neighbours, where the places between those two have been emptied.
+
+    Only a forget empties a place, so turns that were never sent are not taken for forgotten ones. Nor is any turn of a
+    run that is longer than its hole: nothing shows which of them are new.
+    """
     found: list[int] = []
     last_i = last_j = -1
     places = {turn.place for turn in stored}
     for i, j in sorted(pairs.items()):
         if j == last_j + 1 and i > last_i + 1:
             before, after = stored[last_j].place if j else -1, stored[j].place
-            if before is not None and after is not None:
-                found += range(last_i + 1, i)[: len(set(range(before + 1, after)) - places)]
-            elif j and stored[last_j].id and stored[j].id:
+            hole = range(0) if before is None or after is None else range(before + 1, after)
+            if i - last_i - 1 <= len(hole) and places.isdisjoint(hole):
                 found += range(last_i + 1, i)
         last_i, last_j = i, j
     return found

@@ -104,11 +104,15 @@ def moment(value: Any) -> Any:
     return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
 
 
-def chained(thread: str, turns: Iterable[Turn]) -> list[Turn]:
-    """The turns, each with an id. One that has none is known by its words and all that came before it."""
-    found, id = [], thread
+def with_ids(thread: str, turns: Iterable[Turn]) -> list[Turn]:
+    """The turns, each with an id. One that has none is known by its words, its time and how far in it comes.
+
+    No other turn's words go into an id: it would confirm a guess at them after they were forgotten.
+    """
+    found, offset = [], 0
     for turn in turns:
-        id = turn.id or identity.digest(repr((id, turn.speaker, turn.text)))
+        id = turn.id or identity.digest(repr((thread, offset, turn.speaker, turn.text, str(turn.known_at))))
+        offset += len(turn.text)
         # Apps that cut a text short can leave half of an emoji, which cannot be stored.
         found.append(turn._replace(id=id, text=turn.text.encode(errors="ignore").decode()))
     return found

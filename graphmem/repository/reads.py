@@ -31,6 +31,7 @@ class Spoken(NamedTuple):
     text: str
     speaker: str | None
     document: str | None
+    place: int | None
 
 
 class Listed(NamedTuple):

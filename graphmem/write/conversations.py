@@ -1,5 +1,6 @@
 """Storing chat messages and long documents, each as an ordered run of memories."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,12 +13,16 @@ from graphmem.write.compose import MemoryDraft
 
 # A document of up to this many passages, about a million characters, is stored whole or not at all.
 _TOGETHER = 2000
+_log = logging.getLogger(__name__)
 
 
 def store_messages(
     handle: Handle, messages: Iterable[object], thread: object, speaker: object, scope: str, known_at: int | None
 ) -> list[models.StoredMemory]:
-    return _stored(handle, turns.drafts(handle, messages, thread, speaker, scope, known_at)[0])
+    found = turns.drafts(handle, messages, thread, speaker, scope, known_at)
+    if found.forgotten:
+        _log.warning("left out %d of a transcript's turns, which stand where turns were forgotten", found.forgotten)
+    return _stored(handle, found.new)
 
 
 def store_document(

@@ -20,7 +20,7 @@ _FIELDS = [field.name for field in fields(MemoryRecord)]
 _CONTENT = [
     name
     for name in _FIELDS
-    if name not in ("id", "known_at", "zone", "seq", "vector", "mentions", "facts", "forgotten")
+    if name not in ("id", "known_at", "zone", "seq", "vector", "mentions", "facts", "forgotten", "place")
 ]
 """The fields in which two memories must agree to be the same."""
 _GIVEN = [name for name in _CONTENT if name in inputs.MemoryRow.model_fields and name != "scope"]

@@ -1,8 +1,9 @@
 """A transcript's new turns as drafts of memories."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import tzinfo
-from itertools import groupby
 from typing import NamedTuple
 
 from graphmem.domain import context_format, identity, inputs, limits, messages, passages, scopes, times, transcripts
@@ -26,20 +27,28 @@ class _Sent(NamedTuple):
     texts: list[str]
 
 
+class Sorted(NamedTuple):
+    """The memories for a transcript's new turns, in order, and how many of its turns are not new."""
+
+    new: list[MemoryDraft]
+    stored: int
+    forgotten: int
+
+
 def drafts(
     handle: Handle, given: Iterable[object], thread: object, speaker: object, scope: str, known_at: int | None
-) -> tuple[list[MemoryDraft], int]:
-    """The memories for the turns that are not stored yet, in order, and how many turns are stored already."""
+) -> Sorted:
     user = None if speaker is None else identity.checked_name(speaker, "speaker")
     read = batches.checked(given, lambda one: [_sent(turn, user, scope, handle.zone) for turn in _said(one)], 2**31)
     sent = [one for batch in read for turns in batch for one in turns]
     if not sent:
-        return [], 0
+        return Sorted([], 0, 0)
     named = _thread_continued(handle, sent) if thread is None else inputs.checked_id(thread, "thread")
     name = named or draft_rows.new_id()
-    places = _places_of_new(handle, sent, named)
-    ids = _ids(handle, sent, places, name, opens=thread is None and not named)
-    return [d for i in sorted(ids) for d in _drafts(handle, sent[i], ids[i], name, known_at)], len(sent) - len(ids)
+    unseen, ends, forgotten = _unseen(handle, sent, named)
+    placed = list(_placed(handle, sent, unseen, ends, name, opens=thread is None and not named))
+    new = [draft for one, id, place in placed for draft in _drafts(handle, one, id, place, name, known_at)]
+    return Sorted(new, len(sent) - len(placed) - forgotten, forgotten)
 
 
 def _said(message: object) -> list[Turn]:
@@ -75,22 +84,27 @@ def _thread_continued(handle: Handle, sent: Sequence[_Sent]) -> str | None:
         return None
     keys = [one.key for one in sent if one.scope == first.scope]
     stored = _stored(handle, thread, first.scope, keys)[0]
-    seen = transcripts.seen(stored, keys)
+    seen = transcripts.seen(stored, keys).either
     # Many conversations open with the same greeting, so words alone must repeat the whole thread.
     repeats = len(seen) >= len(stored) and (len(keys) > len(seen) or not transcripts.is_one_exchange(keys))
     return thread if 0 in seen and (first.key.id or repeats) else None
 
 
-def _places_of_new(handle: Handle, sent: Sequence[_Sent], thread: str | None) -> dict[int, int]:
-    """The place that each new turn takes in the thread. Only turns of its own scope bear on that."""
-    places: dict[int, int] = {}
+def _unseen(handle: Handle, sent: Sequence[_Sent], thread: str | None) -> tuple[list[int], dict[str, int], int]:
+    """The turns that the thread lacks, its next place in each scope, and how many turns it has forgotten.
+
+    Only turns of its own scope bear on a turn.
+    """
+    unseen, ends, forgotten = list[int](), {}, 0
     for scope in dict.fromkeys(one.scope for one in sent):
         own = [i for i, one in enumerate(sent) if one.scope == scope]
         keys = [sent[i].key for i in own]
-        stored, end = _stored(handle, thread, scope, keys) if thread else ([], 0)
+        stored, ends[scope] = _stored(handle, thread, scope, keys) if thread else ([], 0)
         seen = transcripts.seen(stored, keys)
-        places |= {i: end + n for n, i in enumerate(i for n, i in enumerate(own) if n not in seen)}
-    return places
+        old = seen.either
+        unseen += (i for n, i in enumerate(own) if n not in old)
+        forgotten += len(seen.forgotten)
+    return sorted(unseen), ends, forgotten
 
 
 def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) -> tuple[list[TurnKey], int]:
@@ -106,63 +120,83 @@ def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) ->
     ids = [view.state.ids[row] for row in rows]
     parts = [transcripts.parts_of(id.partition("#")[0]) for id in ids]
     # An id that was made here has the turn's fingerprint in it, so most texts need not be fetched.
-    wanted = [id for id, part in zip(ids, parts, strict=True) if not part][-(2 * len(sent) + _LOOKED_BACK // 10) :]
-    said = reads.spoken([*wanted, *ids[-2:]])
+    unread = [i for i, part in enumerate(parts) if not part]
+    most = 2 * len(sent) + _LOOKED_BACK // 10
+    start = unread[-most] if len(unread) > most else 0
+    said = reads.spoken([*(ids[i] for i in unread[-most:]), *ids[-2:]])
     given = {turn.id: turn.words for turn in sent if turn.id}
     known_at, seqs = view.known_at[rows].tolist(), view.seqs[rows].tolist()
+    mended = _mended((said[id].place, seq) for id, seq in zip(ids, seqs, strict=True) if id in said)
     keys = []
-    for id, run in groupby(range(len(ids)), lambda i: said[ids[i]].document or ids[i] if ids[i] in said else ids[i]):
+    turn_of = [said[id].document or id if id in said else id for id in ids]
+    for id, run in itertools.groupby(range(start, len(ids)), turn_of.__getitem__):
         own = list(run)
         first, found = own[0], [said[ids[i]] for i in own if ids[i] in said]
         if part := parts[first]:
             if ids[first].partition("#")[2] in ("", "1"):
                 keys.append(TurnKey(part[0], found[0].speaker if found else None, None, known_at[first], part[1]))
         elif found:
-            texts = [one.text for one in found] if found[0].document else _texts(found[0].text)
-            # A turn that was written after the one that follows it has been mended with `update`.
-            mended = id in given and own[-1] + 1 < len(seqs) and seqs[first] > seqs[own[-1] + 1]
-            words = given[id] if mended else transcripts.fingerprint(" ".join(texts))
+            _, speaker, document, place = found[0]
+            texts = [one.text for one in found] if document else _texts(found[0].text)
+            words = given[id] if place in mended and id in given else transcripts.fingerprint(" ".join(texts))
             # Turns with random ids may be from before messages' own names were read.
-            key = TurnKey(words, known_at=known_at[first])
-            keys.append(key if is_generated(id) and id not in given else key._replace(speaker=found[0].speaker, id=id))
+            anonymous = is_generated(id) and id not in given
+            keys.append(TurnKey(words, *((None, None) if anonymous else (speaker, id)), known_at[first], place))
     places = [key.place + 1 for key in keys if key.place is not None]
-    return keys, max(places) if places and keys[-1].place is not None else max([count, *places])
+    end = max(places) if places and keys[-1].place is not None else max([count, *places])
+    if keys and keys[0].id and (start or len(rows) < count):
+        # The places before the first turn that was looked at are not empty.
+        keys[0] = keys[0]._replace(place=None)
+    return keys, end
 
 
-def _ids(handle: Handle, sent: Sequence[_Sent], places: dict[int, int], thread: str, *, opens: bool) -> dict[int, str]:
-    """Each new turn's own id, or a generated one if it has none or another memory has it."""
-    wished = {i: id for i in places if (id := _opening_id(sent[i]) if opens and i == 0 else sent[i].key.id)}
+def _mended(writes: Iterable[tuple[int | None, int]]) -> set[int]:
+    """Of places and their `seq`s, the places that `update` has changed: they were written after a later one."""
+    found, earliest = set(), math.inf
+    for place, seq in sorted(((place, seq) for place, seq in writes if place is not None), reverse=True):
+        if seq > earliest:
+            found.add(place)
+        earliest = min(earliest, seq)
+    return found
+
+
+def _placed(
+    handle: Handle, sent: Sequence[_Sent], unseen: list[int], ends: dict[str, int], thread: str, *, opens: bool
+) -> Iterator[tuple[_Sent, str, int]]:
+    """Each new turn with its id and place. The id is its own, unless it has none or another memory has it."""
+    wished = {i: id for i in unseen if (id := _opening_id(sent[i]) if opens and i == 0 else sent[i].key.id)}
     found = handle.unfiltered().memories(wished.values(), wished.values()).memories if wished else []
     taken = {memory.document or memory.id for memory in found}
     moments = {(m.document or m.id, m.scope, m.known_at): m for m in found if handle.grant.covers(m.scope)}
     is_one_exchange = transcripts.is_one_exchange([one.key for one in sent])
-    ids = {}
-    for i, place in places.items():
+    places = {scope: itertools.count(end) for scope, end in ends.items()}
+    for i in unseen:
         key, scope = sent[i].key, sent[i].scope
         same = moments.get((key.id, scope, key.known_at)) if key.id and key.known_at else None
         if same and (same.document or transcripts.fingerprint(same.text) == key.words):
             # With the same id, time and words, it is a turn from far back, or from a thread that had another name.
             continue
+        place = next(places[scope])
         if key.id and not handle.grant.covers(scope):
             # The handle may not compare it with what is stored, so only an id made from its words tells a resend.
-            ids[i] = transcripts.turn_id(key.words, f"{thread}|{key.id}", scope, place=0)
+            id = transcripts.turn_id(key.words, f"{thread}|{key.id}", scope, place=0)
         elif i in wished and wished[i] not in taken:
-            ids[i] = wished[i]
-            taken.add(wished[i])
+            id = wished[i]
+            taken.add(id)
         elif is_one_exchange and not handle.grant.covers(scope):
-            ids[i] = draft_rows.new_id()
+            id = draft_rows.new_id()
         else:
-            ids[i] = transcripts.turn_id(key.words, thread, scope, place)
-    return ids
+            id = transcripts.turn_id(key.words, thread, scope, place)
+        yield sent[i], id, place
 
 
-def _drafts(handle: Handle, one: _Sent, id: str, thread: str, known_at: int | None) -> list[MemoryDraft]:
+def _drafts(handle: Handle, one: _Sent, id: str, place: int, thread: str, known_at: int | None) -> list[MemoryDraft]:
     turn, found = one.turn, []
     row = {"thread": thread, "speaker": one.key.speaker, "metadata": {**(turn.metadata or {}), "role": turn.role}}
     for number, text in enumerate(one.texts, 1):
         checked = inputs.checked(inputs.MemoryRow, {**row, "text": text, "id": id, "known_at": turn.known_at})
         draft = draft_rows.draft(handle, checked, one.scope, known_at)
-        draft.asserts = turn.role == USER
+        draft.asserts, draft.memory.place = turn.role == USER, place
         if len(turn.text) > LONG_TURN:
             draft.memory.id, draft.memory.document = f"{id}#{number}", id
         found.append(draft)

@@ -37,6 +37,8 @@ def update(handle: Handle, id: object, changes: Mapping[str, object]) -> models.
         return memories.by_id(reads, shown.id)
     (old,) = reads.memories([shown.id]).memories
     draft.asserts &= old.asserts
+    if (memory.thread, memory.scope) == (old.thread, old.scope):
+        memory.place = old.place
     if memory.text == old.text:
         draft.given, memory.forgotten = from_memory(old), old.forgotten
     draft.entities = _named_outright(old, memory.text)

@@ -8,7 +8,7 @@ from graphmem.domain import identity, messages, times
 from graphmem.domain.messages import Turn
 from graphmem.importers import keys, objects, tables
 from graphmem.importers.file import File
-from graphmem.importers.protocol import Conversation, Format, Item, Options, chained, moment, owner_of
+from graphmem.importers.protocol import Conversation, Format, Item, Options, moment, owner_of, with_ids
 
 _LISTS = ("messages", "conversations", "conversation", "contents", "history")
 _THREADS = ("thread", "thread_id", "conversation_id", "session_id", "chat_id")
@@ -65,7 +65,7 @@ def _read(file: File, options: Options) -> Iterator[Item]:
         opening = identity.digest(repr([(turn.text, turn.known_at) for turn in turns[:2]]), size=8)
         openings[opening] += 1
         name = thread or f"chat-{opening}-{openings[opening]}"
-        return Item(place, Conversation(name, chained(name, turns)), owner)
+        return Item(place, Conversation(name, with_ids(name, turns)), owner)
 
     for place, record in _records(file):
         with keys.at(place):

@@ -7,7 +7,7 @@ from typing import Any
 from graphmem.domain import messages
 from graphmem.importers import objects
 from graphmem.importers.file import File
-from graphmem.importers.protocol import Conversation, Item, LeftOut, Options, chained, moment
+from graphmem.importers.protocol import Conversation, Item, LeftOut, Options, moment, with_ids
 
 # Marks that the app shows as links to sources.
 _CITATION = re.compile(r" ?(\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【】]*】)|[\ue203-\ue206]")
@@ -43,7 +43,7 @@ def _convert(conversation: dict[str, Any], place: str, file: File, options: Opti
         for turn in messages.read({**said, "id": message.get("id"), "known_at": moment(when)}):
             turns.append(turn._replace(metadata=metadata))
     thread = str(conversation.get("conversation_id") or conversation.get("id") or conversation["create_time"])
-    yield Item(place, Conversation(thread, chained(thread, turns)))
+    yield Item(place, Conversation(thread, with_ids(thread, turns)))
 
 
 FORMAT = objects.format_of(

@@ -7,7 +7,7 @@ from graphmem.domain import messages
 from graphmem.domain.messages import ATTACHMENT, TOOL, Turn
 from graphmem.importers import objects
 from graphmem.importers.file import File
-from graphmem.importers.protocol import Conversation, Item, Options, chained
+from graphmem.importers.protocol import Conversation, Item, Options, with_ids
 
 
 def _shown(conversation: dict[str, Any]) -> list[dict[str, Any]]:
@@ -37,7 +37,7 @@ def _convert(conversation: dict[str, Any], place: str, file: File, options: Opti
         ]
     thread, title = str(conversation["uuid"]), conversation.get("name")
     titled = (turn._replace(metadata={"title": title} if title else None) for turn in turns)
-    yield Item(place, Conversation(thread, chained(thread, titled)))
+    yield Item(place, Conversation(thread, with_ids(thread, titled)))
 
 
 FORMAT = objects.format_of("claude", ("chat_messages", "uuid", "sender"), lambda one: "chat_messages" in one, _convert)

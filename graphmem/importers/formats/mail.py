@@ -12,7 +12,7 @@ from graphmem.domain import identity
 from graphmem.domain.messages import ATTACHMENT, USER, Turn
 from graphmem.errors import InvalidInputError
 from graphmem.importers.file import File, plain
-from graphmem.importers.protocol import Conversation, Format, HeldBack, Item, LeftOut, Options, chained
+from graphmem.importers.protocol import Conversation, Format, HeldBack, Item, LeftOut, Options, with_ids
 
 _SEPARATOR = re.compile(rb"(\xef\xbb\xbf)?From \S* .*\d\d:\d\d")
 _HEADERS = re.compile(r"(?=(?:.+\n)*?Message-ID: )(?:From \S+ .*\n)?[\w-]+: ", re.IGNORECASE)
@@ -89,7 +89,7 @@ def _items(message: EmailMessage, place: str, file: File, options: Options) -> I
     thread = options.shared["mail", id] = options.shared.get(("mail", root), f"mail/{root}")
     metadata = {"title": subject, "from": sender.addr_spec, "to": str(message.get("To", ""))}
     turns = [Turn(USER, text, speaker, id, when, None, metadata), Turn(ATTACHMENT, forwarded, None, None, when)]
-    yield Item(place, Conversation(thread, chained(id, (turn for turn in turns if turn.text))))
+    yield Item(place, Conversation(thread, with_ids(id, (turn for turn in turns if turn.text))))
     yield from (Item(place, LeftOut("attached files")) for _ in message.iter_attachments())
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from graphmem.domain import identity
 from graphmem.domain.messages import ATTACHMENT, USER, Turn
 from graphmem.importers.file import File
-from graphmem.importers.protocol import Conversation, Document, Format, Item, Options, chained
+from graphmem.importers.protocol import Conversation, Document, Format, Item, Options, with_ids
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^<>]+)>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
@@ -58,8 +58,10 @@ def _read(file: File, options: Options) -> Iterator[Item]:
     if len(turns) == 1 and turns[0].role == ATTACHMENT:
         yield Item(file.name, Document(file.id(turns[0].text), turns[0].text, known_at=when))
     else:
-        thread = f"meeting-{identity.digest(repr(turns), size=8)}"
-        yield Item(file.name, Conversation(thread, chained(thread, turns)))
+        # The name outlives a forgotten turn, so it is made without the words.
+        outline = when, [(turn.speaker, len(turn.text)) for turn in turns]
+        thread = f"meeting-{identity.digest(repr(outline), size=8)}"
+        yield Item(file.name, Conversation(thread, with_ids(thread, turns)))
 
 
 FORMAT = Format("webvtt", ("vtt", "txt"), _matches, _read)
