@@ -117,8 +117,10 @@ def test_any_extractor_goes_through_the_same_checks(user):
     memory = Memory(user_id=user, extractor=Fixed())
     assert [fact.type for fact in memory.store("co-founded").facts] == ["CO-FOUNDED"]
     with pytest.raises(ModelError, match="nothing was stored"):
-        memory.store_many([{"text": "fine"}, {"text": "bad`type"}])
-    assert memory.stats().memories == 1
+        memory.store_many([{"text": "bad`type"}, {"text": "fine"}])
+    with pytest.raises(ModelError, match="only the first 2 rows were stored"):
+        memory.store_many([{"text": "fine"}, {"text": "good"}, {"text": "bad`type"}])
+    assert [note.text for note in memory.get_memories()] == ["co-founded", "fine", "good"]
 
 
 def test_a_space_refuses_another_embedder(user, memory):

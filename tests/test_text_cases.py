@@ -129,12 +129,12 @@ def test_a_biography_and_a_later_mention_are_one_person(memory):
     assert entities(memory) == {"Ida Brandt": "PERSON"}
 
 
-@pytest.mark.parametrize(("first", "town"), [("I miss Lyon.", "Lyon"), ("Austin called.", "Austin")])
-def test_a_town_is_not_the_person_who_has_its_name(memory, first, town):
+@pytest.mark.parametrize(("first", "town", "times"), [("I miss Lyon.", "Lyon", 2), ("Austin called.", "Austin", 1)])
+def test_a_town_is_not_the_person_who_has_its_name(memory, first, town, times):
     memory.store(first, speaker="Noor")
     memory.store(f"I moved to {town}.", speaker="Noor")
     assert memory.get_entity("Noor").attributes["home"] == town
-    assert len(memory.get_entity_memories(("LOCATION", town))) == 1
+    assert len(memory.get_entity_memories(("LOCATION", town))) == times
 
 
 @pytest.mark.parametrize(
