@@ -162,6 +162,15 @@ def test_a_reranker_leaves_a_note_that_a_hop_led_to_in_its_place(plain, judge):
     assert [memory.hops for memory in plain.recall("Zork", rerank="judge").memories] == [0, 1]
 
 
+def test_hidden_memories_change_nothing_that_is_reranked_or_reread(plain, judge):
+    turns = [("Ana", "Is the budget for 2.10.1 ready?"), ("Bo", "Nearly. " * 60 + "The budget is late.")]
+    talk(plain, "a", *turns)
+    found = plain.recall("Bo's budget for 2.10.1", rerank="judge")
+    plain.store_many({"speaker": "Bo", "text": text, "thread": "a", "scope": "secret"} for _, text in turns * 20)
+    assert len(found.memories) == 2
+    assert plain.recall("Bo's budget for 2.10.1", rerank="judge") == found
+
+
 def test_a_reranker_that_is_none_is_refused(plain, tmp_path):
     plain.store_many({"text": text} for text in ("The budget.", "A budget cut."))
     with pytest.raises(InvalidInputError, match="rerank"):

@@ -201,6 +201,16 @@ def test_the_facts_include_a_neighbours_attributes_although_a_memory_led_there_t
     assert "Sarah Chen's desk: 4B" in memory.recall("Where is the desk of Ana Ruiz's manager?").context
 
 
+def test_the_first_hop_is_taken_by_neo4j(user, cypher):
+    memory = Memory(user_id=user, extractor=None)
+    start = memory.store("Lorem ipsum.", entities=[("CONCEPT", "Alpha"), ("CONCEPT", "Beta")])
+    memory.store("Tax rates rose.", entities=["Beta"])
+    assert texts(memory.recall("Alpha", depth=1)) == ["Lorem ipsum.", "Tax rates rose."]
+    cypher("MATCH (:Memory {id: $id})-[r:MENTIONS]->({name: 'Beta'}) SET r.scope = 'closed'", id=start.id)
+    assert texts(memory.recall("Alpha", depth=1)) == ["Lorem ipsum."]
+    cypher("MATCH (:Memory {id: $id})-[r:MENTIONS]->() SET r.scope = 'public'", id=start.id)
+
+
 def test_the_second_hop_is_taken_by_neo4j(user, cypher):
     memory = Memory(user_id=user, extractor=None)
     things = [("CONCEPT", name) for name in ("Alpha", "Beta", "Gamma")]

@@ -1,37 +1,6 @@
-// What recall asks of the graph.
-
-// name: standing
-MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
-RETURN {{head}}
-
-// name: changes
-// What a client's search index lacks: the nodes changed since $since, about $page steps of the counter.
-MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
-WITH space, {{head}} AS head
-WITH space, head {.*, until: CASE WHEN $since + $page < head.previous THEN $since + $page ELSE head.seq END} AS head
-CALL (space, head) {
-  WITH space, head WHERE head.seq > $since
-  RETURN collect([
-    COLLECT {
-      {{changed e GraphmemEntity $since}} AND e.changed <= head.until
-      RETURN {{entity_change e}}
-    },
-    COLLECT {
-      {{changed m GraphmemMemory $since}} AND m.changed <= head.until
-      RETURN {{memory_change m}}
-    },
-    COLLECT {
-      {{changed e GraphmemEntity $since}} AND e.changed <= head.until
-      MATCH (e)-[r:HAS_ATTRIBUTE WHERE r.memory IS NULL]->()
-      RETURN [r.seq, e.id, {{micros r.known_at}}, r.scope, r.key, left(r.value, 200)]
-    },
-    [i IN range(0, size(space.dropped) - 1) WHERE $since < space.dropped_at[i] <= head.until | space.dropped[i]]
-  ]) AS changes
-}
-// Read through the index, because Neo4j may have cached the value from above.
-RETURN head, changes[0], CASE WHEN changes = [] THEN head.seq ELSE head(COLLECT {
-  MATCH (again:GraphmemSpace {id: $space}) USING INDEX again:GraphmemSpace(id) RETURN again.seq
-}) END
+// What recall asks of the graph: the walk, and then the fetch of its results. `visible` tests an edge's time and
+// scope, and `holds` also that a relation is current. `types`, `mixed` and `facts` are the space's relation types:
+// alone, with MENTIONS and with HAS_ATTRIBUTE. `inner` is the depth less one, and `edges` is twice that.
 
 // name: quiet n types hub
 // Whether the reader sees no more than <hub> such edges at a node. Counting all of them is cheap, so it comes first.
