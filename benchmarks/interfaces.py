@@ -27,14 +27,13 @@ from graphmem import Memory
 GRAPHMEM = [sys.executable, "-c", "from graphmem.cli import main; main()"]
 KINDS = [("PERSON", "knows")] * 8 + [("ORG", "works_at"), ("LOCATION", "located_in")]
 CY = "document.getElementById('graph')._cyreg.cy"
-# Timed in the page, from the release of the mouse to the frame after each part of the panel is filled.
+# Timed in the page, from the release of the mouse to the frame after the panel has its facts, and all of it.
 WATCH = """() => {
   window.timed = new Promise((start) => addEventListener("mouseup", start, { once: true, capture: true }))
-    .then(({ timeStamp }) => Promise.all([".memories > *", ".history > *"].map((part) => new Promise((done) => {
-      const before = document.querySelector(part);
-      const look = () => [null, before].includes(document.querySelector(part))
-        ? requestAnimationFrame(look) : done(performance.now() - timeStamp);
-      look();
+    .then(({ timeStamp }) => Promise.all(["#content .fact", "body:not(.busy)"].map((part) => new Promise((done) => {
+      const look = () => document.querySelector(part)
+        ? done(performance.now() - timeStamp) : requestAnimationFrame(look);
+      requestAnimationFrame(look);
     }))));
 }"""
 
@@ -70,14 +69,15 @@ def dashboard(user: str) -> None:
                 browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
                 page = browser.new_page(viewport={"width": 1440, "height": 860})
                 report("dashboard: first picture", [first_picture(page, url) for _ in range(5)], "target 2000")
-                details, histories = zip(*(click(page, place) for place in range(20)), strict=True)
+                facts, panels = zip(*(click(page, place) for place in range(20)), strict=True)
         finally:
             server.terminate()
-    report("click on 20 hubs: details and memories", list(details), "target 200")
-    report("click on 20 hubs: history too", list(histories), "target 200")
+    report("click on 20 hubs: its facts", list(facts), "target 200")
+    report("click on 20 hubs: the whole panel", list(panels), "target 200")
 
 
 def first_picture(page: Page, url: str) -> float:
+    page.goto("about:blank")
     page.goto(url, wait_until="commit")
     return page.evaluate("""() => new Promise((done) => {
       const look = () => requestAnimationFrame(document.querySelector("#legend span")

@@ -303,7 +303,7 @@ def test_a_replay_goes_on_through_a_recall_and_a_switch_and_the_range_holds(visi
     submit(page, "#search", "Brucie")
     for position in "1000", "900", "1000", "850":
         page.fill("#time", position)
-    expect(settled(page).locator("#first, #when")).to_have_text(["9 May 2015", "1 Jan 1989"])
+    expect(settled(page).locator("#first, #when")).to_have_text(["8 May 2015", "1 Jan 1989"])
     assert "Batman" not in drawn(page)
 
     page.click("#play")

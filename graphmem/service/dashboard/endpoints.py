@@ -1,7 +1,8 @@
 """What the page can ask. Each answer reads a view that is already narrowed to the chosen scopes and time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,11 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from graphmem.errors import NotFoundError
 from graphmem.memory import Memory
 
-_OPENING = 50
 _EXPANSION = 16
 _MOST_DRAWN = 400
 _MOST_LISTED = 2000
 _MOST_SOURCES = 5
+_READ_FOR_ONE = 25
 
 
 class Asked(BaseModel):
@@ -41,7 +42,7 @@ def span(view: Memory, asked: Asked) -> object:
 
 
 def overview(view: Memory, asked: Asked) -> object:
-    return view.overview(limit=_OPENING)
+    return view.overview(limit=asked.limit)
 
 
 def around(view: Memory, asked: Asked) -> object:
@@ -71,13 +72,19 @@ def profile(view: Memory, asked: Asked) -> object:
 
 
 def history(view: Memory, asked: Asked) -> object:
-    return _listed(view.history(asked.entity, limit=asked.limit + 1), asked)
+    """The facts that have ended or are still to begin. A hub has thousands, so only its first are looked through."""
+    now, most = view.as_of or datetime.now(UTC), _READ_FOR_ONE * asked.limit
+    facts = view.history(asked.entity, limit=most)
+    other = [f for f in facts if (f.valid_until and f.valid_until <= now) or (f.valid_from and f.valid_from > now)]
+    return {"items": other[::-1][: asked.limit], "more": len(other) > asked.limit or len(facts) == most}
 
 
 def memories(view: Memory, asked: Asked) -> object:
     if asked.id is None:
-        return _listed(view.get_memories(newest_first=True, limit=asked.limit + 1), asked)
-    return _listed(view.get_entity_memories(asked.entity, newest_first=True, limit=asked.limit + 1), asked)
+        found = view.get_memories(newest_first=True, limit=asked.limit + 1)
+    else:
+        found = view.get_entity_memories(asked.entity, newest_first=True, limit=asked.limit + 1)
+    return {"items": found[: asked.limit], "more": asked.limit < min(len(found), _MOST_LISTED)}
 
 
 def sources(view: Memory, asked: Asked) -> object:
@@ -95,10 +102,6 @@ def search(view: Memory, asked: Asked) -> object:
 
 def recall(view: Memory, asked: Asked) -> object:
     return view.recall(asked.text)
-
-
-def _listed(items: Sequence[object], asked: Asked) -> object:
-    return {"items": items[: asked.limit], "more": asked.limit < min(len(items), _MOST_LISTED)}
 
 
 ENDPOINTS: list[Endpoint] = [span, overview, around, profile, history, memories, sources, search, recall]

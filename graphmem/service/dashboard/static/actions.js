@@ -26,7 +26,9 @@ export function visit(id, drawn) {
 export const expand = (id) => change({ expanded: withMore(id), expanding: id });
 
 function withMore(id) {
-  return Object.fromEntries(Object.entries({ ...view.expanded, [id]: (view.expanded[id] ?? 0) + 1 }).slice(-MOST_EXPANDED));
+  return Object.fromEntries(
+    Object.entries({ ...view.expanded, [id]: (view.expanded[id] ?? 0) + 1 }).slice(-MOST_EXPANDED),
+  );
 }
 
 export const close = () => (view.chosen ? choose(null) : ask(""));
@@ -36,5 +38,13 @@ export function showMore(list) {
 }
 
 export function reset() {
-  change({ ...FRESH_PANEL, question: "", chosen: null, expanded: {}, time: null, playing: false, round: view.round + 1 });
+  change({
+    ...FRESH_PANEL,
+    question: "",
+    chosen: null,
+    expanded: {},
+    time: null,
+    playing: false,
+    round: view.round + 1,
+  });
 }

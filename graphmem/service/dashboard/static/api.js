@@ -57,10 +57,14 @@ export class Answer {
   want(request) {
     if (!request) return this.take();
     if (same(request, this.#wanted)) return;
-    const { subject, scopes = [] } = this.#answered ?? {};
-    if (!same(subject, request.subject) || scopes.some((scope) => !request.scopes.includes(scope))) this.take();
+    if (!same(this.#answered?.subject, request.subject)) this.take();
+    this.keepWithin(request.scopes);
     this.#wanted = request;
     this.#send(RETRY.first);
+  }
+
+  keepWithin(scopes) {
+    if (this.#answered?.scopes?.some((scope) => !scopes.includes(scope))) this.take();
   }
 
   /** Holds a value as if it had been asked for. */

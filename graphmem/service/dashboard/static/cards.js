@@ -15,7 +15,9 @@ const badge = (text) => element("span.badge", text);
 
 /** A pattern that finds any of the names as whole words, and keeps them when it splits a text. */
 function anyOf(names) {
-  const escaped = names.toSorted((a, b) => b.length - a.length).map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const escaped = names
+    .toSorted((a, b) => b.length - a.length)
+    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const edge = `(?:(?<!${IN_A_WORD})|(?!${IN_A_WORD}))`;
   return new RegExp(`${edge}(${escaped.join("|").replace(/\s+/g, "\\s+") || "(?!)"})${edge}`, "u");
 }
@@ -28,11 +30,15 @@ export function memoryCard(memory, about) {
   const long = text.length > FOLDED_CHARS + 60;
   const folded = long && !view.unfolded.includes(id);
   const parts = (folded ? excerpt(text, text.search(names)) : text).split(names);
-  const unfold = () => change({ unfolded: folded ? [...view.unfolded, id] : view.unfolded.filter((one) => one !== id) });
+  const unfold = () =>
+    change({ unfolded: folded ? [...view.unfolded, id] : view.unfolded.filter((one) => one !== id) });
   const fold = long && button("button.link", `fold ${id}`, unfold, folded ? "Read all" : "Fold");
   return element(
     "article.memory",
-    element(folded ? "p.folded" : "p", parts.map((part, i) => (i % 2 ? element("mark", part) : part))),
+    element(
+      folded ? "p.folded" : "p",
+      parts.map((part, i) => (i % 2 ? element("mark", part) : part)),
+    ),
     element(
       "small",
       joined([day(memory.known_at), memory.speaker, memory.title, fold]),
@@ -59,7 +65,9 @@ export function factLine(fact, { list, now, about, doubtful = [], sources }) {
     const { id } = others.find((other) => other.name === name) ?? others[0];
     return button("button.link", `${key} ${id}`, () => visit(id, has(id)), name);
   };
-  const text = fact.text.split(anyOf(about ? others.map(({ name }) => name) : [])).map((part, i) => (i % 2 ? link(part) : part));
+  const text = fact.text
+    .split(anyOf(about ? others.map(({ name }) => name) : []))
+    .map((part, i) => (i % 2 ? link(part) : part));
   const ended = Date.parse(fact.valid_until) <= now;
   const ahead = Date.parse(fact.valid_from) > now;
   const quoted = view.quoted?.key === key;
@@ -78,14 +86,15 @@ export function factLine(fact, { list, now, about, doubtful = [], sources }) {
 
 function dates({ known_at, valid_from, valid_until }, { ended, ahead }) {
   const [learned, from, until] = [known_at, valid_from, valid_until].map((time) => time && day(time));
-  const open = from && `${ahead ? "from" : "since"} ${from}`;
-  const period = until ? (from ? `${from} to ${until}` : `${ended ? "ended" : "until"} ${until}`) : open;
-  return [period, from !== learned && `learned ${learned}`];
+  if (from && until) return [`${from} to ${until}`, from !== learned && `learned ${learned}`];
+  // An attribute that was given no start has the time that it was learned, which is not when it began.
+  const begun = from && valid_from !== known_at && `${ahead ? "from" : "since"} ${from}`;
+  return [begun, `learned ${learned}`, until && `${ended ? "ended" : "until"} ${until}`];
 }
 
 function source({ memories, origins }, key, quoted) {
   const snapshot = origins.find((origin) => origin.snapshot)?.snapshot;
-  if (!memories.length) return snapshot ? `from ${snapshot}` : "given as a fact";
+  if (!memories.length) return snapshot ? `from ${snapshot}` : "given directly";
   const toggle = () => change({ quoted: quoted ? null : { key, ids: memories.slice(-5) } });
   const words = memories.length > 1 ? `from ${memories.length} memories` : "from a memory";
   return Object.assign(button("button.link.source", `${key} source`, toggle, words), { ariaExpanded: quoted });

@@ -53,13 +53,16 @@ const BUILT_IN = {
   ANIMAL: "#a9805b",
   IDENTIFIER: "#7f93ad",
 };
-const SPARE = "#86b93c #e879cf #1d7f8c #b8322a #5a3fb5 #3f7a34 #f2b5a0 #9e2a6b #9fd8f5 #7a6a12 #8fe0b0 #27508f".split(" ");
+const SPARE = "#86b93c #e879cf #1d7f8c #b8322a #5a3fb5 #3f7a34 #f2b5a0 #9e2a6b #9fd8f5 #7a6a12 #8fe0b0 #27508f".split(
+  " ",
+);
 const colours = new Map();
 
 export function colour(type) {
   if (type in BUILT_IN) return BUILT_IN[type];
   // Steps of the golden angle never come back to a hue.
-  if (!colours.has(type)) colours.set(type, SPARE[colours.size] ?? `hsl(${Math.round(colours.size * 137.5) % 360}, 55%, 55%)`);
+  if (!colours.has(type))
+    colours.set(type, SPARE[colours.size] ?? `hsl(${Math.round(colours.size * 137.5) % 360}, 55%, 55%)`);
   return colours.get(type);
 }
 

@@ -35,7 +35,8 @@ const drawQuestion = whenChanged((question) => (byId("question").value = questio
 const drawSpace = whenChanged(({ user_id, project, scopes }) => {
   byId("space").textContent = `${user_id} / ${project}`;
   document.title = `${user_id} / ${project} · graphmem`;
-  const box = (value) => Object.assign(element("input"), { type: "checkbox", checked: !view.off.includes(value), value });
+  const box = (value) =>
+    Object.assign(element("input"), { type: "checkbox", checked: !view.off.includes(value), value });
   const switches = scopes.map((scope) => element("label", box(scope), scope));
   fill(byId("scopes"), element("small", scopes.length ? "Scopes" : "Public scope only"), switches);
 });

@@ -9,7 +9,12 @@ import { ends } from "./scene.js";
 import { styles } from "./styles.js";
 
 const { default: cytoscape } = await import("./cytoscape.js").catch((error) => {
-  const advice = element("p", "Run ", element("code", "graphmem fetch"), " on the server while it is online, and reload.");
+  const advice = element(
+    "p",
+    "Run ",
+    element("code", "graphmem fetch"),
+    " on the server while it is online, and reload.",
+  );
   fill(byId("notice"), element("h2", "Cytoscape.js, which draws the graph, could not be loaded"), advice);
   throw error;
 });
@@ -45,6 +50,9 @@ export function draw(picture, { chosen, results }) {
 const degree = (entity) => (entity.memories ?? 0) + (entity.relations ?? 0);
 
 const drawPicture = whenChanged(({ entities, links }) => {
+  drawLegend(entities, links);
+  // The legend's lines decide how much room is left.
+  if (cy.height() !== byId("graph").clientHeight) cy.resize();
   const most = Math.max(8, ...entities.map(degree));
   const nodes = entities.map((entity) => {
     const [size, label] = [14 + 26 * Math.sqrt(degree(entity) / most), shortened(entity.name)];
@@ -58,16 +66,20 @@ const drawPicture = whenChanged(({ entities, links }) => {
   arrange(nodes, links, { width, height }, positions);
   const kept = new Set([...nodes, ...links].map(({ id }) => id));
   cy.batch(() => {
-    cy.elements().filter((one) => !kept.has(one.id())).remove();
+    cy.elements()
+      .filter((one) => !kept.has(one.id()))
+      .remove();
     for (const { id, data, x, y } of nodes) {
       positions.set(id, { x, y });
       if (has(id)) cy.getElementById(id).data(data).position({ x, y });
       else cy.add({ group: "nodes", data, position: { x, y } });
     }
-    for (const data of links) has(data.id) ? cy.getElementById(data.id).data(data) : cy.add({ group: "edges", data: { ...data } });
+    for (const data of links) {
+      if (has(data.id)) cy.getElementById(data.id).data(data);
+      else cy.add({ group: "edges", data: { ...data } });
+    }
   });
   hideTooltip();
-  drawLegend(cy);
   if (!moved && (added === nodes.length || !cy.nodes().every(inSight))) fit();
 });
 

@@ -18,7 +18,8 @@ export function widthOf(label) {
 }
 
 const rank = (one) => ["near", "lit", "chosen"].findLastIndex((name) => one.hasClass(name));
-const collide = (a, b) => Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+const collide = (a, b) =>
+  Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
 
 /** Gives room to the labels that matter most, and takes away those that would lie on them. */
 export function relabel(cy) {
@@ -31,13 +32,18 @@ export function relabel(cy) {
     one.toggleClass("unlabelled", !fits);
   };
   cy.batch(() => {
-    cy.elements().filter((one) => one.data("scale") !== scale).data("scale", scale);
+    cy.elements()
+      .filter((one) => one.data("scale") !== scale)
+      .data("scale", scale);
     for (const node of cy.nodes().sort((a, b) => rank(b) - rank(a) || b.data("size") - a.data("size"))) {
       const { x, y } = node.position();
       const below = (node.data("size") * Math.sqrt(scale)) / 2 + 6 + (FONT_SIZE * scale) / 2;
       place(node, { x, y: y + below, width: (node.data("width") + 6) * scale, height: (FONT_SIZE + 2) * scale });
     }
-    for (const edge of cy.edges().toggleClass("crowded", crowded).sort((a, b) => rank(b) - rank(a))) {
+    for (const edge of cy
+      .edges()
+      .toggleClass("crowded", crowded)
+      .sort((a, b) => rank(b) - rank(a))) {
       const stressed = rank(edge) >= 0 || edge.data("kind") === "same";
       if (scale < 1.15) edge.toggleClass("unlabelled", crowded && !stressed);
       else place(edge, stressed && edge.data("label") && along(edge, scale));

@@ -5,9 +5,9 @@ import { byId, counted, day, dot, element, fill, typeName } from "./elements.js"
 const STROKES = { relation: "Relation", same: "Same as", together: "Mentioned together" };
 const tooltip = byId("tooltip");
 
-export function drawLegend(cy) {
-  const types = [...new Set(cy.nodes().map((node) => node.data("entity").type))].sort();
-  const kinds = Object.keys(STROKES).filter((kind) => cy.edges().some((edge) => edge.data("kind") === kind));
+export function drawLegend(entities, links) {
+  const types = [...new Set(entities.map(({ type }) => type))].sort();
+  const kinds = Object.keys(STROKES).filter((kind) => links.some((link) => link.kind === kind));
   fill(
     byId("legend"),
     types.map((type) => element("span", dot(type), typeName(type))),

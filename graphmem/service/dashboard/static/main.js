@@ -15,6 +15,7 @@ const NAMES = ["space", "span", "overview", "around", "recall", "profile", "hist
 const answers = Object.fromEntries(NAMES.map((name) => [name, new Answer(name, update)]));
 const all = Object.values(answers);
 const busy = () => Boolean(dragging) || all.some((answer) => answer.pending);
+const OPENING = { limit: innerWidth < 600 ? 25 : 50 };
 const DRAG_PAUSE = 200;
 let dragging;
 let rehearsed = false;
@@ -34,9 +35,10 @@ function load() {
   // An overview of the present has the slider's range in it, which is slow to find in a large space.
   if (view.time) span.want(present);
   else {
-    overview.want({ ...present, asOf: null });
-    if (!overview.value) span.take();
-    else if (!overview.pending) span.take(present, overview.value);
+    overview.want({ ...present, asOf: null, body: OPENING });
+    if (overview.value && !overview.pending) span.take(present, overview.value);
+    else if (span.pending || span.failure) span.take();
+    else span.keepWithin(present.scopes);
   }
 
   const range = timeline.range(span.value);
@@ -47,7 +49,7 @@ function load() {
   const want = (name, wanted, subject, body) =>
     answers[name].want(wanted && (range || !view.time) && { ...present, asOf, subject, body });
   const { question, chosen, expanded, shown, quoted, finding } = view;
-  want("overview", true);
+  want("overview", true, undefined, OPENING);
   const ids = overview.value?.entities.map(({ id }) => id);
   want("around", ids && Object.keys(expanded).length, undefined, { ids, expanded });
   want("recall", question, [question, view.asked], { text: question });
@@ -70,7 +72,11 @@ function draw() {
   const failure = all.find((answer) => answer.failure)?.failure;
   const refused = all.some((answer) => answer.failure?.status === 401) || answers.space.failure?.status < 500;
   const results = known.recall && { ...known.recall, facts: known.recall.facts.slice(0, view.shown.facts) };
-  const picture = scene([known.overview, ...(known.around?.parts ?? []), results && recalled(results, known.recall.facts)]);
+  const picture = scene([
+    known.overview,
+    ...(known.around?.parts ?? []),
+    results && recalled(results, known.recall.facts),
+  ]);
   document.body.classList.toggle("busy", busy());
   frame.draw(known, { failure, refused, empty: !picture.entities.length, expanding: answers.around.pending });
   graph.draw(picture, { chosen: view.chosen, results });

@@ -48,7 +48,11 @@ const drawContent = whenChanged((answers) => {
 });
 
 function content(lead, answers) {
-  const facts = { now: answers.time ? Date.parse(answers.time) : Date.now(), sources: answers.sources, about: view.chosen };
+  const facts = {
+    now: answers.time ? Date.parse(answers.time) : Date.now(),
+    sources: answers.sources,
+    about: view.chosen,
+  };
   if (!lead) return section("", element("small", "Nothing is known of it at this time, in these scopes."));
   if (!view.chosen && !view.question) return latest(lead);
   if (view.context) return section("What an agent gets", element("pre", lead.context || "Nothing."));
@@ -57,22 +61,26 @@ function content(lead, answers) {
 
 function latest({ items, more }) {
   const cards = items.map((memory) => memoryCard(memory));
-  return section("Newest first", cards.length ? cards : element("small", "No text is stored here."), more && next("memories"));
+  return section(
+    "Newest first",
+    cards.length ? cards : element("small", "No text is stored here."),
+    more && next("memories"),
+  );
 }
 
 function entity({ profile, history, memories }, options) {
   const { aliases, name } = profile.entity;
   const chips = aliases.slice(0, MOST_ALIASES).map((alias) => element("span.chip", alias));
   const others = aliases.length > chips.length && element("span.chip", `and ${aliases.length - chips.length} more`);
-  const listed = new Set(profile.facts.map(({ id }) => id));
-  const past = history && (history.more || history.items.some(({ id }) => !listed.has(id)));
-  const spoke = ({ mentions, speaker }) => mentions.some(({ entity_id, words }) => entity_id === view.chosen && words === speaker);
-  const cards = (said) => memories?.items.filter((one) => spoke(one) === said).map((one) => memoryCard(one, view.chosen));
+  const spoke = ({ mentions, speaker }) =>
+    mentions.some(({ entity_id, words }) => entity_id === view.chosen && words === speaker);
+  const cards = (said) =>
+    memories?.items.filter((one) => spoke(one) === said).map((one) => memoryCard(one, view.chosen));
   const [mentioning, spoken] = [cards(false), cards(true)];
   return [
     chips.length && section("Also called", element("div.chips", chips, others)),
     profile.facts.length && factList("Facts", profile, options),
-    past &&
+    (history?.items.length || history?.more) &&
       section(
         "History",
         history.items.map((fact) => factLine(fact, { ...options, list: "history" })),
@@ -88,7 +96,9 @@ function entity({ profile, history, memories }, options) {
 function results(recall, options) {
   const cards = recall.memories.map((memory) => {
     const card = memoryCard(memory);
-    card.append(element("small.via", memory.via.replace(/<-\[(.+?)\]-/g, "← $1 ←").replace(/-\[(.+?)\]->?/g, "→ $1 →")));
+    card.append(
+      element("small.via", memory.via.replace(/<-\[(.+?)\]-/g, "← $1 ←").replace(/-\[(.+?)\]->?/g, "→ $1 →")),
+    );
     return lighting(card, memory.id, { memories: [memory] });
   });
   const found = cards.length + recall.facts.length > 0;
@@ -96,13 +106,16 @@ function results(recall, options) {
   const nothing = "Nothing was recalled. Try naming an entity, a later time or more scopes.";
   return [
     (recall.weak || !found) && element("p.weak", found ? weak : nothing),
-    recall.facts.length && factList("Facts, best first", recall, options, (line, fact) => lighting(line, fact.id, { facts: [fact] })),
+    recall.facts.length &&
+      factList("Facts, best first", recall, options, (line, fact) => lighting(line, fact.id, { facts: [fact] })),
     cards.length && section("Memories, best first", cards),
   ];
 }
 
 function factList(title, { facts, doubtful }, options, dress = (line) => line) {
-  const lines = facts.slice(0, view.shown.facts).map((fact) => dress(factLine(fact, { ...options, doubtful, list: "facts" }), fact));
+  const lines = facts
+    .slice(0, view.shown.facts)
+    .map((fact) => dress(factLine(fact, { ...options, doubtful, list: "facts" }), fact));
   return section(title, lines, facts.length > lines.length && next("facts"));
 }
 

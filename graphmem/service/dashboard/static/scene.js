@@ -21,7 +21,12 @@ export function scene(answers) {
   };
   for (const relation of parts.flatMap((part) => part.relations ?? [])) {
     const { id, type, text } = relation;
-    add(id, relation, { kind: type === "SAME_AS" ? "same" : "relation", mutual: MUTUAL.has(type), label: words(type), text });
+    add(id, relation, {
+      kind: type === "SAME_AS" ? "same" : "relation",
+      mutual: MUTUAL.has(type),
+      label: words(type),
+      text,
+    });
   }
   for (const pair of parts.flatMap((part) => part.together ?? [])) {
     const id = pairOf(pair.source_id, pair.target_id);

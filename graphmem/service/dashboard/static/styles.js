@@ -8,8 +8,15 @@ const size = (node) => node.data("size") * Math.sqrt(node.data("scale") ?? 1);
 
 export function styles() {
   const page = getComputedStyle(document.body);
-  const [ground, text, muted, line, accent, same, lit] = ["ground", "text", "muted", "line", "accent", "same", "lit"]
-    .map((name) => page.getPropertyValue(`--${name}`).trim());
+  const [ground, text, muted, line, accent, same, lit] = [
+    "ground",
+    "text",
+    "muted",
+    "line",
+    "accent",
+    "same",
+    "lit",
+  ].map((name) => page.getPropertyValue(`--${name}`).trim());
   const stroke = (colour) => ({ "line-color": colour, "target-arrow-color": colour });
   const rules = {
     node: {
