@@ -41,8 +41,6 @@ def fetch(*, server: bool = True) -> None:
         embedder.fetch()
     if reranker := reranking.chosen(None):
         embedding.loaded(reranker)
-    if reranker := reranking.chosen(None):
-        embedding.loaded(reranker)
 
 
 def cytoscape() -> bytes:
