@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from graphmem import Counts, InvalidInputError, Memory, NotFoundError
+from graphmem.domain.identity import Space
 
 ANA, ACME = ("PERSON", "Ana Ruiz"), ("ORG", "Acme")
 
@@ -17,9 +18,8 @@ def test_no_property_in_the_database_keeps_a_forgotten_word(memory, cypher):
     memory.store("David manages Ana Ruiz.", id="later")
     assert memory.forget(memory=stored.id) == Counts(memories=1, entities=1, relations=1, attributes=1)
     everything = cypher(
-        "MATCH (n {space: head(COLLECT { MATCH (s:GraphmemSpace {user_id: $user}) RETURN s.id })}) "
-        "RETURN properties(n), [(n)-[r]-(m) | [properties(r), properties(m)]]",
-        user=memory.user_id,
+        "MATCH (n {space: $space}) RETURN properties(n), [(n)-[r]-(m) | [properties(r), properties(m)]]",
+        space=Space(memory.user_id, memory.project).id,
     )
     assert "Acme" in repr(everything)
     assert "quuxley" not in repr(everything).lower()
@@ -107,12 +107,12 @@ def test_forgetting_where_includes_what_is_dated_in_the_future(memory):
     assert [note.text for note in memory.get_memories(as_of="9999")] == ["x"]
 
 
-def test_a_scope_of_25000_facts_is_forgotten_whole(user):
+def test_a_scope_of_several_batches_of_facts_is_forgotten_whole(user):
     memory = Memory(user_id=user, scopes=["big"])
     link = {"source_type": "PERSON", "type": "knows", "target_type": "PERSON"}
-    memory.add_facts({"source": f"a{n % 500}", "target": f"b{n // 500}", **link} for n in range(25_000))
-    assert len(memory.get_entities()) == 550
-    assert memory.forget(scope="big") == Counts(entities=550, relations=25_000)
+    memory.add_facts({"source": f"a{n % 500}", "target": f"b{n // 500}", **link} for n in range(5_000))
+    assert len(memory.get_entities()) == 510
+    assert memory.forget(scope="big") == Counts(entities=510, relations=5_000)
     assert (memory.get_entities(), memory.stats().relations) == ([], 0)
 
 

@@ -9,6 +9,7 @@ from itertools import product
 import pytest
 
 from graphmem import Database, Memory
+from graphmem.domain.identity import Space
 from graphmem.extraction import Extraction, Name
 
 ROLE = ("ROLE", "Sheriff")
@@ -85,8 +86,8 @@ def test_forgetting_a_speakers_oldest_memory_does_not_fetch_all_the_others(user)
 
 def test_large_rows_go_in_smaller_batches(user, cypher, monkeypatch):
     def transactions(label):
-        space = "head(COLLECT { MATCH (s:GraphmemSpace {user_id: $user}) RETURN s.id })"
-        return cypher(f"MATCH (n:{label} {{space: {space}}}) RETURN count(DISTINCT n.changed) AS n", user=user)[0]["n"]
+        query = f"MATCH (n:{label} {{space: $space}}) RETURN count(DISTINCT n.changed) AS n"
+        return cypher(query, space=Space(user, "default").id)[0]["n"]
 
     monkeypatch.setattr("graphmem.domain.limits.BATCH_CHARS", 10_000)
     memory, database, export = Memory(user_id=user, extractor=None), Database(), io.BytesIO()
