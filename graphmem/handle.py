@@ -30,7 +30,9 @@ class Handle:
     space: Space
     grant: Grant
     origin: Grant
-    """The grant of the handle that this is a view of, which decides the scope of writes that name none."""
+    """The grant of the handle that this is a view of."""
+    default: Grant
+    """The grant that decides the scope of writes that name none."""
     as_of: int | None
     strict: bool
     extractor: Extractor | None
@@ -96,7 +98,7 @@ class Handle:
     def write_scope(self, scope: object) -> str:
         """The stored scope of a write that was given this `scope` argument."""
         self.require_writable()
-        return self.origin.default_scope() if scope is None else self.permitted(scopes.encode(scope))
+        return self.default.default_scope() if scope is None else self.permitted(scopes.encode(scope))
 
     def permitted(self, scope: str) -> str:
         """That stored scope, if this handle may write to it."""
@@ -107,8 +109,8 @@ class Handle:
     def default_scope(self, scope: object) -> Callable[[], str]:
         """`write_scope` for rows, which a wildcard handle may write as long as each names its own."""
         self.require_writable()
-        if scope is None and self.origin.prefixes:
-            return self.origin.default_scope
+        if scope is None and self.default.prefixes:
+            return self.default.default_scope
         stored = self.write_scope(scope)
         return lambda: stored
 

@@ -72,6 +72,7 @@ class Memory:
             space=identity.Space(inputs.checked_id(user_id, "user_id"), inputs.checked_id(project, "project")),
             grant=grant,
             origin=grant,
+            default=grant,
             as_of=None,
             strict=mode == "strict",
             extractor=extraction.chosen(extractor, schema),
@@ -133,6 +134,8 @@ class Memory:
         view._handle = replace(
             handle,
             grant=grant,
+            # A wildcard gives no default. Narrowing it to nothing must not make public writes the default.
+            default=grant if handle.default.prefixes and grant != Grant() else handle.default,
             as_of=handle.known_by(as_of),
             read_only=handle.read_only or read_only or as_of is not None,
             confined=handle.confined or confined,

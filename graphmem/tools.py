@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, cast
 
@@ -284,7 +285,10 @@ def _found(memory: "Memory", name: str, type: str | None, advice: str = "") -> m
 
 def _similar(memory: "Memory", name: str) -> str:
     found: Sequence[models.Entity] = sorted(memory.get_entities(search=name), key=lambda entity: len(entity.name))
-    found = found or [entity for entity in memory.recall(name, depth=0).entities if entity.hops == 0]
+    found = found or memory.find_entities(name)
+    if not found:
+        near = {entity.name.casefold(): entity for entity in memory.recall(name, depth=0).entities}
+        found = [near[key] for key in get_close_matches(name.casefold(), near, cutoff=0.5)]
     return f" Did you mean {' or '.join(map(_label, found[:_MOST_SUGGESTED]))}?" if found else ""
 
 

@@ -175,3 +175,12 @@ def test_a_whole_export_fills_the_gaps_between_earlier_parts_but_not_a_forgotten
     memory.forget(memory=memory.get_memories()[1])
     assert load("whole.json", json.dumps(said)) == "Imported 2 memories; 4 already there; 1 left out as forgotten."
     assert [one.text for one in memory.get_memories()] == [f"Turn {n}" for n in (0, 2, 3, 4, 5, 6)]
+
+
+def test_a_mail_tells_its_senders_address_and_its_opaque_id_stays_out_of_the_context(load, memory):
+    id = "5b4b54a2-48cc-5647-b7cc-b410f9728846@example.com"
+    head = f"From: Carla Mendes <c.mendes@example.com>\nDate: 2 Nov 2024 09:00 +0100\nMessage-ID: <{id}>"
+    load("a.eml", f"{head}\nSubject: Export\n\nThe export fails.")
+    context = memory.recall("What did c.mendes@example.com report?").context
+    assert "Carla Mendes writes from c.mendes@example.com (learned 2024-11-02 from #1)" in context
+    assert "[#1, 2024-11-02] Carla Mendes: Export" in context

@@ -54,6 +54,15 @@ def test_a_wildcard_handle_must_name_the_scope_of_each_write(user):
     assert admin.add_facts([{"type": "ORG", "name": "Acme", "scope": "a"}]).entities == 1
 
 
+def test_a_view_of_a_wildcard_handle_writes_to_the_scopes_that_it_names(user):
+    admin = Memory(user_id=user, scopes=["*"], extractor=None)
+    assert admin.view(scopes=["a", "b"]).view(scopes=["a"]).store("Hello").text == "Hello"
+    assert [len(admin.view(scopes=held).get_memories()) for held in (["a"], ["a", "b"])] == [0, 1]
+    for held in ([], ["a/*"]):
+        with pytest.raises(ScopeError, match="wildcard"):
+            admin.view(scopes=held).store("Hello")
+
+
 @pytest.mark.parametrize("scope", ["", [], [[]], "a//b", "a/*", "a|b", "a&b", "a, b", 7, [[["a"]]]])
 def test_a_malformed_scope_is_refused(memory, scope):
     with pytest.raises(InvalidInputError, match="scope"):

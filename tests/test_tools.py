@@ -84,6 +84,7 @@ def test_a_mistake_comes_back_with_the_way_out(memory, tools):
     assert "Paris (LOCATION) or Paris (PERSON)" in tools.get_entity("Paris")
     assert tools.get_entity("Paris", "location") == "Entity: Paris (LOCATION)"
     assert "Did you mean David Kim (PERSON)?" in tools.history("Dave Kim")
+    assert "Did you mean" not in tools.get_entity("the Paris checkout-service")
     assert tools.recall("Paris", as_of="03/04/2015").startswith("Error: as_of")
     assert tools.remember(" ").startswith("Error: ")
 

@@ -23,7 +23,7 @@ _WORKINGS = frozenset({"reasoning", "thinking", "redacted_thinking", "compaction
 
 
 class Turn(NamedTuple):
-    """What one party said. Only a user's turn asserts facts. The last three are checked when it is stored."""
+    """What one party said. Only a user's turn asserts facts. The last four are checked when it is stored."""
 
     role: str
     text: str
@@ -32,6 +32,7 @@ class Turn(NamedTuple):
     known_at: Any = None
     scope: Any = None
     metadata: Mapping[str, Any] | None = None
+    facts: tuple[Mapping[str, Any], ...] = ()
 
 
 def is_message(value: object) -> bool:

@@ -24,6 +24,7 @@ _PREDICATES = {
     "does": ("does not do", "does"),
     "has": ("does not have", "has"),
     "speaks": ("does not speak", "speaks"),
+    "writes_from": ("does not write from", "writes from"),
     "condition": ("does not have the condition:", "has the condition:"),
     "takes": ("does not take", "takes"),
     "goal": ("no longer has the goal:", "has the goal:"),

@@ -1,6 +1,7 @@
 """Facts and memories as text for a prompt. The library, the tools and the command line all write it here."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from graphmem.domain import wording
 from graphmem.domain.statements import is_generated
 from graphmem.read.excerpt import cut, excerpt, one_line
 
+_OPAQUE = re.compile(r"(?:[0-9a-f][-.]?){16}|(?=[a-z]{0,23}[0-9])[0-9a-z]{24}", re.IGNORECASE)
+"""A UUID, a digest, a long serial number or a random token."""
 Fact = models.Relation | models.Attribute
 
 DEFAULT_CHARS = 6_000
@@ -136,11 +139,10 @@ def _size(section: Sequence[str]) -> int:
 
 
 def label(id: str) -> str | None:
-    """An id that the caller chose. A generated one would mean nothing to a model."""
-    if is_generated(id):
-        return None
+    """An id that the caller chose. A generated one, theirs or ours, would take room and mean nothing to a model."""
     # An imported file's id is its whole path, which a prompt has no need of.
-    return os.path.basename(id) if os.path.isabs(id) else id  # noqa: PTH117, PTH119 - a Path is far slower
+    name = os.path.basename(id) if os.path.isabs(id) else id  # noqa: PTH117, PTH119 - a Path is far slower
+    return None if is_generated(id) or _OPAQUE.search(name) else name
 
 
 def fact_line(fact: Fact, labels: Mapping[str, str] | None = None, *, show_id: bool = False) -> str:

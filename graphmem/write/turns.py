@@ -194,7 +194,8 @@ def _drafts(handle: Handle, one: _Sent, id: str, place: int, thread: str, known_
     turn, found = one.turn, []
     row = {"thread": thread, "speaker": one.key.speaker, "metadata": {**(turn.metadata or {}), "role": turn.role}}
     for number, text in enumerate(one.texts, 1):
-        checked = inputs.checked(inputs.MemoryRow, {**row, "text": text, "id": id, "known_at": turn.known_at})
+        own = {"text": text, "id": id, "known_at": turn.known_at, "facts": turn.facts if number == 1 else ()}
+        checked = inputs.checked(inputs.MemoryRow, row | own)
         draft = draft_rows.draft(handle, checked, one.scope, known_at)
         draft.asserts, draft.memory.place = turn.role == USER, place
         if len(turn.text) > LONG_TURN:

@@ -20,8 +20,10 @@ _PROGRAMS = re.compile(r"(package(-lock)?|composer|[tj]sconfig.*|manifest)\.json
 # What an export holds beside its messages, by a file that shows the folder to be one.
 _BESIDE = {
     "channels.json": re.compile(r"(?!\d{4}-\d\d-\d\d)\w+\.json"),
-    "conversations.json": re.compile(r"chat\.html|users?\.json|projects\.json|message_feedback\.json"),
-    "conversations-000.json": re.compile(r"chat\.html|user\.json|message_feedback\.json"),
+    **dict.fromkeys(
+        ("conversations.json", "conversations-000.json"),
+        re.compile(r"chat\.html|(users?|projects|message_feedback|model_comparisons|shared_conversations)\.json"),
+    ),
 }
 
 

@@ -16,6 +16,7 @@ from graphmem.importers.protocol import Conversation, Format, HeldBack, Item, Le
 
 _SEPARATOR = re.compile(rb"(\xef\xbb\xbf)?From \S* .*\d\d:\d\d")
 _HEADERS = re.compile(r"(?=(?:.+\n)*?Message-ID: )(?:From \S+ .*\n)?[\w-]+: ", re.IGNORECASE)
+_ADDRESS = re.compile(r"[!-~]{1,64}@[!-~]{1,100}")
 _ID = re.compile(r"<([^<>\s]{1,400})>")
 _FORWARDED = re.compile(r"^(?:-{2,} ?Forwarded message ?-{2,}|Begin forwarded message:)", re.MULTILINE | re.IGNORECASE)
 # Outlook quotes by repeating the headers, in the writer's language, with no marks on the lines.
@@ -65,6 +66,18 @@ def _body(message: EmailMessage, file: File) -> str:
     return plain(text).replace("\r\n", "\n")
 
 
+def _address(speaker: str, address: str, options: Options) -> tuple[dict[str, object], ...]:
+    """The fact that someone writes from an address, once in an import.
+
+    It is not their `email`, which has one value: people have several addresses, and services write in their name.
+    """
+    key = "sender", f"{speaker} {address.lower()}"
+    if key in options.shared or speaker == address or not _ADDRESS.fullmatch(address):
+        return ()
+    options.shared[key] = True
+    return ({"entity": speaker, "entity_type": "PERSON", "key": f"writes_from:{address.lower()}", "value": True},)
+
+
 def _items(message: EmailMessage, place: str, file: File, options: Options) -> Iterator[Item]:
     if {"Spam", "Trash", "Drafts"}.intersection(str(message.get("X-Gmail-Labels", "")).split(",")):
         yield Item(place, LeftOut("spam, drafts and deleted mail"))
@@ -88,7 +101,8 @@ def _items(message: EmailMessage, place: str, file: File, options: Options) -> I
     root = next(iter(_ID.findall(f"{message.get('References', '')} {message.get('In-Reply-To', '')}")), id)
     thread = options.shared["mail", id] = options.shared.get(("mail", root), f"mail/{root}")
     metadata = {"title": subject, "from": sender.addr_spec, "to": str(message.get("To", ""))}
-    turns = [Turn(USER, text, speaker, id, when, None, metadata), Turn(ATTACHMENT, forwarded, None, None, when)]
+    facts = _address(speaker, sender.addr_spec, options) if text else ()
+    turns = [Turn(USER, text, speaker, id, when, None, metadata, facts), Turn(ATTACHMENT, forwarded, None, None, when)]
     yield Item(place, Conversation(thread, with_ids(id, (turn for turn in turns if turn.text))))
     yield from (Item(place, LeftOut("attached files")) for _ in message.iter_attachments())
 
