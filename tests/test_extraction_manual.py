@@ -98,3 +98,10 @@ def test_a_bare_answer_leans_on_its_question_and_a_whole_one_does_not():
 
 def test_a_long_text_is_read_to_its_end():
     assert facts("The weather was fine all week. " * 200 + "I live in Porto.", speaker="Noor") == ["Noor.home=Porto"]
+
+
+def test_a_named_relative_is_also_known_by_whose_they_are():
+    aliases = {
+        name.words: name.aliases for name in read("My husband Arne is here. Jane is John's wife.", speaker="Noor").names
+    }
+    assert (aliases["Arne"], aliases["John"]) == (("Noor's husband",), ())

@@ -14,6 +14,7 @@ from training import passes
 from training.export import export
 from training.fit import fit
 from training.network import BASE, Network
+from training.score import report
 
 _OUTPUTS = ("tags", "goes_on", "anchors", "any", "kinds", "states")
 
@@ -40,6 +41,8 @@ def main(data: Path, out: Path, length: float, resume: str | None, rate: float, 
     sample = "Ana works at Globex."
     inputs = {name: torch.tensor(each) for name, each in vocabulary.pieces(sample, words(sample))._asdict().items()}
     export(network, inputs, _OUTPUTS, out / "reader.onnx")
+    for line in report(out, data, "test"):
+        click.echo(line)
 
 
 main()

@@ -103,7 +103,7 @@ def own(weights: Path, data: Path, part: Part) -> Iterator[str]:
     for file, lines in own_lines(data, part).items():
         for example in map(examples.example, lines):
             earlier = example.text[: max(example.own_from - 1, 0)]
-            claims = believed(reader.read(example.text[example.own_from :], earlier).claims)
+            claims = believed(reader.read(example.text[example.own_from :], earlier))
             got = [(c.subject, c.kind, c.state == "over", c.object) for c in claims if c.kind in example.checked]
             facts = [fact for fact in example.facts if fact.kinds[0] not in ("from", "until")]
             wanted = [(fact.subject, fact.kinds[0], fact.states == ("over",), fact.object) for fact in facts]

@@ -1,4 +1,4 @@
-"""The public data sets as examples. README.md credits them, and gives the shape of their files."""
+"""The public data sets as examples. README.md credits them, and benchmarks/datasets.py builds their files."""
 
 import json
 import re

@@ -1,29 +1,48 @@
 """Which of the reader's claims are believed. The thresholds were chosen on the tuning part of the data."""
 
-from collections.abc import Sequence
+import re
 from itertools import groupby
 
-from graphmem.extraction.reader import Claim
+from graphmem.extraction import words
+from graphmem.extraction.reader import Claim, Reading
 
-_LEAST = 0.7
-_LEAST_BY_KIND: dict[str, float] = {"likes": 0.8, "does": 0.85, "has": 0.85, "goal": 0.9, "called": 0.85}
-_LEAST_TO_END = 0.8
+_LOOSE = ("likes", "does", "has", "goal")
+"""Chat is full of remarks that look like these, so they need the most evidence."""
+_LEAST = 0.8
+_LEAST_BY_KIND = dict.fromkeys(_LOOSE, 0.96) | {"title": 0.85, "called": 0.85, "located_in": 0.5}
+_LEAST_TO_END = 0.85
 """A wrong ending hides a true fact, so it needs more than a wrong addition does."""
 _LEAST_TO_SHARE = 0.9
 """For a second subject of one object, as the reader's commonest mistake is to cross two pairs."""
 
+_OF_LISTENER = re.compile(r"(?i)\b(?:your?|u|ur)\b|\?")
+_HAS_SUBJECT = re.compile(r"(?i)\b(?:is|are|was|were|sounds?|seems?|can|must|it|that)\b|\w['’]s\b")
+_NOT_NOW = re.compile(r"(?i)(?:\b(?:have|has)n['’]?t|\bnever|\bused to|\bwent|\bwas going)(?: \w+){0,3} $")
 
-def believed(claims: Sequence[Claim]) -> list[Claim]:
+
+def believed(reading: Reading) -> list[Claim]:
     """Those that are likely enough, in the order of the text."""
     kept: list[Claim] = []
     # Objects that end together are rival readings of the same words: "mild sesame" and "sesame".
-    ordered = sorted(claims, key=lambda claim: (claim.object.end, claim.kind, -claim.score))
+    ordered = sorted(reading.claims, key=lambda claim: (claim.object.end, claim.kind, -claim.score))
     for _, rivals in groupby(ordered, lambda claim: (claim.object.end, claim.kind)):
         subjects = set()
         for place, claim in enumerate(rivals):
-            least = _LEAST_BY_KIND.get(claim.kind, _LEAST)
-            least = max(least, _LEAST_TO_END * (claim.state == "over"), _LEAST_TO_SHARE * bool(place))
-            if claim.score >= least and claim.subject not in subjects:
+            least = _LEAST_TO_END if claim.state == "over" else _LEAST_BY_KIND.get(claim.kind, _LEAST)
+            likely = claim.score >= max(least, _LEAST_TO_SHARE * bool(place))
+            if likely and claim.subject not in subjects and not _is_doubtful(claim, reading):
                 subjects.add(claim.subject)
                 kept.append(claim)
     return kept
+
+
+def _is_doubtful(claim: Claim, reading: Reading) -> bool:
+    """Whether its sentence has a form in which the reader is often sure and wrong."""
+    start, end = reading.sentence(claim.object)
+    if claim.kind == "does" and claim.state != "over" and _NOT_NOW.search(reading.text, start, claim.object.start):
+        return True
+    if claim.subject or claim.kind == "instruction" or words.FIRST_PERSON.search(reading.text, start, end):
+        return False
+    # With no "I", the speaker is the subject only of a clipped sentence: "Moved to Oslo", not "Tennis is great".
+    remark = claim.kind in (*_LOOSE, "title") and _HAS_SUBJECT.search(reading.text, start, end)
+    return bool(remark or _OF_LISTENER.search(reading.text, start, end))

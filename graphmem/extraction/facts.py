@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from graphmem.domain import dates, name_variants, pronouns
@@ -42,9 +43,10 @@ _DENIABLE = ("likes", "allergic", "eats", "drinks")
 _FORMS = {
     "email": re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+"),
     "phone": re.compile(r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}"),
-    "age": re.compile(r"\d{1,3}(?!\d)(?:[ -](?:month|week)s?)?|[a-zA-Z]+(?:-[a-z]+)?"),
+    "age": re.compile(r"\d{1,3}(?!-?\d)(?:[ -](?:month|week)s?)?|[a-zA-Z]+(?:-[a-z]+)?"),
 }
 _LEFT = re.compile(r"(?i)\b(?:no longer|any ?more|left|leaving|out|away|used to|not|\w+n['’]?t|moved)\b")
+_WITHIN = re.compile(r",? in (?:(?:north|south|east|west|central)[a-z]* |the (?:region|province|county|state) of )?")
 _LONGEST_VALUE = 160
 
 
@@ -111,6 +113,11 @@ class Facts:
         for relative, (owner, kind) in self._references.kin.items():
             if relative in used and frozenset((owner, relative)) not in joined:
                 self._relate(owner, kind, relative, Period(), "holds")
+        for (first, inner), (second, area) in pairwise(self._mentions):
+            inside = inner.type == area.type == "LOCATION" and _WITHIN.fullmatch(self._text, first.end, second.start)
+            placed = self._text.endswith((" in ", " to ", " at "), 0, first.start)
+            if inside and placed and "?" not in self._references.sentence(first).of(self._text):
+                self._relate(inner, "located_in", area, Period(), "holds")
         outer = {r.source: r.target for r in self.relations if r.type == "LOCATED_IN" and r.state != "over"}
         for place, area in outer.items():
             for _ in range(3 if place.type == "LOCATION" else 0):
@@ -158,7 +165,7 @@ class Facts:
 
     def _named(self, span: Span) -> Mention | None:
         found = [at for at, _ in self._mentions.within(span) if at.start <= span.start + len("the ")]
-        return self._references.resolve(found[0]) if found else self._mentions.add(span, least=0.15)
+        return self._references.resolve(found[0]) if found else self._mentions.add_called_for(span)
 
     def _alias(self, subject: Mention, claim: Claim) -> None:
         other = self._named(claim.object)

@@ -66,7 +66,7 @@ def _readable(text: str) -> str:
 def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
     """A short text read after the question before it, if it says something only then."""
     short = len(alone.words) <= _LONGEST_ANSWER and "?" not in passage.text
-    if not (short and alone.words and passage.speaker) or believed(alone.claims):
+    if not (short and alone.words and passage.speaker) or believed(alone):
         return None
     turns = passage.earlier()[-2:]
     asked = turns and turns[-1].speaker != passage.speaker and _QUESTION.search(_readable(turns[-1].text)[-400:])
@@ -80,13 +80,13 @@ def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | No
         if len(text) <= _LONGEST_LEAD_IN and pronouns.ALL.intersection(re.findall(r"\w+", asked[0]))
     ]
     reading = reader.read(alone.text, " ".join(" ".join([*before, asked[0]]).split()))
-    return reading if believed(reading.claims) else None
+    return reading if believed(reading) else None
 
 
 def _after_title(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
     """A short note such as "Lives in Leeds", read after the person that it is titled with if it says nothing alone."""
     title = passage.title
-    if not title or passage.speaker not in (None, title) or believed(alone.claims):
+    if not title or passage.speaker not in (None, title) or believed(alone):
         return None
     if not 0 < len(alone.words) <= _LONGEST_NOTE:
         return None
@@ -94,7 +94,7 @@ def _after_title(passage: Passage, alone: Reading, reader: Reader) -> Reading | 
         return None
     reading = reader.read(f"{title} {alone.text[0].lower()[0]}{alone.text[1:]}")
     reading.own_from = len(title) + 1
-    return reading if believed(reading.claims) else None
+    return reading if believed(reading) else None
 
 
 def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extraction:
@@ -104,7 +104,7 @@ def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extractio
     references = References(reading, mentions, speaker, about, passage.earlier)
     facts = Facts(reading.text, passage.known_at, mentions, references)
     silent = [Span(start + reading.own_from, end + reading.own_from) for start, end in unasserted(passage.text)]
-    claims = [claim for claim in believed(reading.claims) if not any(map(claim.object.overlaps, silent))]
+    claims = [claim for claim in believed(reading) if not any(map(claim.object.overlaps, silent))]
     for _, together in groupby(claims, lambda claim: references.sentence(claim.object)):
         facts.add(list(together))
     facts.finish()

@@ -17,13 +17,17 @@ from graphmem.extraction.reader import Reading
 _SURE = 0.95
 _CLEAR_TYPES = ("PERSON", "LOCATION", "ANIMAL")
 """Organisations, products and the rest shade into each other, so only a fact makes one of those sure."""
-_LEAST, _LEAST_FOR_UNCAPITALISED, _LEAST_FOR_KNOWN = 0.7, 0.95, 0.03
+_LEAST, _LEAST_FOR_UNCAPITALISED, _LEAST_FOR_FACT, _LEAST_FOR_KNOWN = 0.7, 0.95, 0.1, 0.03
 """The chance that the reader must give some words of being a name."""
 _HANDLE = re.compile(r"(?<!\w)[@#]\w+|https?://\S+|\S{1,64}@\w+\.\w+")
 _HONORIFIC = re.compile(r"\b(?:(?:Mrs?|Ms|Mx|Dr|Prof|Mme|Mlle)\.?|Miss|Madame?|Monsieur|Herr|Frau|Sir|Dame)\s$")
 _LEAST_TO_RETYPE = 0.002
 _WEIGHT_OF_FULL_NAME = 0.8
 """How much "Ana Ruiz" counts towards "Ruiz" being a person, beside one reading of "Ruiz" itself."""
+_NUMBERED_PLACE = re.compile(
+    r"(?i)\b(?:gate|room|building|terminal|platform|suite|hall|dock|pier|ward) \d{1,4}[a-z]?\b"
+)
+_SIDE = re.compile(r"(?:north|south|east|west|central)[a-z]* (?=[A-Z])")
 _LONGEST_NAME = 120
 _BRACKETED = re.compile(r' ?\( ?["“]?["”]? ?[),;]')
 _OFFICE = re.compile(
@@ -89,11 +93,16 @@ class Mentions:
         # Whoever capitalises some names would have capitalised the others.
         self._careful = any(span.start and span.of(self._text).istitle() for span in reading.names)
         for span in reading.names:
+            if side := _SIDE.match(self._text, *span):
+                span = Span(side.end(), span.end)
             lower = self._careful and span.of(self._text).islower()
             self._add_honorific(span, self.add(span, _LEAST_FOR_UNCAPITALISED if lower else _LEAST))
         if title and not (bare := unqualified(title) or title).islower():
             for match in re.finditer(rf"(?<!\w){re.escape(bare)}(?!\w)", self._text):
                 self._cover(Span(*match.span()))
+        for match in _NUMBERED_PLACE.finditer(self._text):
+            if mention := self._cover(Span(*match.span())):
+                mention.chances = {"LOCATION": _LEAST}
         for start, end in identifiers(self._text):
             self._put(Span(start, end), Mention(self._text[start:end], {"IDENTIFIER": 1.0}))
         longest = sorted(known, key=lambda name: (name.start - name.end, name.start))
@@ -119,6 +128,12 @@ class Mentions:
         if (unfit and written not in ("US", "IT")) or span.start in self._handles or self.within(span):
             return None
         return self._put(span, self._read(span)) if sum(self._reading.chances(span).values()) >= least else None
+
+    def add_called_for(self, span: Span) -> Mention | None:
+        """Take words that the reader doubted for a name, now that a fact calls for one."""
+        written = span.of(self._text)
+        plain = written.islower() and self._reading.rare.isdisjoint(written.split())
+        return self.add(span, _LEAST if plain else _LEAST_FOR_FACT)
 
     def _add_honorific(self, span: Span, mention: Mention | None) -> None:
         """ "Mr. Kim" is one name, though most public labels leave the title out."""

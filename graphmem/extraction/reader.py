@@ -1,7 +1,7 @@
 """Running the trained reader on a text, and turning its scores into names and claims. See training/README.md."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +22,14 @@ _LONGEST_PHRASE = 24
 _LEAST_SCORE = 0.1
 _LEAST_FOR_NAME = 0.5
 _READABLE = re.compile(r"[a-zA-Z]{2}|\d")
+_TOGETHER = (
+    {"likes", "does"},
+    {"founded", "works_at"},
+    {"founded", "owns"},
+    {"home", "origin"},
+    {"home", "birthplace"},
+)
+"""The kinds of fact that can join the same two words."""
 _DATES = ("from", "until")
 
 Scores = NDArray[np.float32]
@@ -55,6 +63,11 @@ class Reading:
     """For each word, the chance that it is in a name of each of NAME_TYPES."""
     names: list[Span] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
+
+    def sentence(self, span: Span, back: int = 0) -> Span:
+        """The sentence that holds it, or one before that."""
+        number = bisect_right(self.sentences, span.start, key=lambda each: each.start) - 1 - back
+        return self.sentences[number] if number >= 0 else Span(0, 0)
 
     def chances(self, span: Span) -> dict[str, float]:
         """The chance that those words are a name of each type."""
@@ -103,8 +116,9 @@ class Reader:
             anchor, chances = anchors[row], kinds[row, word]
             if word in (0, anchor) or window[word - 1].start < own_from:
                 continue
-            for number in np.nonzero(chances >= min(chances.max(), 0.7))[0]:
-                kind, state = KINDS[number], STATES[states[row, word].argmax()]
+            best, state = KINDS[chances.argmax()], STATES[states[row, word].argmax()]
+            also = [KINDS[number] for number in np.nonzero(chances > 0.7)[0] if {KINDS[number], best} in _TOGETHER]
+            for kind in (best, *also):
                 if kind not in _DATES:
                     # Whatever is unsure between holding and being over is not worth storing either way.
                     over = states[row, word, STATES.index("over")]

@@ -13,8 +13,6 @@ from graphmem.extraction.reader import Claim, Reading
 _SENTENCES_BACK = 2
 _NOUN = re.compile(rf"(?i)\b(?:{'|'.join([*words.KIN, *words.OTHER_PEOPLE, *words.PETS])})\b(?!-)")
 _PRONOUN = re.compile(r"(?i)\b(?:he|she|his|her)\b")
-_I = re.compile(rf"(?i)\b(?:{'|'.join(words.SPEAKER)})\b")
-_OF_LISTENER = re.compile(r"(?i)\b(?:your?|u|ur)\b|\?")
 _OWNER = re.compile(r"(?i)(?:\b(my|our|your|his|her|their|the|an?)|(['’]s))(?: +[a-z]+)?? +$")
 _GREETING = re.compile(r"(?i)(?:\b(?:hi|hey|hello|dear|thanks|wow|oh)[ ,!]*|, )$")
 _KIND_OF_THING = re.compile(r"(?i)\b(?:the|this) $")
@@ -32,30 +30,23 @@ class References:
         earlier: Callable[[], object],
     ) -> None:
         self._earlier = earlier
-        self._text, self._sentences = reading.text, reading.sentences
+        self._text, self.sentence = reading.text, reading.sentence
         self._mentions, self._speaker, self._topic = mentions, speaker, topic
         self._made: dict[str, Mention] = {}
         self._quotations = [Span(*match.span()) for match in re.finditer(r'["“][^"“”]{1,1000}["”]', self._text)]
         self.kin: dict[Mention, tuple[Mention, str]] = {}
         """Each relative with no name who came up: whose they are, and what they are to that person."""
 
-    def sentence(self, span: Span, back: int = 0) -> Span:
-        """The sentence that holds it, or one before that."""
-        number = bisect_right(self._sentences, span.start, key=lambda each: each.start) - 1 - back
-        return self._sentences[number] if number >= 0 else Span(0, 0)
-
     def subject(self, claim: Claim) -> Mention | None:
         """Whom the claim is about, if that is clear."""
         span, object = claim.subject, claim.object
         sentence = self.sentence(object)
         if span is None:
-            # A sentence that has no "I" and asks something, or speaks to "you", is about the other person.
-            said = sentence.of(self._text)
-            of_listener = claim.kind != "instruction" and _OF_LISTENER.search(said) and not _I.search(said)
-            if not (self._speaker or of_listener or _I.search(said)) and self._topic and self._topic.type == "PERSON":
-                # A note about somebody leaves them out: "Works at Globex".
-                return self._topic
-            return None if of_listener else self._first_person(object)
+            # A note about somebody leaves them out: "Works at Globex".
+            about = self._topic if self._topic and self._topic.type == "PERSON" and not self._speaker else None
+            return (
+                about if about and not words.FIRST_PERSON.search(self._text, *sentence) else self._first_person(object)
+            )
         pronoun = _PRONOUN.search(self._text, sentence.start, object.start)
         # The reader looks through a pronoun to a name even when it could as well have been another.
         doubted = pronoun and span.end <= sentence.start and len(self._antecedents(Span(*pronoun.span()))) > 1
@@ -80,12 +71,14 @@ class References:
             return self._relative(Span(*noun.span()))
         if word in words.THING_PRONOUNS or _KIND_OF_THING.search(self._text, max(span.start - 5, 0), span.start):
             return self._thing(span)
-        return self._mentions.add(span, least=0.1)
+        return self._mentions.add_called_for(span)
 
     def word_for(self, name: Span) -> str | None:
         """The nearest word for a relative or a pet in the name's sentence: "cousin" in "my cousin Rui"."""
         start, end = self.sentence(name)
-        nouns = _NOUN.finditer(self._text, max(start, name.start - 40), min(end, name.end + 30))
+        near = _NOUN.finditer(self._text, max(start, name.start - 40), min(end, name.end + 30))
+        # The wife in "Jane is John's wife" is not John.
+        nouns = (noun for noun in near if not self._text.startswith(("'s", "’s"), name.end, noun.start()))
         nearest = min(nouns, key=lambda noun: max(name.start - noun.end(), 3 * (noun.start() - name.end)), default=None)
         return word if nearest and (word := nearest[0].lower()) not in words.OTHER_PEOPLE else None
 
@@ -103,7 +96,7 @@ class References:
         """The speaker, unless the words are in a quotation of somebody else's "I"."""
         at = bisect_right(self._quotations, span.start, key=lambda each: each.start) - 1
         quoted = at >= 0 and span.end < self._quotations[at].end
-        spoken = quoted and _I.search(self._quotations[at].of(self._text))
+        spoken = quoted and words.FIRST_PERSON.search(self._quotations[at].of(self._text))
         return None if spoken else self._speaker
 
     def _relative(self, span: Span) -> Mention | None:

@@ -1,11 +1,14 @@
 """The few closed sets of words that the code around the reader needs."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in text.split())
 
 
 SPEAKER = _words("i me my mine myself we us our im ive user")
+FIRST_PERSON = re.compile(rf"(?i)\b(?:{'|'.join(sorted(SPEAKER))})\b")
 THING_PRONOUNS = _words("it its")
 RELATIVE_PRONOUNS = _words("who whose which where that")
 VAGUE = _words(
