@@ -20,7 +20,7 @@ _LONG_OWN_PASSES = {True: 4.5, False: 2.0}
 _NAME_PASSES = {"web": 5.0, "twitter": 3.0, "wnut17": 1.8, "crossner": 0.7}
 _KNOWLEDGENET_PASSES = 4.0
 _DOCRED_PASSES = 2.0
-_REPEATS = {"hard": 3, "mistakes": 3, "echoes": 2}
+_REPEATS = {"hard": 3, "mistakes": 3, "echoes": 2, "asides": 3, "traps": 3}
 """The files that were made from the mistakes of earlier models."""
 _SWAPPED, _LOWERED, _JOINED, _CLIPPED = 0.4, 0.07, 0.15, 0.15
 """The shares of examples that get other names, lose their capitals, follow another, and lose their full stop."""

@@ -270,7 +270,7 @@ _LONGEST = 100
 # Without a preposition these are as likely to be a name, a verb, an amount or a rank.
 _DOUBTFUL = rf"(?:the )?(?:{_MONTH}|{'|'.join((*_SEASONS, *_WEEKDAYS))}|q\d|\d+(?:s|st|nd|rd|th)?)"
 _TO = r"\s*(?:(to|-|through|until|till)|and)\s*"
-_FUTURE = re.compile(r"\b(?:will|won't|shall|going to|gonna|upcoming|coming up|due)\b|'ll\b")
+_FUTURE = re.compile(r"\b(?:will|won't|shall|going to|gonna|upcoming|coming up|due|starts)\b|'ll\b")
 _PAST = re.compile(
     r"\b(?:was|were|did|had|been|went|got|saw|met|took|came|made|said|told|ate|ran|won|lost|left|bought|began|spent"
     r"|gave|found|flew|drove|broke|wrote|sent|paid|sold|felt|fell|quit|(?<!is )(?<!are )\w{2,}[^\We]ed)(?:n't)?\b"

@@ -9,7 +9,7 @@ from graphmem.extraction.reader import Claim, Reading
 _LOOSE = ("likes", "does", "has", "goal")
 """Chat is full of remarks that look like these, so they need the most evidence."""
 _LEAST = 0.8
-_LEAST_BY_KIND = dict.fromkeys(_LOOSE, 0.96) | {"title": 0.85, "called": 0.85, "located_in": 0.5}
+_LEAST_BY_KIND = dict.fromkeys(_LOOSE, 0.96) | {"title": 0.85, "called": 0.85, "located_in": 0.5, "allergic": 0.6}
 _LEAST_TO_END = 0.85
 """A wrong ending hides a true fact, so it needs more than a wrong addition does."""
 _LEAST_TO_SHARE = 0.9

@@ -198,10 +198,8 @@ class Facts:
             self.attributes.append(Attribute(subject, claim.kind, value, period))
         elif claim.kind == "home" and not _LEFT.search(sentence):
             # "She lived in Rome" is history, and denies nothing.
-            past = period._replace(valid_until=period.valid_until or self._said_at)
-            self.attributes.append(
-                Attribute(subject, "home", value, past if period.valid_until else past._replace(valid_from=None))
-            )
+            past = period if period.valid_until else Period(valid_until=self._said_at)
+            self.attributes.append(Attribute(subject, "home", value, past))
         else:
             self.attributes.append(Attribute(subject, claim.kind, None, Period(period.valid_until), str(value)))
         if claim.kind == "email" and claim.state != "over" and subject.type == "PERSON":
@@ -263,8 +261,11 @@ class Facts:
             date = next((each for each in written if span.overlaps(Span(start + each.start, start + each.end))), None)
             ahead = False if claim.state == "over" or date is None else dates.looks_ahead(sentence, date)
             meant = dates.period(date.words if date else span.of(self._text), self._said_at, ahead=ahead)
-            # "Worked there for three years" does not say which three.
-            if meant and not (date and date.cue == "length" and (claim.state == "over" or role == "until")):
+            # "Worked there for three years" does not say which three, and a goal's or habit's date is not its start.
+            unplaced = date and date.cue == "length" and (claim.state == "over" or role == "until")
+            if meant and not (
+                unplaced or claim.kind == "goal" or (claim.kind == "does" and meant.start > self._said_at)
+            ):
                 ends[role] = meant.start
         period = Period(ends.get("from"), ends.get("until"))
         backwards = period.valid_from and period.valid_until and period.valid_from >= period.valid_until
