@@ -35,14 +35,22 @@ from graphmem import LocalEmbedder
 CALLS, SECONDS = 100, 1.0
 """The most of each for one system's turn at one job."""
 FACTS = 2000
+PASSAGES, TURNS, SINGLE_TURNS = 30, 100, 20
+"""How many rows go through the models in a round."""
 _visitors = count()
 Figures = defaultdict[str, dict[str, list[float]]]
-"""For each job and system, milliseconds in each round."""
+"""For each job and system, its cost in each round: milliseconds, unless the job names another unit."""
 
 
 class System:
-    def __init__(self, name: str, process: subprocess.Popen, *, ours: bool) -> None:
-        self.name, self.ours, self._process = name, ours, process
+    def __init__(self, name: str, python: Path, process: subprocess.Popen, *, ours: bool) -> None:
+        self.name, self.ours, self._python, self._process = name, ours, python, process
+        self._environment = dict(os.environ)
+
+    def first_store(self, rows: list[dict]) -> list[float]:
+        """A new process's milliseconds for its first row, and its megabytes after them all."""
+        command = [self._python, Path(__file__).with_name("peers") / "first_store.py"]
+        return json.loads(subprocess.check_output(command, input=json.dumps(rows), text=True, env=self._environment))
 
     def ask(self, *request: object) -> Any:
         print(json.dumps(request), file=self._process.stdin, flush=True)
@@ -59,7 +67,7 @@ def started(name: str, python: Path, module: str) -> Iterator[System]:
             subprocess.run([python, "-P", "-m", "graphmem", "db", "migrate"], check=True, capture_output=True)
         command = [python, Path(__file__).with_name("peers") / "run.py", module, LocalEmbedder().fetch().parents[1]]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-            yield System(name, process, ours=ours)
+            yield System(name, python, process, ours=ours)
 
 
 def workload_of(data: Path, size: int) -> Workload:
@@ -138,18 +146,40 @@ def compete(systems: list[System], questions: list[dict], rounds: int, warm_up: 
                     figures[job].setdefault(system.name, []).append(median(times))
 
 
+def run_models(systems: list[System], data: Path, rounds: int, figures: Figures) -> None:
+    """What the models cost, for the versions of graphmem. It does not depend on the size, so it is measured once."""
+    passages = cycle(real([data / "2wiki"]).memories)
+    turns = cycle(real([data / "locomo-3", data / "locomo-4"]).memories)
+    # The first round only warms up.
+    for number in range(rounds + 1):
+        batches = {"a passage": list(islice(passages, PASSAGES)), "a chat turn": list(islice(turns, TURNS))}
+        singles = [[row, "turn by turn"] for row in islice(turns, SINGLE_TURNS)]
+        for system in systems[:: -1 if number % 2 else 1]:
+            found = {"store, a chat turn": median(ms for ms, _ in system.ask("time", "store", singles, SECONDS))}
+            for kind, rows in batches.items():
+                ((ms, _),) = system.ask("time", "store_many", [[rows, kind]], SECONDS)
+                found[f"store_many, {kind}"] = ms / len(rows)
+            if number:
+                sample = batches["a chat turn"][:10] + batches["a passage"][:5]
+                found["a process's first store"], found["its memory, in MB"] = system.first_store(sample)
+                for job, cost in found.items():
+                    figures[job].setdefault(system.name, []).append(cost)
+
+
 def spread(values: list[float]) -> str:
     return f"{median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
 
 
 def report(figures: Figures) -> None:
-    print(f"  {'':36}{'':20}{'ms':30}times graphmem's")
+    print(f"  {'':36}{'':20}{'ms':32}times graphmem's")
     for job, own in figures.items():
         shared = {"recall at depth 0": "recall", "set_attribute": "relate"}.get(job, job)
         for name, times in ({"graphmem": []} | figures[shared] | own).items():
             ratios = [theirs / ours for theirs, ours in zip(times, own["graphmem"], strict=True)]
             first = name == "graphmem"
-            print(f"  {job * first:36}{name:20}{spread(times):30}{'' if first else spread(ratios)}", flush=True)
+            rate = f"{1000 / median(times):.0f} a second" if job.startswith("store_many") else ""
+            line = f"  {job * first:36}{name:20}{spread(times):32}{'' if first else spread(ratios):26}{rate}"
+            print(line.rstrip(), flush=True)
 
 
 @click.command()
@@ -174,6 +204,10 @@ def main(data: Path, sizes: tuple[int], peers: Path | None, release: Path | None
             load(systems, workload.memories, rounds, figures)
             compete(systems, workload.questions, rounds, warm_up, figures)
             report(figures)
+        print("With the models, in new spaces", flush=True)
+        figures = defaultdict(dict)
+        run_models([system for system in systems if system.ours], data, rounds, figures)
+        report(figures)
 
 
 if __name__ == "__main__":

@@ -45,5 +45,11 @@ class Peer:
         rows = ({"source": f"{name} {n}", "target": f"{name} {n * 7 % count}b", **ends} for n in range(count))
         Memory(**self._options | {"project": "facts"}).add_facts(rows)
 
+    async def store(self, row: dict, project: str) -> None:
+        Memory(**self._options | {"project": project}).store(**row)
+
+    async def store_many(self, rows: list[dict], project: str) -> None:
+        Memory(**self._options | {"project": project}).store_many(rows)
+
     async def aclose(self) -> None:
         self._memory.close()
