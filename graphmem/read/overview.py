@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmem import models
-from graphmem.domain import identity, words
+from graphmem.domain import identity, name_variants, words
 from graphmem.domain.name_uses import KnownEntity
 from graphmem.domain.times import to_datetime
 from graphmem.handle import Handle
@@ -79,16 +79,19 @@ def going_by(handle: Handle, reads: Reads, name: str, limit: int) -> list[models
 
 
 def _matches(view: IndexView, name: str) -> list[tuple[int, KnownEntity]]:
-    """Entities with 0 if the name could mean them, 1 if it starts a word of a name, and 2 if it is inside one."""
+    """Entities with 0 if the name could mean them, 1 for a nickname or the start of a word, and 2 inside one."""
     phrase, found = words.phrase(name), {}
     for known in view.entities(text=max(phrase.split(), key=len)):
         names = [words.phrase(one) for one in (known.name, *known.aliases)]
         if holding := [one for one in names if phrase in one]:
             starts = any(f" {phrase}" in f" {one}" for one in holding)
             found[known.ref.id] = 0 if phrase in holding else 1 if starts else 2, known
-    for type in identity.ENTITY_TYPES:
-        for known, _ in view.directory.fitting(name, type, _MOST_FITTING) or ():
-            found[known.ref.id] = 0, known
+    spellings = [(name, type, 0) for type in identity.ENTITY_TYPES]
+    spellings += [(other, "PERSON", 1) for other in name_variants.nicknames_of(phrase)]
+    for spelling, type, distance in spellings:
+        for known, _ in view.directory.fitting(spelling, type, _MOST_FITTING) or ():
+            if distance < found.get(known.ref.id, (2,))[0]:
+                found[known.ref.id] = distance, known
     return list(found.values())
 
 
