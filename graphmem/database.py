@@ -115,7 +115,7 @@ class Database:
         force: bool = False,
     ) -> list[SpaceSummary]:
         """Embed again the spaces that use another model than `embedder`, or with `force` all, and return them."""
-        model = embedding.configured() if embedder is None else embedding.checked(embedder)
+        model = embedding.chosen(embedder)
         found = [one for one in self._existing(user_id, project) if one.embedder]
         found = [one for one in found if force or one.embedder != model.name]
         with progress.bar("Embedding", sum(one.memories for one in found)) as advance:

@@ -10,12 +10,12 @@ from graphmem.domain.scopes import Scope
 from graphmem.domain.times import When
 from graphmem.errors import ScopeError
 from graphmem.memory import Memory
-from graphmem.repository.changes import standing
+from graphmem.repository.changes import read_head
 from graphmem.write import conversations, draft_rows, facts, snapshots, store, turns
 from graphmem.write.compose import MemoryDraft
 
 
-class Changes(models.Written):
+class Outcome(models.Written):
     """What was or would be written. A document counts as its passages."""
 
     replaced: int = 0
@@ -39,17 +39,17 @@ class DryRun:
         except ScopeError:
             return scopes.PUBLIC
 
-    def store_many(self, rows: Iterable[inputs.MemoryRow]) -> Changes:
+    def store_many(self, rows: Iterable[inputs.MemoryRow]) -> Outcome:
         # The entities that a row names may be declared by rows that are not written yet.
         bare = [row.model_copy(update={"entities": ()}) for row in rows]
         batches = draft_rows.drafts(self._handle, bare, self._scope, self._known_at)
         return self._counted([one for batch in batches for one in batch])
 
-    def store_messages(self, messages: Iterable[object], *, thread: str, speaker: str) -> Changes:
+    def store_messages(self, messages: Iterable[object], *, thread: str, speaker: str) -> Outcome:
         found = turns.drafts(self._handle, messages, thread, speaker, self._default_scope(), self._known_at)
-        return Changes(memories=len(found.new), unchanged=found.stored, forgotten=found.forgotten)
+        return Outcome(memories=len(found.new), unchanged=found.stored, forgotten=found.forgotten)
 
-    def store_document(self, text: str, *, id: str, known_at: When | None = None, **details: Any) -> Changes:
+    def store_document(self, text: str, *, id: str, known_at: When | None = None, **details: Any) -> Outcome:
         when = self._known_at if known_at is None else times.stamp(known_at, self._handle.zone)
         return self._counted(
             *conversations.document_drafts(self._handle, text, id, details, self._default_scope(), when)
@@ -72,11 +72,11 @@ class DryRun:
         handle = self._handle
         # A writer is not told that a row which it cannot read is there already.
         visible = [one.fact for one in drafts if one.repeatable and handle.grant.covers(one.fact.scope)]
-        is_empty = not visible or not standing(handle.connection.read, handle.space).seq
+        is_empty = not visible or not read_head(handle.connection.read, handle.space).seq
         stored = {} if is_empty else handle.unfiltered().stored(visible)
         return [one for one in drafts if stored.get(one.fact.id) != one.fact.scope]
 
-    def _counted(self, drafts: Sequence[MemoryDraft], surplus: Sequence[str] = ()) -> Changes:
+    def _counted(self, drafts: Sequence[MemoryDraft], surplus: Sequence[str] = ()) -> Outcome:
         new, old, _ = store.check(self._handle, self._handle.unfiltered(), drafts, surplus)
         added = len(new) - len(old) + len(surplus)
-        return Changes(memories=added, replaced=len(old), unchanged=len(drafts) - len(new))
+        return Outcome(memories=added, replaced=len(old), unchanged=len(drafts) - len(new))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from graphmem import downloads, forks, inference, settings
-from graphmem.errors import InvalidInputError, ModelError, UnavailableError
+from graphmem.errors import InvalidInputError, ModelError, UnavailableError, needs_extra
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -70,7 +70,7 @@ class RemoteEmbedder:
         try:
             import openai
         except ImportError:
-            raise ModelError("a remote embedder needs the `llm` extra: pip install '.[llm]'") from None
+            raise ModelError(needs_extra("a remote embedder", "llm")) from None
         self.name = f"openai:{model}"
         self._model = model
         # A key from the environment is OpenAI's, so it is not sent to any other server.
@@ -87,9 +87,15 @@ class RemoteEmbedder:
         return vectors
 
 
-def configured() -> Embedder:
-    """The embedder that GRAPHMEM_EMBEDDER names."""
-    return _named(settings.text("GRAPHMEM_EMBEDDER") or DEFAULT_MODEL, settings.text("GRAPHMEM_LLM_URL"))
+def chosen(embedder: Embedder | str | None) -> Embedder:
+    """The embedder that a caller's argument means. With none, it is the one that GRAPHMEM_EMBEDDER names."""
+    if embedder is None:
+        embedder = settings.text("GRAPHMEM_EMBEDDER") or DEFAULT_MODEL
+    if isinstance(embedder, str):
+        return _named(embedder, settings.text("GRAPHMEM_LLM_URL"))
+    if not (isinstance(getattr(embedder, "name", None), str) and hasattr(embedder, "embed")):
+        raise InvalidInputError("embedder must be a model's name, or an object with `name` and `embed(texts)`")
+    return embedder
 
 
 @cache
@@ -133,15 +139,6 @@ def require_match(embedder: Embedder, stored: str | None) -> None:
             f"this space was embedded with {stored}, not {embedder.name}: "
             "use its own embedder (GRAPHMEM_EMBEDDER), or embed it again with `graphmem db reembed`"
         )
-
-
-def checked(embedder: Any) -> Embedder:
-    if isinstance(embedder, str):
-        return _named(embedder, settings.text("GRAPHMEM_LLM_URL"))
-    if not (isinstance(getattr(embedder, "name", None), str) and hasattr(embedder, "embed")):
-        raise InvalidInputError("embedder must be a model's name, or an object with `name` and `embed(texts)`")
-    result: Embedder = embedder
-    return result
 
 
 _loading = forks.module_lock()

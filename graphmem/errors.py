@@ -51,3 +51,8 @@ class UnavailableError(DatabaseError):
 
 class MigrationError(DatabaseError):
     """The database's schema is not the one that this code needs."""
+
+
+def needs_extra(what: str, extra: str) -> str:
+    """The message for something whose optional dependencies are not installed."""
+    return f"{what} needs the `{extra}` extra: pip install 'PATH[{extra}]', where PATH is graphmem's checkout"

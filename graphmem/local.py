@@ -37,7 +37,7 @@ def fetch(*, server: bool = True) -> None:
     cytoscape()
     if server:
         LocalServer().fetch()
-    if isinstance(embedder := embedding.configured(), embedding.LocalEmbedder):
+    if isinstance(embedder := embedding.chosen(None), embedding.LocalEmbedder):
         embedder.fetch()
     if reranker := reranking.chosen(None):
         embedding.loaded(reranker)

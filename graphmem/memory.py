@@ -76,7 +76,7 @@ class Memory:
             as_of=None,
             strict=mode == "strict",
             extractor=extraction.chosen(extractor, schema),
-            embedder=embedding.configured() if embedder is None else embedding.checked(embedder),
+            embedder=embedding.chosen(embedder),
             depth=graph.checked_depth(settings.number("GRAPHMEM_GRAPH_TRAVERSAL_DEPTH", 2) if depth is None else depth),
             graph_retrieval=graph_retrieval,
             speaker=None if speaker is None else identity.checked_name(speaker, "speaker"),

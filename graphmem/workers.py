@@ -98,11 +98,6 @@ def started(work: Callable[..., _T], *arguments: object) -> Job[_T]:
     return job
 
 
-def then(first: Job[_T], work: Callable[[_T], _U]) -> Job[_U]:
-    """Go on with a job's result as soon as it is ready."""
-    return submit(lambda: work(first.result()))
-
-
 def spread(work: Callable[[_T], _U], parts: Sequence[_T]) -> list[_U]:
     """Work on the parts side by side."""
     others = [submit(work, part) for part in parts[1:]]

@@ -1,6 +1,6 @@
 // The feed by which a process keeps its search index of a space current.
 
-// name: standing
+// name: read_head
 MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
 RETURN {{head}}
 

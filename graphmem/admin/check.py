@@ -105,12 +105,12 @@ class _CheckBatch:
         self._faults.append(_Fault(kind, detail, repairable=False))
 
     def space(self) -> None:
-        standing = self._held.standing
-        if standing.restoring:
-            command = "erase" if standing.restored is None else "restore"
+        state = self._held.state
+        if state.restoring:
+            command = "erase" if state.restored is None else "restore"
             self._report("unfinished", f"`graphmem db {command}` was interrupted: run it again")
             return
-        if standing.reembedded is not None:
+        if state.reembedded is not None:
             self._report("vector", "`graphmem db reembed` was interrupted: run it again")
         if count := self._held.idle_aliases(delete=self._repair):
             self._mends("aliases", f"alias nodes that belong to no entity: {count:,}")
@@ -210,7 +210,7 @@ class _CheckBatch:
         related = self._writer.related(assertions) if assertions else []
         ends, own = endings.endings(related), {assertion.id for assertion in assertions}
         checked = (link for link in related if isinstance(link, Assertion) and link.id in own)
-        # Endings that no reader can come to first do no harm.
+        # A superfluous ending does no harm if every reader who sees it also sees an earlier one.
         stale = [link for link in checked if endings.needed(link, link.endings) != ends[link.id]]
         for link in stale:
             self._mends("endings", f"{link.source_name} {link.type} {link.target_name} has the wrong endings")

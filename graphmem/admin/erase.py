@@ -21,7 +21,7 @@ def erase(connection: Connection, space: Space) -> None:
 
 
 def _erase_some(held: LockedSpace) -> bool:
-    """Erase a batch, and say whether there may be more. The mark keeps writers out until the space has gone."""
+    """Erase a batch, and say whether there may be more. Writers are refused until the space has gone."""
     if more := held.erase_some(BATCH):
         held.record(restoring=_ERASING, restored=None)
     return more

@@ -50,11 +50,11 @@ def export(connection: Connection, spaces: Sequence[Space], file: File) -> None:
         for space in spaces:
             if any(kind in check.UNREADABLE for kind, _, _ in admin.broken(connection, space)):
                 raise DatabaseError(f"the space {admin.named(space)} is damaged: `graphmem db check` says where")
-            with admin.frozen(connection, space) as (standing, items):
-                if standing.restoring:
+            with admin.frozen(connection, space) as (state, items):
+                if state.restoring:
                     raise ConflictError(f"the space {admin.named(space)} is half restored or erased: finish that first")
-                clock = export_format.time_text(standing.clock)
-                own = {"seq": standing.seq, "clock": clock, "embedder": standing.embedder}
+                clock = export_format.time_text(state.clock)
+                own = {"seq": state.seq, "clock": clock, "embedder": state.embedder}
                 write({"kind": "space", **space._asdict(), **own})
                 for item in items:
                     write(export_format.encode(item))

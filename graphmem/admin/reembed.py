@@ -38,10 +38,10 @@ def reembed(connection: Connection, space: Space, embedder: Embedder, advance: C
 
 
 def _begin(unfinished: str, held: LockedSpace) -> str:
-    standing = held.standing
-    if standing.restoring:
+    state = held.state
+    if state.restoring:
         raise ConflictError(f"the space {admin.named(held.writer.space)} is half restored or erased: finish that first")
-    after = (standing.reembedded or "") if standing.embedder == unfinished else ""
+    after = (state.reembedded or "") if state.embedder == unfinished else ""
     held.record(embedder=unfinished, reembedded=after)
     return after
 
@@ -55,11 +55,11 @@ def _write(unfinished: str, after: str, new: Mapping[str, Mapping[str, bytes]], 
 
 
 def _finish(unfinished: str, after: str, name: str, held: LockedSpace) -> None:
-    if held.standing.embedder != name:
+    if held.state.embedder != name:
         _require(held, unfinished, after)
         held.record(embedder=name, reembedded=None)
 
 
 def _require(held: LockedSpace, unfinished: str, *places: str) -> None:
-    if held.standing.embedder != unfinished or held.standing.reembedded not in places:
+    if held.state.embedder != unfinished or held.state.reembedded not in places:
         raise ConflictError(f"another process is embedding {admin.named(held.writer.space)} too: let it finish")

@@ -61,11 +61,11 @@ def restore(connection: Connection, file: File) -> list[Space]:
 def _claim(sections: Sequence[_Section], checksum: str, run: Run) -> None:
     for section in sections:
         held = LockedSpace(run, section.space, create=True)
-        if held.standing.restoring == checksum:
+        if held.state.restoring == checksum:
             continue
         if held.is_occupied():
             user_id, project = section.space
-            state = "is half restored from another file, or half erased" if held.standing.restoring else "is occupied"
+            state = "is half restored from another file, or half erased" if held.state.restoring else "is occupied"
             raise ConflictError(
                 f"the space {admin.named(section.space)} {state}, so nothing was restored: "
                 f"first run `graphmem db erase --user {user_id} --project {project}`"
@@ -75,9 +75,9 @@ def _claim(sections: Sequence[_Section], checksum: str, run: Run) -> None:
 
 def _replay(checksum: str, done: int, batch: Sequence[MemoryRecord | Fact], held: LockedSpace) -> None:
     """Write a batch that follows `done` items, skipping those that an interrupted run has written."""
-    if held.standing.restoring != checksum or held.standing.restored is None:
+    if held.state.restoring != checksum or held.state.restored is None:
         raise ConflictError(f"the space {admin.named(held.writer.space)} was restored or erased by another process")
-    if items := batch[held.standing.restored - done :]:
+    if items := batch[held.state.restored - done :]:
         writer = held.writer
         writer.seq = max(writer.seq, items[-1].seq)
         writer.changes["restored"] = done + len(batch)
@@ -88,7 +88,7 @@ def _replay(checksum: str, done: int, batch: Sequence[MemoryRecord | Fact], held
 def _open(sections: Sequence[_Section], checksum: str, run: Run) -> None:
     for section in sections:
         held = LockedSpace(run, section.space)
-        if held.standing.restoring == checksum:
+        if held.state.restoring == checksum:
             held.writer.seq = max(held.writer.seq, section.seq)
             held.record(restoring=None, restored=None)
 

@@ -64,7 +64,7 @@ def listed(connection: Connection, user_id: object, project: object) -> list[Tok
 
 
 def revoke(connection: Connection, found: list[Token]) -> None:
-    """Delete these tokens, and wait until no server goes by what it read before."""
+    """Delete these tokens, and wait until no server still has them cached."""
     if found:
         tokens.delete(connection, [token.id for token in found])
         time.sleep(Token.TRUSTED_SECONDS)

@@ -5,22 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import graphmem
 from graphmem.cli import options, output
 
 if TYPE_CHECKING:
-    from graphmem.database import Database
     from graphmem.models import DatabaseStatus, Problem, SpaceSummary
 
 _MOST_PROBLEMS = 100
 _project = click.option("--project", metavar="NAME", help="Only this project of that user.")
 _spaces = options.together(click.option("--user", "user_id", metavar="ID", help="Only this user's spaces."), _project)
-_common = options.together(options.as_json, options.uri)
-
-
-def _database(uri: str | None) -> "Database":
-    from graphmem.database import Database
-
-    return Database(uri)
 
 
 @click.group()
@@ -49,10 +42,10 @@ def down() -> None:
 
 
 @db.command()
-@_common
+@options.database
 def status(uri: str | None, as_json: bool) -> None:
     """Say which database is in use. It starts nothing."""
-    output.result(_database(uri).status(), as_json, _status)
+    output.result(graphmem.Database(uri).status(), as_json, _status)
 
 
 def _status(found: "DatabaseStatus") -> None:
@@ -72,10 +65,10 @@ def _status(found: "DatabaseStatus") -> None:
 @db.command()
 @click.option("--dry-run", is_flag=True, help="Only list what is pending.")
 @click.option("--check", is_flag=True, help="The same, and fail if anything is.")
-@_common
+@options.database
 def migrate(dry_run: bool, check: bool, uri: str | None, as_json: bool) -> None:
     """Bring the database's schema up to date."""
-    names = _database(uri).migrate(dry_run=dry_run or check)
+    names = graphmem.Database(uri).migrate(dry_run=dry_run or check)
     lines = [f"{'Pending' if dry_run or check else 'Applied'}: {name}" for name in names]
     output.result(names, as_json, lambda _: output.line("\n".join(lines) or "The schema is current."))
     if check and names:
@@ -84,10 +77,10 @@ def migrate(dry_run: bool, check: bool, uri: str | None, as_json: bool) -> None:
 
 @db.command()
 @_spaces
-@_common
+@options.database
 def spaces(uri: str | None, as_json: bool, **which: Any) -> None:
     """List the spaces, counted across all scopes and times."""
-    _listed(_database(uri).spaces(**which), as_json, "There are no spaces.")
+    _listed(graphmem.Database(uri).spaces(**which), as_json, "There are no spaces.")
 
 
 def _listed(found: "list[SpaceSummary]", as_json: bool, empty: str) -> None:
@@ -99,10 +92,10 @@ def _listed(found: "list[SpaceSummary]", as_json: bool, empty: str) -> None:
 @db.command()
 @click.option("--repair", is_flag=True, help="Rebuild what is derived.")
 @_spaces
-@_common
+@options.database
 def check(uri: str | None, as_json: bool, **given: Any) -> None:
     """Verify the graph, for instance after an edit by hand."""
-    problems = _database(uri).check(**given)
+    problems = graphmem.Database(uri).check(**given)
     output.result(problems, as_json, _problems)
     if left := [problem for problem in problems if not problem.repaired]:
         mendable = sum(problem.repairable for problem in left)
@@ -122,20 +115,22 @@ def _problems(found: "list[Problem]") -> None:
 @db.command()
 @click.argument("file", default="-", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
 @_spaces
-@_common
+@options.database
 def export(file: str, uri: str | None, as_json: bool, **which: Any) -> None:
     """Write spaces to FILE, or to standard output."""
-    written = _database(uri).export(sys.stdout.buffer if file == "-" else file, **which)
+    written = graphmem.Database(uri).export(sys.stdout.buffer if file == "-" else file, **which)
     if file != "-":
         _listed(written, as_json, "There are no spaces, so the export is empty.")
 
 
 @db.command()
 @click.argument("file", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
-@_common
+@options.database
 def restore(file: str, uri: str | None, as_json: bool) -> None:
     """Bring back the spaces in an export, or in - for standard input."""
-    _listed(_database(uri).restore(sys.stdin.buffer if file == "-" else file), as_json, "The export has no spaces.")
+    _listed(
+        graphmem.Database(uri).restore(sys.stdin.buffer if file == "-" else file), as_json, "The export has no spaces."
+    )
 
 
 @db.command()
@@ -143,10 +138,10 @@ def restore(file: str, uri: str | None, as_json: bool) -> None:
 @_project
 @click.option("--dry-run", is_flag=True, help="Only list what would go.")
 @options.yes
-@_common
+@options.database
 def erase(dry_run: bool, yes: bool, uri: str | None, as_json: bool, **which: Any) -> None:
     """Erase all that a user has, in every scope and time."""
-    database = _database(uri)
+    database = graphmem.Database(uri)
     found = database.spaces(**which)
     if found and not dry_run:
         for one in found:
@@ -163,15 +158,15 @@ def erase(dry_run: bool, yes: bool, uri: str | None, as_json: bool, **which: Any
 @click.option("--embedder", metavar="MODEL", help="The model to use. Default: GRAPHMEM_EMBEDDER, or the built-in one.")
 @click.option("--force", is_flag=True, help="Include spaces that already use that model.")
 @_spaces
-@_common
+@options.database
 def reembed(uri: str | None, as_json: bool, **given: Any) -> None:
     """Embed memories again, after a change of model."""
-    _listed(_database(uri).reembed(**given), as_json, "Every space already uses that model.")
+    _listed(graphmem.Database(uri).reembed(**given), as_json, "Every space already uses that model.")
 
 
 @db.command()
 @_spaces
-@_common
+@options.database
 def reextract(uri: str | None, as_json: bool, **given: Any) -> None:
     """Read stored texts again with the extractor that GRAPHMEM_EXTRACTOR chooses."""
-    _listed(_database(uri).reextract(**given), as_json, "There are no spaces.")
+    _listed(graphmem.Database(uri).reextract(**given), as_json, "There are no spaces.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+import graphmem
 from graphmem.cli import output
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError
 
@@ -30,9 +31,7 @@ class Opener(NamedTuple):
     timezone: str | None
 
     def open(self, **settings: Any) -> "Memory":
-        from graphmem.memory import Memory
-
-        memory = Memory(
+        memory = graphmem.Memory(
             self.uri, user_id=self.user, project=self.project, scopes=self.scopes, timezone=self.timezone, **settings
         )
         return memory if self.as_of is None else memory.view(as_of=self.as_of)
@@ -96,6 +95,7 @@ def space(command: Command) -> Command:
     return opened
 
 
+database = together(as_json, uri)
 reading = together(as_of, valid_at, as_json, space)
 writing = together(
     click.option("--known-at", metavar="TIME", help="When it became known. Default: now."),
@@ -121,14 +121,12 @@ def json_value(text: str) -> Any:
 
 def entity(memory: "Memory", text: str) -> str | tuple[str, str]:
     """A name or an id as it is, and TYPE:name as a pair, unless the whole is the name of something known."""
-    from graphmem.models import Entity
-
     typed = _TYPED.fullmatch(text)
     if not typed or _is_known(memory, text):
         return text
     pair = typed[1], typed[2]
-    # A pair creates its entity, so a slip in a name such as re:Invent must not pass for one.
-    is_type = pair[0].isupper() or Entity.is_built_in(pair[0])
+    # A pair creates its entity, so a misspelt name such as re:Invnt must not be taken for the type "re".
+    is_type = pair[0].isupper() or graphmem.Entity.is_built_in(pair[0])
     return pair if is_type or _is_known(memory, pair) else text
 
 

@@ -12,8 +12,6 @@ from graphmem.cli import options, output
 if TYPE_CHECKING:
     from graphmem.models import Token
 
-_common = options.together(options.as_json, options.uri)
-
 
 @click.group()
 def token() -> None:
@@ -29,7 +27,7 @@ def token() -> None:
 @options.as_of
 @click.option("--expires", metavar="TIME", help="When it stops working: a time, or as in 12h or 30d.")
 @click.option("--name", help="A note of what it is for.")
-@_common
+@options.database
 def create(expires: str | None, uri: str | None, as_json: bool, **given: Any) -> None:
     """Print a new token. It cannot be shown again."""
     expires_at: str | datetime | None = expires
@@ -42,7 +40,7 @@ def create(expires: str | None, uri: str | None, as_json: bool, **given: Any) ->
 
 @token.command("list")
 @click.option("--user", "user_id", metavar="ID", help="Only this user's.")
-@_common
+@options.database
 def list_(user_id: str | None, uri: str | None, as_json: bool) -> None:
     """List the tokens, oldest first."""
     output.result(graphmem.Database(uri).tokens(user_id), as_json, _table)
@@ -50,7 +48,7 @@ def list_(user_id: str | None, uri: str | None, as_json: bool) -> None:
 
 @token.command()
 @click.argument("id")
-@_common
+@options.database
 def revoke(id: str, uri: str | None, as_json: bool) -> None:
     """End the token with this ID, in every server."""
     output.result(graphmem.Database(uri).revoke_token(id), as_json, lambda _: output.line(f"Revoked {id}."))

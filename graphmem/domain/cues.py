@@ -4,8 +4,11 @@ import re
 from collections.abc import Collection
 
 from graphmem.domain import words
+from graphmem.domain.times import DAY
 
-_SHORT_CHARS = 160
+SHORT_CHARS = 160
+FOLLOWS_WITHIN = DAY
+"""How long after a turn another may still correct it or carry on from it."""
 _HESITATION = r"(?:sorry|oops|whoops|wait|no|nope|actually|hang on|hold on|ah|oh|hm+|er+m?|ugh|argh)"
 _CORRECTION = re.compile(
     rf"""
@@ -51,12 +54,12 @@ ENDING_TERMS = words.terms(
 def corrects(text: str, previous: str) -> bool:
     """Whether a turn takes back something just said. "No, it's Thursday" after a question only answers it."""
     answers = previous.rstrip().endswith("?") and text.lower().startswith(("no,", "no ", "nope"))
-    return not answers and bool(_CORRECTION.search(text[: 2 * _SHORT_CHARS].strip()))
+    return not answers and bool(_CORRECTION.search(text[: 2 * SHORT_CHARS].strip()))
 
 
 def carries_on(text: str) -> bool:
     """Whether a short turn makes no sense without the one before."""
-    return len(text) <= _SHORT_CHARS and bool(_CARRIES_ON.search(text))
+    return len(text) <= SHORT_CHARS and bool(_CARRIES_ON.search(text))
 
 
 def puts_an_end_to(text: str, thing: Collection[int]) -> bool:

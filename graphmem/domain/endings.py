@@ -13,11 +13,10 @@ from graphmem.domain.identity import SYMMETRIC, EntityRef
 from graphmem.domain.scopes import PUBLIC
 from graphmem.domain.statements import Assertion, End, Ending, RelationStatement
 from graphmem.domain.timeline import grouped
-from graphmem.domain.times import DAWN, NEVER
+from graphmem.domain.times import DAWN, DAY, NEVER
 
 _S = TypeVar("_S")
 _ORDER = attrgetter("order")
-_DAY = 86_400_000_000
 # An ending that was read from text also ends these other ways of saying its relation.
 _ALIKE = {"SPOUSE_OF": "PARTNER_OF", "PARTNER_OF": "SPOUSE_OF", "HOLDS": "WORKS_AT"}
 _REVERSED = {type: type for type in (*SYMMETRIC, "KNOWS")} | {"MANAGES": "REPORTS_TO", "REPORTS_TO": "MANAGES"}
@@ -82,13 +81,13 @@ def _wordings(link: Assertion) -> Iterator[tuple[EntityRef, str, EntityRef]]:
 
 
 def _displaces(ending: Ending, spared: EntityRef, assertion: Assertion, other_end: EntityRef) -> bool:
-    """Whether an ending that does not name the assertion's other end is about it. It is never about later news."""
+    """Whether an ending of all of an entity's relations but one reaches this assertion, which must be older."""
     same = other_end == spared or (assertion.is_tenure and other_end.key.endswith(f" of {spared.key}"))
     return not same and assertion.memory != ending.memory and assertion.said < ending.said
 
 
 def _follows(ending: Ending, assertion: Assertion) -> bool:
-    """`_stops`, but by when the two were said, which a corrected link does not change."""
+    """Whether the ending comes after the assertion. Unlike in `_stops`, a corrected copy keeps its memory's time."""
     undated = assertion.valid_from in (None, assertion.said_at)
     return (assertion.start, assertion.said) < (ending.start, ending.said) or (undated and assertion.said < ending.said)
 
@@ -97,9 +96,10 @@ def _is_history(ending: Ending, assertion: Assertion) -> bool:
     """Whether it is dated well before the relation was said to hold, as "I left in 2010" is for today's job."""
     if ending.valid_from in (None, ending.said_at) or ending.memory == assertion.memory:
         return False
-    # A month or a year is dated by its first instant, in any time zone. And "left last week" may correct today's news.
+    # "In 2010" is stored as its first instant, which in UTC may be 31 December, and stands for the whole year.
+    # Any other date gets two months, as it may stand for a month, and "left last week" may correct today's news.
     day = times.to_datetime(ending.start).timetuple()[1:3]
-    return ending.start + (366 if day in ((1, 1), (12, 31)) else 62) * _DAY < assertion.start
+    return ending.start + (366 if day in ((1, 1), (12, 31)) else 62) * DAY < assertion.start
 
 
 def _under_other_names(

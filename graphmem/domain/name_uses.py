@@ -1,7 +1,7 @@
 """What an entity is called, and from when and for whom.
 
-Each entity keeps the earliest name use of each sort, so that its name, aliases and very existence can be
-worked out for any reader without visiting the statements that touch it.
+Name uses that differ only in their time are of one sort. Each entity keeps the earliest of each sort, so that
+its name, its aliases and whether it exists can be worked out for any reader without visiting its statements.
 """
 
 from collections.abc import Hashable, Iterable

@@ -72,7 +72,7 @@ class Grant:
         return path in self.paths or any(map(path.startswith, self.prefixes))
 
     def covers(self, scope: str) -> bool:
-        """Whether this reader may see a statement with that scope. `visible` in Cypher is its twin."""
+        """Whether this reader may see a statement with that scope. The Cypher fragment `sees` must agree."""
         return scope in self.paths or any(all(map(self.holds, group)) for group in alternatives(scope))
 
     def within(self, parent: "Grant") -> "Grant":
@@ -86,7 +86,7 @@ class Grant:
         )
 
     def default_scope(self) -> str:
-        """The scope of a write that names none: all that the writer holds, so nothing seeps out."""
+        """The scope of a write that names none: all that the writer holds, so that nothing leaks."""
         if self.prefixes:
             raise ScopeError("this handle holds a wildcard scope, so each write must name its own scope")
         return joined([self.paths])

@@ -27,6 +27,11 @@ class Statement:
     seq: int = 0
     retracted_at: int | None = None
 
+    @property
+    def learned(self) -> tuple[int, int]:
+        """Its place in the order in which statements became known."""
+        return self.known_at, self.seq
+
     def ends(self) -> list[EntityRef]:
         return [self.source]
 
@@ -82,6 +87,7 @@ class Fact(Statement):
 
     @property
     def said(self) -> tuple[int, int]:
+        """Like `learned`, but a copy that was made by a correction counts from its memory's time."""
         return self.known_at if self.said_at is None else self.said_at, self.seq
 
     def _names(self) -> Iterator[tuple[EntityRef, str, str]]:
@@ -196,9 +202,13 @@ class Ending(RelationStatement):
     only: str | None = None
     """The one assertion that it ends, when a snapshot withdraws its own row."""
     reach: str | None = None
-    """What an ending that was read from text ends. With "pair", its relation however that was put. With "source",
-    all of its source's relations of this type but the one with its target, which is the source again if none is
-    spared; "target" is the mirror of that."""
+    """What an ending that was read from text ends:
+
+    - "pair": the relation between its two ends, however that was put;
+    - "source": all of its source's relations of this type, but the one with its target. If the text spares none,
+      as in "I quit my job", the target is the source itself;
+    - "target": the same, from the other end.
+    """
 
     @property
     def is_wide(self) -> bool:

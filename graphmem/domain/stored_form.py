@@ -1,6 +1,6 @@
 """The fields of each kind of stored record, under the names that they have in the graph and in an export.
 
-Users' data is in this form, so a name here never changes. A new field is optional, and means "as before" when absent.
+Users' data is in this form, so a name here never changes. A new field is optional, since old records lack it.
 """
 
 from enum import Enum, auto

@@ -76,7 +76,7 @@ def said(micros: int, own: str | None, reader: tzinfo) -> datetime:
 
 
 def dated(micros: int, own: str | None, reader: tzinfo) -> datetime:
-    """A time that may stand for a plain date, which keeps its day: it is given in the zone where it is midnight."""
+    """A stored time, to show. It may stand for a plain date, so a zone in which it is midnight is preferred."""
     if micros % DAY == 0 or (reader is UTC and not own):
         return to_datetime(micros)
     theirs, ours = local(micros, stored_zone(own, reader)), local(micros, reader)
@@ -99,7 +99,10 @@ def instant(when: object, what: str = "time", zone: tzinfo = UTC) -> int | None:
 
 
 def stamp(known_at: object, zone: tzinfo) -> Instant | None:
-    """`instant` for a `known_at`, which keeps an offset of its own. UTC is how machines write any zone's time."""
+    """`instant` for a `known_at`, with the zone to store: its own offset, or else `zone`.
+
+    An offset of zero is not kept, since programs write UTC whatever their user's zone is.
+    """
     if known_at is None:
         return None
     moment = _placed(parse(known_at, "known_at"), zone)

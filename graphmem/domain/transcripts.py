@@ -9,9 +9,9 @@ from typing import NamedTuple
 from graphmem.domain import identity
 from graphmem.domain.inputs import ContentId
 from graphmem.domain.statements import GENERATED
+from graphmem.domain.times import DAY
 
 _TURN_ID = re.compile(rf"{GENERATED}([0-9a-f]{{12}})[0-9a-f]{{12}}-(\d+)")
-_DAY = 86_400_000_000
 _CONVINCING = 3
 """How many turns in common show that two runs of turns are one conversation."""
 
@@ -69,7 +69,7 @@ def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> Seen:
 
 
 def _aligned(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> dict[int, int]:
-    """For each sent turn that repeats a stored one in the same company, the place of that one."""
+    """For each sent turn that repeats a stored one and has the same turns around it, the place of that one."""
     old, new = [turn.words for turn in stored], [turn.words for turn in sent]
     overlap = _overlap(old, new)
     # One exchange that comes again is the user saying "yes" again, unless it is the whole thread so far.
@@ -92,7 +92,7 @@ def _overlap(old: list[str], new: list[str]) -> int:
 
 
 def _despite_changes(old: list[str], new: list[str]) -> dict[int, int]:
-    """The turns in common where some were edited, regenerated or forgotten, unless they could be so by chance."""
+    """The turns in common when some were edited, regenerated or forgotten. A few alike by chance count as none."""
     blocks = SequenceMatcher(None, old, new).get_matching_blocks()
     pairs = {i + k: j + k for j, i, size in blocks for k in range(size)}
     if not pairs:
@@ -108,7 +108,7 @@ def _agree(sent: TurnKey, stored: TurnKey) -> bool:
 
 def _at_the_same_moment(stored: Sequence[TurnKey], sent: Sequence[TurnKey], pairs: dict[int, int]) -> list[int]:
     """The other turns whose words were stored with the very time that they give. A bare date is not enough."""
-    timed = [i for i, turn in enumerate(sent) if i not in pairs and not turn.id and (turn.known_at or 0) % _DAY]
+    timed = [i for i, turn in enumerate(sent) if i not in pairs and not turn.id and (turn.known_at or 0) % DAY]
     if not timed:
         return []
     matched = set(pairs.values())

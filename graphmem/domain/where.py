@@ -30,7 +30,7 @@ class Tested(Protocol):
     def metadata(self) -> str | None: ...
 
 
-class Choice(NamedTuple):
+class TagTest(NamedTuple):
     """That a memory has one of these tags, or if not `wanted`, none of them."""
 
     tags: list[str]
@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
 class Where(NamedTuple):
     """All of these must hold. Tags and times are indexed, but a comparison needs the values themselves."""
 
-    choices: Sequence[Choice] = ()
+    choices: Sequence[TagTest] = ()
     known_at: Sequence[Spans] = ()
     comparisons: Sequence[Comparison] = ()
 
@@ -99,7 +99,7 @@ def checked(given: object, zone: tzinfo) -> Where:
             if name in (*_ORDERS, "$contains"):
                 comparisons.append(Comparison(key, name, values[0]))
             else:
-                choices.append(Choice([tag for value in values for tag in _equal(key, value)], name != "$ne"))
+                choices.append(TagTest([tag for value in values for tag in _equal(key, value)], name != "$ne"))
     dated = _operations("known_at", given["known_at"]) if "known_at" in given else ()
     return Where(choices, [_spans(name, values, zone) for name, values in dated], comparisons)
 

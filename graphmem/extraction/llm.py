@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Literal
 
 from graphmem.domain import limits, passages
-from graphmem.errors import InvalidInputError, ModelError
+from graphmem.errors import InvalidInputError, ModelError, needs_extra
 from graphmem.extraction import llm_answer
 from graphmem.extraction.combined import merged
 from graphmem.extraction.protocol import Extraction, Passage, Turn
@@ -93,7 +93,7 @@ class LLMExtractor:
         try:
             library = importlib.import_module(self.provider)
         except ImportError as error:
-            raise self._failure(f"needs the {self.provider} package: pip install 'graphmem[llm]'") from error
+            raise ModelError(needs_extra("nothing was stored: an LLM extractor", "llm")) from error
         failure: type[Exception] = library.OpenAIError if self.provider == "openai" else library.AnthropicError
         try:
             if self.provider == "openai":

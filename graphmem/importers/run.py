@@ -12,7 +12,7 @@ from graphmem.domain import identity
 from graphmem.domain.inputs import ContentId, FactRow, MemoryRow
 from graphmem.domain.scopes import Scope
 from graphmem.domain.times import When
-from graphmem.dry_run import Changes, DryRun
+from graphmem.dry_run import DryRun, Outcome
 from graphmem.errors import AmbiguousNameError, ConflictError, InvalidInputError, NotFoundError, ScopeError
 from graphmem.importers.protocol import Aliases, Conversation, Document, Item, Options
 from graphmem.importers.source import Source
@@ -24,7 +24,7 @@ _MEMORIES, _FACTS, _TURNS = 1024, 8000, 256
 """How many of each are stored between two steps of the progress bar."""
 
 
-class Imported(Changes):
+class Imported(Outcome):
     """What an import wrote, how many files were in each format, and what it passed over, with the `reasons`."""
 
     formats: dict[str, int]

@@ -55,7 +55,7 @@ class Postings:
 
     def gather(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.uint8]]:
         """Every entry of these keys, as three columns: the key's place among them, the row and the tag."""
-        # No row is the last that could be, so a key with all of the low bits set is past that key's entries.
+        # A key's entries lie between that key with no low bits set and with all of them set, which no entry has.
         bounds = (np.asarray(keys, np.uint64)[:, None] << _KEY_SHIFT) | _BOUNDS
         places, parts = [np.empty(0, np.intp)], [np.empty(0, np.uint64)]
         for run in self._runs:

@@ -1,7 +1,7 @@
 """Finding the attributes that were set outright by their words. One that was read from text is found by its memory."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +20,6 @@ def terms_of(key: str, value: str) -> tuple[set[int], set[int]]:
     kind, _, thing = key.partition(":")
     own = set(words.terms(f"{thing} {'' if value in ('true', 'false', 'null') else value[:200]}"))
     return set(words.terms(kind)) - own, own
-
-
-class Stated(NamedTuple):
-    """Visible attributes that have some of a query's terms, best first."""
-
-    entities: NDArray[np.int32]
-    value_shares: NDArray[np.float64]
-    """How much of each one's value the query has."""
 
 
 class AttributeIndex:
@@ -58,8 +50,11 @@ class AttributeIndex:
     def drop(self, seqs: Sequence[int]) -> None:
         self._rows.values["known_at"][[self._live.pop(seq) for seq in seqs if seq in self._live]] = NEVER + 1
 
-    def stating(self, terms: Sequence[int], reader: Reader) -> Stated:
-        """Rarer terms count for more, a value's for more than a key's, and ties go to the later write."""
+    def stating(self, terms: Sequence[int], reader: Reader) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """For each visible attribute with some of the terms, best first, its entity and how much of its value they are.
+
+        Rarer terms count for more, a value's for more than a key's, and ties go to the later write.
+        """
         places, rows, parts = self._terms.gather(terms)
         table = self._rows.values
         covered = np.array([reader.covers(scope) for scope in list(self._scopes)], bool)
@@ -69,7 +64,7 @@ class AttributeIndex:
         scores = np.bincount(owners, (1 + parts) / np.log2(1 + np.bincount(places)[places]), len(rows))
         shares = np.bincount(owners, parts, len(rows)) / np.maximum(table["size"][rows], 1)
         order = np.lexsort((-table["seq"][rows], -scores))
-        return Stated(table["entity"][rows[order]], shares[order])
+        return table["entity"][rows[order]], shares[order]
 
     @property
     def nbytes(self) -> int:

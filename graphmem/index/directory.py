@@ -77,7 +77,7 @@ class Pending:
         return found
 
 
-class Span(NamedTuple):
+class NameSpan(NamedTuple):
     """Words `first` to `last` of a text, and the entities that go by them."""
 
     first: int
@@ -86,7 +86,10 @@ class Span(NamedTuple):
 
 
 def is_provisional(entity: KnownEntity) -> bool:
-    """Whether this is a short name from text that fitted nobody. It matches last, and is nobody's rival."""
+    """Whether this is a short name, such as "David", that fitted nobody when it was read.
+
+    Such an entity is linked to only as a last resort, and never makes a name ambiguous.
+    """
     return not entity.given and name_variants.is_short(entity.name, entity.ref.type)
 
 
@@ -120,27 +123,28 @@ class Directory:
         found = {i: self._going_by(phrases[i], ids) for i, ids in sorted(filed.items())}
         return {i: entities for i, entities in found.items() if entities}
 
-    def spans(self, tokens: Sequence[str], longest: int) -> list[Span]:
+    def spans(self, tokens: Sequence[str], longest: int) -> list[NameSpan]:
         """Every run of these folded words that is a name or a declared alias."""
         runs = self._runs(tokens, longest).items()
         found = (
-            Span(first, last, self._going_by(" ".join(tokens[first : last + 1]), ids)) for (first, last), ids in runs
+            NameSpan(first, last, self._going_by(" ".join(tokens[first : last + 1]), ids))
+            for (first, last), ids in runs
         )
         return [span for span in found if span.entities]
 
-    def titles(self, tokens: Sequence[str], longest: int) -> list[Span]:
+    def titles(self, tokens: Sequence[str], longest: int) -> list[NameSpan]:
         """Every run of these folded words that is the title of some roles."""
         found = []
         for (first, last), ids in self._runs(tokens, longest, TITLED).items():
             title = " ".join(tokens[first : last + 1])
             roles = (e for e in self.visible(ids) if e.ref.type == "ROLE" and title in titles_of(e.name))
-            found.append(Span(first, last, sorted(roles, key=by_name)))
+            found.append(NameSpan(first, last, sorted(roles, key=by_name)))
         return [span for span in found if span.entities]
 
     def possible_parts(self, tokens: Sequence[str], longest: int, type: str) -> list[tuple[int, int]]:
         """The first and last word of every run that may be part of a name of that type.
 
-        Hidden names add runs, so what is done with one must give nothing unless a visible name has that very part.
+        Hidden names also give runs, so the caller must check that a visible name has that part.
         """
         return list(self._runs(tokens, longest, part_prefix(type)))
 

@@ -27,7 +27,7 @@ def tag_key(tag: str) -> int:
 
 def indexed(memory: MemoryRecord) -> IndexedMemory:
     found = tags_of(memory)
-    # Tags ride among the terms with a count of 0.
+    # Tags are stored among the terms, and told from them by a count of 0.
     counts = Counter(words.terms(f"{memory.title or ''}\n{memory.text}"))
     pairs = [(key, min(count, LARGEST_TAG)) for key, count in counts.items()]
     terms = np.array(pairs + [(tag_key(tag), 0) for tag in found], TERM).tobytes()

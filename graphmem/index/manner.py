@@ -16,7 +16,6 @@ SHORT = 64
 CORRECTS = 128
 """It is worded like a correction."""
 
-SHORT_CHARS = 160
 
 _SIGNS = {
     ASKS: re.compile(r"[?？]"),
@@ -30,5 +29,5 @@ def manner(speaker: str | None, text: str | None) -> int:
     if text is None:
         return 0
     bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
-    bits |= SHORT * (len(text) <= SHORT_CHARS) | CORRECTS * cues.corrects(text, "")
+    bits |= SHORT * (len(text) <= cues.SHORT_CHARS) | CORRECTS * cues.corrects(text, "")
     return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

@@ -20,7 +20,7 @@ from graphmem.index.attribute_index import AttributeIndex
 from graphmem.index.features import TERM
 from graphmem.index.manner import manner
 from graphmem.index.name_index import NameIndex
-from graphmem.repository.changes import Changes, Head, changes, has_passed, standing
+from graphmem.repository.changes import Changes, Head, changes, has_passed, read_head
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.writes import Writer, locked
 
@@ -58,7 +58,7 @@ class SpaceIndex:
         """A checksum of the speaker's name."""
         self.manners = Column(np.uint8)
         self.fingerprints = Column(np.int64)
-        """The same for copies of a text: a checksum of the vector, and the sum of the terms."""
+        """Equal for copies of a text: a checksum of the vector, and the sum of the terms."""
         self.vectors = Column(np.int8)
         self.norms = Column(np.float32)
         self.lengths = Column(np.float32)
@@ -159,14 +159,14 @@ class CachedIndex:
     def catch_up(self) -> Head:
         """Bring the state up to every write that has returned."""
         if not self.behind:
-            now = standing(self.connection.read, self.space)
+            now = read_head(self.connection.read, self.space)
             if (now.epoch, now.seq) == (self.state.epoch, self.state.seq):
                 return now
         self.behind = False
         for _ in range(_UNLOCKED_TRIES):
             if head := self._pull(self.connection.read, trusted=False):
                 return head
-        # Writers keep overtaking this reader, or nodes were edited by hand: make the space stand still.
+        # Writers keep overtaking this reader, or nodes were edited by hand, so read under the space's lock.
         return locked(self.connection, self.space, self.catch_up_with, restoring=True)
 
     def catch_up_with(self, writer: Writer) -> Head:
@@ -179,6 +179,7 @@ class CachedIndex:
         return writer.head
 
     def _pull(self, run: Run, *, trusted: bool) -> Head | None:
+        """Apply changes up to the head. Without the space's lock (not `trusted`), None means that a write got in."""
         with self.lock:
             ahead: workers.Job[Changes] | None = None
             while True:

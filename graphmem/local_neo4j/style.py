@@ -10,10 +10,7 @@ _DECLARATION = re.compile(r"([\w-]+)\s*:([^;]+)")
 
 
 def browser_settings() -> dict[str, str]:
-    try:
-        grass = (resources.files("graphmem.cypher") / "browser.grass").read_text("utf-8")
-    except FileNotFoundError:
-        return {}
+    grass = (resources.files("graphmem.cypher") / "browser.grass").read_text("utf-8")
     # Browser cuts this setting into commands at each semicolon, so the style goes in its JSON form.
     return {"browser.post_connect_cmd": f"style {json.dumps(rules(grass))}"}
 

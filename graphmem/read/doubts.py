@@ -1,4 +1,4 @@
-"""Facts that hold by the rules of time, but that a careful reader of their sources would not call current."""
+"""Facts that nothing has ended, but that their sources give reason to doubt."""
 
 import re
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]
             continue
         result.current.add(old.statements[0].id)
         if all(normalise(one.speaker or "") != person.key for one in texts):
-            for before, after in _changed_with(found, person, old, new):
+            for before, after in _changed_with(found, person, new):
                 result.rivals.append(before)
                 result.current.update((after.statements[0].id, new.statements[0].id))
     return result
@@ -124,9 +124,9 @@ def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]]) -> Itera
 
 
 def _changed_with(
-    found: ReadResult, person: EntityRef, old: Period[Assertion], new: Period[Assertion]
+    found: ReadResult, person: EntityRef, new: Period[Assertion]
 ) -> list[tuple[Period[AttributeStatement], Period[AttributeStatement]]]:
-    """The values that came with the first relation, each with the current one that came with the second."""
+    """The person's attributes that changed when the new relation was stated: each old value, with the current one."""
     own = [p for p in found.values if p.statements[0].source == person and _sources(p)]
     return [
         (before, after)
@@ -143,8 +143,8 @@ def _sources(period: Period[Any]) -> set[str]:
 
 
 def _first_said(period: Period[Any]) -> tuple[int, int]:
-    return min((statement.known_at, statement.seq) for statement in period.statements)
+    return min(statement.learned for statement in period.statements)
 
 
 def _last_said(period: Period[Any]) -> tuple[int, int]:
-    return max((statement.known_at, statement.seq) for statement in period.statements)
+    return max(statement.learned for statement in period.statements)

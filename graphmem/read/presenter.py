@@ -154,7 +154,7 @@ def learned(statements: Sequence[_D]) -> Sequence[_D]:
     """The statements in the order that they became known."""
     if len(statements) == 1:
         return statements
-    return sorted({statement.id: statement for statement in statements}.values(), key=lambda s: (s.known_at, s.seq))
+    return sorted({statement.id: statement for statement in statements}.values(), key=lambda one: one.learned)
 
 
 def place(period: Period[Any]) -> tuple[int, ...]:

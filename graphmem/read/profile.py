@@ -41,7 +41,7 @@ class Portrait(NamedTuple):
 
 NOBODY = Portrait(None, [], [], [], 0)
 _latest: WeakKeyDictionary[CachedIndex, tuple[object, Portrait]] = WeakKeyDictionary()
-"""Each space's last portrait. Neo4j must look at all of a person's facts to find the latest, and few calls differ."""
+"""Each space's last portrait. Making one reads all of a person's facts, and most calls ask for the same one."""
 
 
 def profile(handle: Handle, reads: Reads, entity: object, max_chars: int | None, *, show_ids: bool) -> models.Profile:
@@ -102,7 +102,7 @@ def _by_turns(id: str, periods: list[Period[Any]]) -> list[Period[Any]]:
     """The latest of each kind, then the next of each, so that many tastes do not crowd out one employer."""
     taken: Counter[object] = Counter()
     ranked = []
-    for period in sorted(periods, key=lambda p: (p.statements[-1].known_at, p.statements[-1].seq), reverse=True):
+    for period in sorted(periods, key=lambda p: p.statements[-1].learned, reverse=True):
         fact = period.statements[0]
         if isinstance(fact, AttributeStatement):
             kind: object = fact.key.partition(":")[0], fact.value == "false"

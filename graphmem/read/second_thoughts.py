@@ -13,7 +13,6 @@ from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView, Rows
 from graphmem.repository.reads import Reads
 
-SAME_SITTING = 86_400_000_000
 _MOST_FACTS = 200
 _MOST_TURNS = 20
 _SHORT_TERMS = 40
@@ -25,7 +24,7 @@ _CALLED = {"WORKS_AT": "job", "MEMBER_OF": "band club team choir group gym"}
 def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> set[str]:
     """The first statement's id of each such fact. The search index finds the few turns that are worth fetching."""
     read = [period for period in periods if all(statement.memory for statement in period.statements)]
-    read = sorted(read, key=lambda period: _said(period.statements[-1]))[-_MOST_FACTS:]
+    read = sorted(read, key=lambda period: period.statements[-1].learned)[-_MOST_FACTS:]
     if not read:
         return set()
     endings, corrections = list(_endings(view, speaker, read)), list(_corrections(view, speaker, read))
@@ -39,10 +38,6 @@ def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Pe
         if all(id in said for id in ids) and cues.corrects(said[ids[0]].text, said[ids[1]].text):
             found.add(period.statements[0].id)
     return found
-
-
-def _said(fact: Dated) -> tuple[int, int]:
-    return fact.known_at, fact.seq
 
 
 def _thing(fact: Dated, speaker: str) -> list[int]:
@@ -70,7 +65,7 @@ def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> I
     """Each fact with a later turn that has a word of it and a word of ending."""
     owners = [(period, term) for period in periods for term in _thing(period.statements[-1], speaker)]
     places, rows, _ = view.with_terms([term for _, term in owners])
-    moments, seqs = np.array([_said(period.statements[-1]) for period, _ in owners], np.int64).reshape(-1, 2)[places].T
+    moments, seqs = np.array([period.statements[-1].learned for period, _ in owners], np.int64).reshape(-1, 2)[places].T
     later = (view.known_at[rows] > moments) | ((view.known_at[rows] == moments) & (view.seqs[rows] > seqs))
     if later.any():
         turns = _latest_by(view, speaker, np.intersect1d(rows[later], _short_with(view, cues.ENDING_TERMS)))
@@ -86,7 +81,7 @@ def _corrections(
     rows = _short_with(view, cues.CORRECTION_TERMS)
     moments = np.array([period.statements[0].known_at for period in once], np.int64)
     soon = np.searchsorted(moments, view.known_at[rows], "right") > np.searchsorted(
-        moments, view.known_at[rows] - SAME_SITTING
+        moments, view.known_at[rows] - cues.FOLLOWS_WITHIN
     )
     for row in _latest_by(view, speaker, rows[soon & (view.threads[rows] != 0)]):
         turns = view.in_thread_of(row)

@@ -33,7 +33,10 @@ def _terms(question: Question) -> list[int]:
 
 
 def _least_share(question: Question) -> float:
-    """How much of a value the query must have. "Who has a pet?" needs none, but "Ana's email" is nobody else's."""
+    """How much of a value the query must have: none for "Who has a pet?", and all if it names an entity.
+
+    Otherwise "Ana's email" would bring everyone's.
+    """
     if any(named.first >= 0 for named in question.named):
         return 1
     return 0 if wording.FOR_WHOEVER.search(question.normalised) and not question.named else 0.01

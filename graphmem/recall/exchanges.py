@@ -9,7 +9,6 @@ from graphmem.domain import cues, messages, words
 from graphmem.domain.statements import MemoryRecord
 from graphmem.index import manner
 from graphmem.index.index_view import IndexView
-from graphmem.read.second_thoughts import SAME_SITTING
 
 CORRECTS, ANSWERS, FOLLOWS, PRECEDES, BESIDE = "corrects", "answers", "follows", "comes before", "is beside"
 
@@ -57,7 +56,7 @@ def around(view: IndexView, rows: Sequence[int]) -> dict[str, Around]:
 def _shown(
     view: IndexView, hit: int, before: list[int], after: list[int], hits: Sequence[int], *, accompanied: bool
 ) -> tuple[list[int], list[int]]:
-    """With no correction about, only other hits and the short turns beside the best ones can be shown."""
+    """The turns that could be shown when none is a correction: other hits, and short turns beside the best hits."""
     short = [place for place, row in enumerate(after, 1) if view.manners[row] & manner.SHORT]
     needed = (_BEFORE * bool(view.manners[hit] & manner.SHORT), max(short, default=1)) if accompanied else (0, 0)
     return (
@@ -75,13 +74,13 @@ def companions(
 ) -> Iterator[Companion]:
     """`with_reply` takes the next speaker's turn for an answer even if the hit is no question."""
     before, after = ([records[id] for id in ids if id in records] for ids in beside)
-    before = [turn for turn in before if hit.known_at - turn.known_at < SAME_SITTING]
-    after = [turn for turn in after if turn.known_at - hit.known_at < SAME_SITTING]
+    before = [turn for turn in before if hit.known_at - turn.known_at < cues.FOLLOWS_WITHIN]
+    after = [turn for turn in after if turn.known_at - hit.known_at < cues.FOLLOWS_WITHIN]
     if before and "?" in before[0].text and before[0].speaker != hit.speaker and _is_bare(hit):
         yield Companion(before[0], PRECEDES)
     elif (own := _last_by(hit.speaker, before)) and (_corrects(hit, before[0]) or _carries_on(hit, ())):
         yield Companion(own, PRECEDES)
-    if after and after[0].speaker != hit.speaker and (with_reply or "?" in hit.text[-manner.SHORT_CHARS :]):
+    if after and after[0].speaker != hit.speaker and (with_reply or "?" in hit.text[-cues.SHORT_CHARS :]):
         yield Companion(after[0], ANSWERS)
     # "What is it called?" and "Mochi" share no word with any query.
     is_asked = len(after) > 1 and after[0].text.rstrip().endswith("?") and after[1].speaker == hit.speaker
@@ -114,7 +113,7 @@ def _corrects(turn: MemoryRecord, previous: MemoryRecord) -> bool:
 
 def _carries_on(turn: MemoryRecord, said: Sequence[MemoryRecord]) -> bool:
     """Whether a short turn leans on those before it, or takes up a name from them, as in "went with the Alpkit"."""
-    if not _by_a_person(turn) or len(turn.text) > manner.SHORT_CHARS:
+    if not _by_a_person(turn) or len(turn.text) > cues.SHORT_CHARS:
         return False
     names = [word for word in words.split(turn.text)[1:] if word.istitle() and len(word) > 1]
     return cues.carries_on(turn.text) or any(name in other.text for name in names for other in said)

@@ -70,7 +70,7 @@ def _candidates(found: Found) -> Iterator[_Candidate]:
     distances = found.ranking.reached.related | dict.fromkeys(question.asked, 0)
     periods: list[Period[Any]] = [*details.current_relations(), *details.current_attributes()]
     met: Counter[tuple[str, int]] = Counter()
-    for period in sorted(periods, key=lambda one: (-one.statements[-1].known_at, -one.statements[-1].seq)):
+    for period in sorted(periods, key=lambda one: one.statements[-1].learned, reverse=True):
         fact = period.statements[-1]
         ends = [distances.get(end.id, _FAR) for end in fact.ends()]
         distance, kind = min(ends), kinds.kind_of(fact)
@@ -86,7 +86,7 @@ def _candidates(found: Found) -> Iterator[_Candidate]:
 
 
 def _likeness(question: Question, candidates: list[_Candidate]) -> dict[int, float]:
-    """By place, how like the rest of the query are the attributes that fit part of it, as figs are like "fruit"."""
+    """By place, how close the best attributes are to the query's unmatched words, as `likes:figs` is to "fruit"."""
     partial = {
         place: fact.key.partition(":")[2] or _wording(fact)
         for place, one in enumerate(candidates[:_MOST_EMBEDDED])

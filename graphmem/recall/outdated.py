@@ -73,7 +73,7 @@ def _superseded(details: ReadResult) -> Iterable[tuple[AttributeStatement, list[
 
 
 def reordered(ranked: Iterable[str], after: Mapping[str, list[str]], usable: Container[str]) -> dict[str, str]:
-    """The memories with each one's successors just above it, and for each the one whose place it shares."""
+    """The memories in order, with those that supersede one just above it. Each maps to the hit that brought it."""
     order: dict[str, str] = {}
     for id in ranked:
         _place((id,), order, after, usable)

@@ -102,14 +102,14 @@ def _periods(found: Sequence[Date], now: datetime, latest: datetime, ahead: bool
             yield period
 
 
-class Fit(NamedTuple):
+class PeriodFit(NamedTuple):
     scores: Scores
     """From 0 to 1, for every row."""
     inside: Mask
     """The rows that were said in the period or speak of it."""
 
 
-def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Fit:
+def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> PeriodFit:
     """`scores`, of the rest of the query, decide which memories are read if there are too many."""
     found, later = np.zeros(view.size, np.float32), np.zeros(view.size, bool)
     for period in () if question.ahead else question.periods:
@@ -130,7 +130,7 @@ def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Fit:
     # What happened is often told a few days later, with no date.
     if not question.terms and not (question.alone and inside.any()):
         found[later] = np.maximum(found[later], weights.SAID_SOON_AFTER)
-    return Fit(found * view.visible, inside)
+    return PeriodFit(found * view.visible, inside)
 
 
 def _bounds(period: Period, view: IndexView) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -146,14 +146,14 @@ def _bounds(period: Period, view: IndexView) -> tuple[NDArray[np.int64], NDArray
 
 def _worth_reading(periods: Sequence[Period], view: IndexView, scores: Scores) -> Rows:
     """The rows with a word that could point at one of the periods from when they were said."""
-    hopes = np.full(view.size, -np.inf, np.float32)
+    priorities = np.full(view.size, -np.inf, np.float32)
     for period in periods:
         reach = dates.pointers(period)
         places, rows, _ = view.with_terms([words.term(word) for word in reach])
         start, end, said = times.to_micros(period.start), times.to_micros(period.end), view.known_at[rows]
         away = np.maximum(np.maximum(start - said, said - end), 0) / DAY / np.array(list(reach.values()))[places]
-        np.maximum.at(hopes, rows[away <= 1], (scores[rows] - away)[away <= 1])
-    best = view.best(np.isfinite(hopes) & view.allowed, hopes, _MOST_READ)
+        np.maximum.at(priorities, rows[away <= 1], (scores[rows] - away)[away <= 1])
+    best = view.best(np.isfinite(priorities) & view.allowed, priorities, _MOST_READ)
     return best[: np.searchsorted(view.lengths[best].cumsum(), _MOST_TERMS_READ) + 1]
 
 

@@ -26,7 +26,6 @@ _ADVICE = frozenset(
     )
 )
 _SHOULD = re.compile(r"\b(?:should|shall|can|could) (?:i|we)\b", re.IGNORECASE)
-_YOU_SAID = re.compile(r"\b(?:did you|you (?:\w+ed|said|told|gave|wrote|made|sent)|your \w+)\b", re.IGNORECASE)
 _ALLERGY = words.terms("allergic allergy intolerant intolerance anaphylaxis")
 _LATEST = 200
 _MOST_CARED_FOR = 12
@@ -39,10 +38,6 @@ def asks_who_they_are(query: str) -> bool:
 def asks_for_advice(query: str, terms: list[int]) -> bool:
     """Whether dislikes, health and the household's allergies could change the answer."""
     return not _ADVICE.isdisjoint(terms) or bool(_SHOULD.search(query))
-
-
-def asks_what_was_replied(query: str) -> bool:
-    return bool(_YOU_SAID.search(query))
 
 
 def only_speaker(view: IndexView) -> str | None:

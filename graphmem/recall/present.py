@@ -11,7 +11,7 @@ from graphmem.read.context import Context, Fact, Quote
 from graphmem.read.doubts import Doubts, doubts
 from graphmem.read.entities import ReadResult
 from graphmem.read.presenter import text_fields
-from graphmem.recall import exchanges, facts, outdated, personal
+from graphmem.recall import exchanges, facts, outdated, personal, wording
 from graphmem.recall.exchanges import CORRECTS, Companion
 from graphmem.recall.explain import explain
 from graphmem.recall.fetch import Found
@@ -61,7 +61,7 @@ def present(found: Found, request: Request) -> models.Recall:
 
 
 def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundings:
-    """Fetch what is still lacking of the hits' successors, the turns beside them, and the household's diets."""
+    """Fetch what the first fetch lacked: memories that supersede a hit, turns beside one, the household's diets."""
     view, speaker, details = found.ranking.matches.view, found.ranking.matches.question.speaker, found.details
     records = {record.id: record for record in details.answer.memories if request.allows(record)}
     doubted = doubts(found.graph, view, details, speaker.ref.id if speaker else None)
@@ -78,7 +78,7 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
         theirs = [period for period in more.current_attributes() if period.statements[0].source.id in people]
         restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
         household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
-    with_reply = personal.asks_what_was_replied(request.query)
+    with_reply = bool(wording.FOR_THE_ASSISTANTS_WORDS.search(found.ranking.matches.question.normalised))
     companions = {
         id: list(exchanges.companions(records[id], own, records, with_reply=with_reply)) for id, own in beside.items()
     }

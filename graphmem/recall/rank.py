@@ -65,7 +65,7 @@ def _best(view: IndexView, among: Mask, scores: Scores, count: int) -> dict[int,
 
 
 def _offers(matches: Matches, reached: Reached, ids: list[str], most: int) -> tuple[Rows, Rows, Scores]:
-    """What the walk offers to about `most` of these entities' memories: the entity's place, the row, the score."""
+    """The scores that about `most` memories would get by a hop from these entities: entity's place, row, score."""
     arrivals = [reached.arrivals[id] for id in ids]
     places, rows, roles = matches.view.mentioning(ids)
     common = weights.HOP * rarity(np.bincount(places, minlength=len(ids)))
@@ -74,14 +74,14 @@ def _offers(matches: Matches, reached: Reached, ids: list[str], most: int) -> tu
     sources = np.array([arrival.row for arrival in arrivals], np.intp)[places]
 
     def offer(kept: Rows, words: Scores) -> Scores:
-        """A hop is worth its share of the strength, and more the better the memory that it leads to fits."""
+        """A share of the entity's strength, raised by how well the memory fits the query."""
         fits = weights.HOP_MEANING * matches.meaning[rows[kept]] + weights.UNANSWERED * words
         result: Scores = strengths[kept] * (shares[kept] + fits * (1 + shares[kept]) / 2)
         return result
 
     kept = np.flatnonzero(rows != sources)
     if len(kept) > most:
-        hopes = offer(kept, matches.words[rows[kept]])
-        kept = kept[hopes >= np.partition(hopes, -most)[-most]]
+        estimates = offer(kept, matches.words[rows[kept]])
+        kept = kept[estimates >= np.partition(estimates, -most)[-most]]
     theirs, before = np.split(matches.by_term(np.concatenate([rows[kept], sources[kept]]), _MOST_TERMS), 2)
     return places[kept], rows[kept], offer(kept, (theirs * (before == 0)).sum(axis=1))

@@ -53,11 +53,11 @@ class Matches:
         self.top = float(self.scores.max(where=self.found, initial=0.01))
 
     def by_term(self, rows: Rows, most: int) -> Scores:
-        """A line for each of these rows, with what the query's weightiest terms add to `words`."""
+        """A table of what each of the query's `most` weightiest terms adds to `words`, with a line for each row."""
         weightiest = np.argsort(-self.question.importance * (self.question.holding > 0), kind="stable")[:most]
         columns = np.full(len(self.question.terms), len(weightiest))
         columns[weightiest] = np.arange(len(weightiest))
-        # Line 0 takes the rows that are not wanted, and the row -1 has a line of its own that stays empty.
+        # Rows that were not asked for map to line 0. The extra slot is for the row -1, which means "none".
         lines = np.zeros(self.view.size + 1, np.int32)
         lines[rows] = np.arange(1, len(rows) + 1)
         entries = lines.take(self._rows).nonzero()[0]

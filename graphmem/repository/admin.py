@@ -45,7 +45,7 @@ class LockedSpace:
             Writer(run, space, restoring=True)
         if not (found := self._rows("admin_hold")):
             raise NotFoundError(f"the space {named(space)} has been erased meanwhile")
-        self.standing = SpaceProperties(**found[0][0])
+        self.state = SpaceProperties(**found[0][0])
         self.writer = Writer(run, space, restoring=True)
 
     def _rows(self, name: str, **parameters: Any) -> Rows:
@@ -126,15 +126,15 @@ def frozen(connection: Connection, space: Space) -> Iterator[tuple[SpaceProperti
     given = {"space": space.id}
     with connection.holding(query("admin_hold"), given) as stream:
 
-        def standing() -> SpaceProperties:
+        def state() -> SpaceProperties:
             found = list(stream(query("admin_hold"), given))
             return SpaceProperties(**found[0][0]) if found else SpaceProperties()
 
         # Sent as writes, so that in a cluster the leader answers and not a member that is behind.
         unfiltered = UnfilteredReads(connection.write, space)
-        yield standing(), _items(unfiltered, stream(query("admin_contents"), given))
+        yield state(), _items(unfiltered, stream(query("admin_contents"), given))
         # This fails if the lock was lost on the way, as when the server restarts.
-        standing()
+        state()
 
 
 def _items(unfiltered: UnfilteredReads, rows: Iterator[Sequence[Any]]) -> Iterator[MemoryRecord | Fact]:

@@ -51,9 +51,9 @@ class Changes(NamedTuple):
     """False if a write was being committed meanwhile, so that rows may be missing."""
 
 
-def standing(run: Run, space: Space) -> Head:
+def read_head(run: Run, space: Space) -> Head:
     """The space's head alone, which is quicker to read than its changes."""
-    rows = run(query("standing"), {"space": space.id})
+    rows = run(query("read_head"), {"space": space.id})
     return Head.of(rows[0][0]) if rows else Head()
 
 

@@ -6,9 +6,7 @@ from graphmem.domain.identity import SYMMETRIC
 from graphmem.repository import edges
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
-from graphmem.repository.reads import Reads
-
-_ALL = 2**31 - 1
+from graphmem.repository.reads import ALL, Reads
 
 
 class OverviewReads(Reads):
@@ -18,8 +16,11 @@ class OverviewReads(Reads):
         super().__init__(reads.run, reads.space, reads.visibility)
         self._types = edges.relation_pattern(used)
 
-    def busiest(self, *, most: int = _ALL, fewest: int = 0) -> tuple[dict[str, int], int]:
-        """Visible relation counts for the entities with the most edges, hidden or not, and the lowest such total."""
+    def busiest(self, *, most: int = ALL, fewest: int = 0) -> tuple[dict[str, int], int]:
+        """The visible relation counts of the entities with the most edges, and the fewest edges that any of those has.
+
+        Edges are counted here whether or not they are hidden, so the result only narrows down the candidates.
+        """
         text = query("busiest", types=self._types)
         counts, bound = self._rows(text, most=most, fewest=fewest, symmetric=list(SYMMETRIC))[0]
         return dict(counts), bound or 0

@@ -6,8 +6,24 @@ from typing import Any, NamedTuple
 
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import OWN, NameUse, earliest
-from graphmem.domain.statements import AttributeStatement, Ending, Fact, MemoryRecord, RelationStatement, Statement
+from graphmem.domain.statements import (
+    Assertion,
+    AttributeStatement,
+    Declaration,
+    Ending,
+    Fact,
+    MemoryRecord,
+    RelationStatement,
+    Statement,
+)
 from graphmem.repository import edges
+
+_LISTS: dict[type[Fact], str] = {
+    Assertion: "links",
+    Ending: "links",
+    AttributeStatement: "attributes",
+    Declaration: "declarations",
+}
 
 
 class IndexedMemory(NamedTuple):
@@ -20,16 +36,9 @@ class IndexedMemory(NamedTuple):
 def append_rows(memories: Sequence[IndexedMemory], facts: Sequence[Fact]) -> dict[str, Any]:
     """The lists that `append` takes."""
     places = _EntityPositions()
-    rows: dict[str, list[dict[str, Any]]] = {"links": [], "attributes": [], "declarations": []}
+    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in _LISTS.values()}
     for fact in facts:
-        kind = (
-            "links"
-            if isinstance(fact, RelationStatement)
-            else "attributes"
-            if isinstance(fact, AttributeStatement)
-            else "declarations"
-        )
-        rows[kind].append(places.row(fact))
+        rows[_LISTS[type(fact)]].append(places.row(fact))
     rows["memories"] = [places.memory_row(*indexed) for indexed in memories]
     rows["entities"], rows["aliases"] = places.entities()
     return rows

@@ -14,7 +14,7 @@ from graphmem.repository.connection import Rows, Run
 from graphmem.repository.edges import Answer
 from graphmem.repository.queries import query
 
-_ALL = 2**31 - 1
+ALL = 2**31 - 1
 _WHOLE = slice(None)
 
 
@@ -138,7 +138,7 @@ class Reads:
         return list(filter(where.compares, found))[page] if where.comparisons else found
 
     def _page(self, text: str, page: slice, **parameters: Any) -> list[Any]:
-        start, stop, _ = page.indices(_ALL)
+        start, stop, _ = page.indices(ALL)
         return list(self._rows(text, offset=start, limit=stop - start, **parameters)[0][0])
 
     def tally(self) -> dict[str, int]:

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from graphmem.errors import GraphmemError
+from graphmem.errors import GraphmemError, needs_extra
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -26,4 +26,4 @@ def create_app(**settings: Any) -> "FastAPI":
 
 def require(extra: str) -> None:
     if not all(map(find_spec, _EXTRAS[extra])):
-        raise GraphmemError(f"this needs an extra: pip install 'PATH[{extra}]', where PATH is graphmem's checkout")
+        raise GraphmemError(needs_extra("this", extra))

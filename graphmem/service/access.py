@@ -67,7 +67,7 @@ class StoredTokens:
     async def __call__(self, secret: str) -> Caller | None:
         if time.monotonic() >= self._stale_at:
             self._valid, self._stale_at = {}, time.monotonic() + Token.TRUSTED_SECONDS
-        # A slow look-up goes into the table of its own time, which by then nobody reads.
+        # Held in a local, so that a slow look-up cannot put a stale token into a newer table.
         valid = self._valid
         token = valid.get(secret) or await asyncio.to_thread(self._database.find_token, secret)
         if token is None or (token.expires_at and token.expires_at <= datetime.now(UTC)):

@@ -47,7 +47,7 @@ class _Exchange(Response):
             stateless_http=True,
             json_response=True,
             max_request_body_size=gate.BODY_BYTES,
-            # A web page that points its own name at this computer still has no token, and a proxy has any name.
+            # DNS rebinding gains nothing without a token, and behind a proxy the Host header can be anything.
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
         manager = self._server.session_manager

@@ -26,7 +26,7 @@ from graphmem.errors import InvalidInputError
 from graphmem.handle import Handle
 from graphmem.read import lookup
 from graphmem.read.presenter import Presenter
-from graphmem.repository.changes import standing
+from graphmem.repository.changes import read_head
 from graphmem.repository.writes import Writer
 from graphmem.write import batches, retype
 
@@ -199,7 +199,7 @@ def _write(handle: Handle, drafts: Sequence[FactDraft], *, echo: bool = False) -
 
     # One fact is sent as one query, unless its id must first be looked up under the lock.
     alone = len(drafts) == 1 and not drafts[0].repeatable
-    return retype.written(handle, work, standing(handle.connection.read, handle.space) if alone else None)
+    return retype.written(handle, work, read_head(handle.connection.read, handle.space) if alone else None)
 
 
 def _stored_already(writer: Writer, facts: Sequence[Fact]) -> set[str]:

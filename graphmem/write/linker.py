@@ -124,7 +124,7 @@ class Linker:
         if kin.canonical(name.words, name.type):
             return self._relative(name, exact)
         short = name_variants.is_short(name.words, "PERSON" if not name.sure else name.type)
-        # Those in the same text come first, then the thread, then the space. Two at any level is no answer.
+        # Those in the same text come first, then the thread, then the space. If two fit, neither is chosen.
         choices = self._among(name, self._nearby(name), loosely=short or not firm)
         if not choices and (short or not firm):
             choices = self._beyond(name, firm)

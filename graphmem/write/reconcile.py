@@ -8,11 +8,12 @@ from graphmem.domain import scopes, timeline
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.statements import Assertion, AttributeStatement, Ending, Fact, MemoryRecord, Statement, fact_id
 from graphmem.domain.timeline import CLEARED
+from graphmem.domain.times import DAY
 from graphmem.repository.reads import Reads, Visibility
 from graphmem.repository.writes import Writer
 
 # "I moved to Oslo in April" is news, but "I moved to Oslo in 1998" may be a reminiscence.
-_RECENT = 366 * 86_400_000_000
+_RECENT = 366 * DAY
 _HABITS = ("eats", "drinks", "does")
 
 
@@ -101,6 +102,9 @@ def _is_news(fact: AttributeStatement) -> bool:
 
 
 def _after(fact: AttributeStatement, held: AttributeStatement) -> AttributeStatement:
-    """An undated value starts when it was learned, which would outrank later news of an earlier change."""
+    """The fact, without its date if that would leave an undated older value in force.
+
+    An undated value starts when it was learned, so "I moved in April", said in June, would lose to one said in May.
+    """
     outranked = held.valid_from is None and fact.start < held.start
     return replace(fact, valid_from=None) if outranked and _is_news(fact) else fact

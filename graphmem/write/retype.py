@@ -21,7 +21,7 @@ _T = TypeVar("_T")
 
 
 def written(handle: Handle, work: Callable[[Writer], _T], head: Head | None = None) -> _T:
-    """Make a write, and then let the guesses that it has overruled yield."""
+    """Make a write, and then move the mentions of any guessed entity whose real type it has shown."""
     result, writer = handle.write(lambda writer: (work(writer), writer), head)
     pairs = {(a.ref, b.ref): (a, b) for pair in writer.namesakes for a, b in (pair, pair[::-1])}
     for _, (guess, sure) in sorted(pairs.items()):

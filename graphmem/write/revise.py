@@ -128,8 +128,8 @@ def _rename(
 def _unfounded(
     writer: Writer, first_mentions: Sequence[MentionStatement], name_uses: Mapping[EntityRef, Sequence[NameUse]]
 ) -> list[tuple[str, MentionStatement]]:
-    """The links that those name uses no longer bear out."""
-    # What bears out a link also bears out later ones like it, unless it has been retracted since.
+    """The mentions that were linked by a name or an alias which the entity no longer has."""
+    # If the first link of a sort still has its evidence, so have later ones, unless that evidence was retracted.
     doubtful = {mention.source for mention in first_mentions if not _founded(mention, name_uses[mention.source])}
     linked = {mention.source for mention in first_mentions if mention.basis == Basis.LINKED}
     doubtful.update(ref for ref in linked if any(use.retracted_at is not None for use in name_uses[ref]))

@@ -75,7 +75,7 @@ def _require_held(handle: Handle, written_to: Iterable[str]) -> None:
 
 
 def _identify(changes: Iterable[FactDraft], name: str, taken: Container[str | None]) -> None:
-    """Give each change the first free id of its content's, so that two runs of one sync at once write it once."""
+    """Give each change an id made from its content, so that two runs of one sync at the same time write it once."""
     numbers: defaultdict[Hashable, Iterator[int]] = defaultdict(lambda: count(1))
     for change in changes:
         fact, content = change.fact, _content(change.fact)
@@ -117,7 +117,7 @@ def _withdrawals(gone: Sequence[Dated], new: Sequence[Fact], known_at: int | Non
     for old in gone:
         at = None
         if row := successors.get(_subject(old)):
-            # A row with a corrected start never held as it was, and one that has gained an end ends then.
+            # If the start was corrected, the old row never held. If the row has gained an end, it ends then.
             at = row.valid_until if row.valid_from == old.valid_from or old.valid_from is None else old.valid_from
             if isinstance(row, Assertion) and isinstance(old, Assertion) and old.properties:
                 row.properties = row.properties or "{}"

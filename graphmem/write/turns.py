@@ -139,7 +139,7 @@ def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) ->
             _, speaker, document, place = found[0]
             texts = [one.text for one in found] if document else _texts(found[0].text)
             words = given[id] if place in mended and id in given else transcripts.fingerprint(" ".join(texts))
-            # Turns with random ids may be from before messages' own names were read.
+            # Release 0.1.0 stored turns with random ids and ignored their names, so only words and time count.
             anonymous = is_generated(id) and id not in given
             keys.append(TurnKey(words, *((None, None) if anonymous else (speaker, id)), known_at[first], place))
     places = [key.place + 1 for key in keys if key.place is not None]

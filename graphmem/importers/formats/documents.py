@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphmem.domain import identity, limits
+from graphmem.errors import needs_extra
 from graphmem.importers.file import File, HeldBackError, NotDataError, archive, plain
 from graphmem.importers.protocol import Document, Format, Item, Options, always
 
@@ -17,7 +18,7 @@ def _read(file: File, options: Options) -> Iterator[Item]:
     try:
         from markitdown import StreamInfo, converters
     except ImportError:
-        raise NotDataError(f"{file.name} needs the extra `documents`: pip install 'graphmem[documents]'") from None
+        raise NotDataError(needs_extra(file.name, "documents")) from None
 
     converter: Any = {"pdf": converters.PdfConverter, "docx": converters.DocxConverter}.get(file.ending)
     with file.binary() as stream:

@@ -20,6 +20,11 @@ def _matches(file: File, options: Options) -> bool:
     return file.ending == "vtt" or file.head.startswith("WEBVTT")
 
 
+def _is_name(words: list[str]) -> bool:
+    """Whether the words before a colon name a speaker, and are not the start of a sentence."""
+    return len(words) < 3 or (len(words) <= 5 and not words[-1].islower())
+
+
 def _spoken(file: File) -> Iterator[tuple[str | None, str]]:
     """The words of each cue, with their speaker if one is named."""
     text = file.text()
@@ -37,11 +42,7 @@ def _spoken(file: File) -> Iterator[tuple[str | None, str]]:
         for voice, marked in zip(parts[::2], parts[1::2], strict=True):
             words = identity.tidy(html.unescape(_TAG.sub("", marked or "")))
             label = None if has_voices else _LABEL.match(words)
-            if (
-                label
-                and len(label[1].split()) <= 5
-                and (len(label[1].split()) < 3 or not label[1].split()[-1].islower())
-            ):
+            if label and _is_name(label[1].split()):
                 voice, words = label[1], words[label.end() :]
             if words:
                 yield voice and html.unescape(voice).strip(), words
