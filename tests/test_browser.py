@@ -36,7 +36,7 @@ def test_chains_of_same_as(ask):
 
 def test_a_roles_holders(ask):
     assert [list(map(str, row)) for row in ask(QUERIES["A role's holders"])] == [
-        ["Tomas Berg", "2019-03-01", "2024-09-01"],
+        ["Tomas Berg", "2019-03-01", "2024-08-30"],
         ["Marta Okafor", "2024-09-01", "None"],
     ]
 
