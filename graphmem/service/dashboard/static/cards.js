@@ -9,17 +9,21 @@ import { change, view } from "./view.js";
 const FOLDED_CHARS = 260;
 // Scripts without capitals are left out, since most are written with no spaces between words.
 const IN_A_WORD = "[\\p{Lu}\\p{Ll}\\p{M}\\p{N}]";
+const EDGE = `(?:(?<!${IN_A_WORD})|(?!${IN_A_WORD}))`;
+const patterns = new Map([["", /(?!)/]]);
 
 const joined = (parts) => parts.filter(Boolean).flatMap((part, i) => (i ? [" · ", part] : [part]));
 const badge = (text) => element("span.badge", text);
 
 /** A pattern that finds any of the names as whole words, and keeps them when it splits a text. */
 function anyOf(names) {
-  const escaped = names
+  const escaped = [...new Set(names)]
     .toSorted((a, b) => b.length - a.length)
     .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const edge = `(?:(?<!${IN_A_WORD})|(?!${IN_A_WORD}))`;
-  return new RegExp(`${edge}(${escaped.join("|").replace(/\s+/g, "\\s+") || "(?!)"})${edge}`, "u");
+  const source = escaped.join("|").replace(/\s+/g, "\\s+");
+  // Unicode's classes are slow to compile, and the cards of one panel mostly share their names.
+  if (!patterns.has(source)) patterns.set(source, new RegExp(`${EDGE}(${source})${EDGE}`, "u"));
+  return patterns.get(source);
 }
 
 /** A memory, with the words that name the entity `about` marked. */

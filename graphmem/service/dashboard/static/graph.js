@@ -116,7 +116,8 @@ const reveal = whenChanged((id) => {
 
 function fit() {
   // Labels change size with the zoom, so the first fit is only near.
-  for (let pass = 0; pass < 3; pass++) {
+  for (let pass = 0, before = 0; pass < 3 && Math.abs(cy.zoom() - before) > 0.05; pass++) {
+    before = cy.zoom();
     cy.fit(cy.width() < 600 ? PADDING / 3 : PADDING);
     if (cy.zoom() > 1.15) cy.zoom(1.15).center();
     relabel(cy);
