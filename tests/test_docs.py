@@ -29,6 +29,9 @@ PAGES_OF = {
 
 @pytest.mark.parametrize("page", [name for name, blocks in EXAMPLES.items() if blocks])
 def test_a_pages_examples_run(page, memory):
+    # A server that is kept between runs has what the page stored the last time.
+    for user in re.findall(r'user_id="(\w+)"', "".join(EXAMPLES[page])):
+        Database().erase(user)
     names = {"memory": memory}
     for block in EXAMPLES[page]:
         exec(compile(block, page, "exec"), names)

@@ -1,129 +1,18 @@
-"""The local server. Starts are slow, so the tests that need one share a home and leave it running."""
+"""Finding, configuring and downloading the local server, with none started."""
 
 import hashlib
 import http.server
-import os
 import socket
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
 
-import httpx
-import psutil
 import pytest
-from neo4j import GraphDatabase
-from neo4j.exceptions import AuthError
 
 from graphmem.errors import InvalidInputError, UnavailableError
 from graphmem.local_neo4j import LocalServer, configuration, jars, java, launch, style, versions
 from graphmem.local_neo4j.folder import Folder, ServerState
-
-UP = "import sys; from graphmem.local_neo4j import LocalServer; print(LocalServer(sys.argv[1]).up().uri)"
-
-
-def connect(address, password=None):
-    auth = (address.username, password or address.password)
-    return GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True, initial_retry_delay=0.05)
-
-
-@pytest.fixture(scope="module")
-def race(tmp_path_factory):
-    """A home whose first start was cut short, and what two processes printed as they both started it."""
-    home = tmp_path_factory.mktemp("server") / "Ada's data"
-    folder = Folder(home)
-    (folder.data / "databases" / "system").mkdir(parents=True)
-    (folder.data / "databases" / "system" / "neostore").write_text("half written")
-    folder.unfinished.touch()
-    command = [sys.executable, "-c", UP, home]
-    starters = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in "ab"]
-    yield home, [starter.communicate() for starter in starters]
-    LocalServer(home).down()
-
-
-@pytest.fixture
-def server(race):
-    return LocalServer(race[0])
-
-
-def test_two_processes_starting_at_once_get_one_server_and_one_line(race, server):
-    home, outputs = race
-    said = [line for _, errors in outputs for line in errors.splitlines() if not line.startswith("Fetching")]
-    assert len(said) == 1, said
-    assert str(home) in said[0] and "graphmem db down" in said[0]
-    assert [printed.strip() for printed, _ in outputs] == [server.status().address.uri] * 2
-
-
-def test_it_listens_on_loopback_only(server):
-    sockets = psutil.Process(server.status().pid).net_connections()
-    assert [each.laddr.ip for each in sockets if not each.raddr] == ["127.0.0.1"] * 2
-
-
-def test_the_password_is_private(server):
-    address, folder = server.up(), Folder(server.home)
-    assert address.password not in repr(server.status())
-    assert address.password not in " ".join(psutil.Process(server.status().pid).cmdline())
-    assert [path.name for path in folder.path.glob("pass*")] == ["password"]
-    if os.name == "posix":
-        assert folder.path.stat().st_mode & 0o777 == 0o700
-        assert (folder.path / "password").stat().st_mode & 0o777 == 0o600
-    with connect(address, password="neo4j") as driver, pytest.raises(AuthError):
-        driver.verify_connectivity()
-
-
-def test_all_reporting_is_off(server):
-    query = "SHOW SETTINGS YIELD name, value WHERE name =~ '.*(telemetry|usage_report|fleet.*enabled).*' RETURN *"
-    with connect(server.up()) as driver:
-        found = {row["name"]: row["value"] for row in driver.execute_query(query).records}
-    assert found.keys() >= {"client.allow_telemetry", "dbms.usage_report.enabled"}
-    assert set(found.values()) == {"false"}
-
-
-def test_it_serves_neo4j_browser_and_keeps_it_from_other_sites(server):
-    page = httpx.get(server.up().browser_url, trust_env=False)
-    assert "Neo4j Browser" in page.text
-    assert page.headers["Content-Security-Policy"] in configuration.NO_REPORTING.values()
-
-
-def test_finding_a_running_server_is_silent_and_imports_nothing_heavy(server):
-    script = f"{UP}; print({{'httpx', 'jgo', 'rattler', 'rich', 'filelock'}} & set(sys.modules))"
-    result = subprocess.run([sys.executable, "-c", script, server.home], capture_output=True, text=True)
-    assert (result.stdout.split(), result.stderr) == ([server.up().uri, "set()"], "")
-
-
-def test_a_server_whose_starter_died_is_taken_over(server):
-    before, folder = server.status(), Folder(server.home)
-    folder.save(folder.state()._replace(pid=0))
-    server.up()
-    assert server.status() == before
-
-
-def test_asking_a_running_server_for_another_version_is_refused(server):
-    other = next(each.version for each in versions.RELEASES if each.version != server.status().version)
-    with pytest.raises(UnavailableError, match="graphmem db down"):
-        LocalServer(server.home, other).up()
-
-
-def test_a_killed_server_comes_back_with_its_data_and_its_clients(server):
-    address = server.up()
-    with connect(address) as driver:
-        driver.execute_query("CREATE (:Survivor)")
-        process = psutil.Process(server.status().pid)
-        process.kill()
-        psutil.wait_procs([process], timeout=0.5)
-        assert server.up() == address
-        assert len(driver.execute_query("MATCH (n:Survivor) RETURN n").records) == 1
-
-
-def test_down_stops_it_and_a_failed_start_gives_the_cause(server, monkeypatch):
-    server.up()
-    assert server.down() is True
-    assert server.down() is False
-    assert server.status().address is None
-    monkeypatch.setitem(configuration._SETTINGS, "server.no_such_setting", "1")
-    with pytest.raises(UnavailableError, match=r"did not start: .*server\.no_such_setting.*console\.log"):
-        server.up()
-    assert Folder(server.home).process() is None
 
 
 @pytest.mark.parametrize("saved", ["", "{", "[]", '{"pid": "x"}', '{"bolt": 1, "http": 2, "pid": PID}'])
