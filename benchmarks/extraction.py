@@ -3,7 +3,7 @@
     python benchmarks/extraction.py re-docred.jsonl
 
 Each document is stored in a space of its own, with no title, so the figures are those of `Memory.store`.
-The rules were tuned on the first half of the file only. Re-DocRED was labelled by Tan et al. (2022).
+The extractor was trained on the first half of the file. Re-DocRED was labelled by Tan et al. (2022).
 """
 
 import argparse

@@ -3,8 +3,7 @@
     python benchmarks/wordings.py [FILE] [--show]
 
 Each case is a few texts, stored in order in an empty space, with the entities and facts that a reader would
-take from them. The cases are model-labelled. They were written before they were run, and no rule was changed
-to pass one; write new ones to measure rules that were.
+take from them. The cases are model-labelled. They were written before they were run.
 """
 
 import argparse
