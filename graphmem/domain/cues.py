@@ -1,7 +1,7 @@
 """The English wordings by which a turn corrects, carries on from or puts an end to something said before."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from graphmem.domain import words
 from graphmem.domain.times import DAY
@@ -14,7 +14,8 @@ _CORRECTION = re.compile(
     rf"""
     \b(?: i\ meant\b(?!\ to\ (?!say|write|type)) | i\ mean\W+\w+(?:\ \w+)?\W*$ | (?:scratch|strike|ignore)\ that
         | my\ (?:mistake|bad|error)\b(?!\ \w) | typo | i\ misspoke | (?:got|had)\ (?:that|it|the\ \w+)\ wrong
-        | i\ was\ wrong | mixed\ (?:\w+\ ){{0,2}}up | that['’]?s\ (?:wrong|not\ right) )
+        | mixed\ (?:\w+\ ){{0,2}}up | that['’]?s\ (?:wrong|not\ right) )
+    | ^.{{0,20}}\bi\ was\ wrong
     | ^\W*(?:correction|make\ that|edit:) | ^\*\w[^*]*$
     # "Oh wait no, it's Tuesday"
     | ^\W*(?:{_HESITATION}\W+){{0,2}}(?:sorry|oops|whoops|wait|no|actually)\W+
@@ -34,19 +35,49 @@ _CARRIES_ON = re.compile(
 _ENDING_BEFORE = re.compile(
     r"\b(?:quit|left|stopped|sold|dropped|cancell?ed|ditched|divorced|resigned|outgrown|outgrew|no longer|got rid"
     r"|(?:gave|given) (?:up|away)|(?:pulled|dropped|moved) out|(?:broke|broken|split) up|(?:came|come|gone|went) off"
-    r"|finished with)"
+    r"|finished with|no more|(?:took|taken) me off|traded)"
     r"(?: (?:of|from|with|on|at|in|for|the|my|our|a|to|\w+ing|work|live|like|eat|drink|take|play|do|have|own))* "
 )
 _ENDING_AFTER = re.compile(
     r" (?:\w+ ){0,3}(?:died|passed away|put down|broke up|split up|is over|(?:is|was|got) (?:cancell?ed|sold|stolen)"
     r"|any ?more)\b"
 )
+_LEAVING_BEFORE = re.compile(
+    r"\b(?:finished(?: up)? at|last (?:day|shift) (?:at|with)|retired from"
+    r"|(?:laid off|let go|fired|sacked|made redundant) (?:from|by|at))(?: the| my)? "
+)
+_ONLY_FOR_TODAY = re.compile(r"\b(?:for (?:the (?:day|night|week)|today)|early|late|before|until|till)\b")
+_LEAVING_AFTER = re.compile(
+    r"(?: (?:has|s|is|just|finally|now))* (?:retired|resigned|(?:quit|lost|left) (?:his|her|their) job"
+    r"|(?:was|got|been) (?:laid off|let go|fired|sacked|made redundant))\b"
+)
+_BODY = r"(?:throat|lips|tongue|face)"
+_WARNING = re.compile(
+    rf"""\b(?: allerg(?:y|ic|ies) | anaphyla\w+ | epi-?pens? | intoleran(?:t|ce) | (?:can['’]?t|cannot|mustn['’]?t)\ eat
+        | (?:gives?\ \w+|out\ in)\ (?:hives|a\ rash) | {_BODY}\ (?:swells?|closes?)
+        | (?:swells|closes)\ (?:up\ )?\w+\ {_BODY}
+    )\b""",
+    re.VERBOSE,
+)
+_REPLYING = (
+    r"(?:(?:giv|us|writ|includ)(?:e|ing)|(?:answer|reply|respond|add|show|suggest|recommend|call|ask|say|tell|end|send"
+    r"|mention|remind|keep|list|convert|explain)(?:ing)?|put(?:ting)?)\b"
+)
+_INSTRUCTION = re.compile(
+    rf"""(?: ^\W*(?:(?:and|also|oh|ok|btw)\W+)* | \b(?:please|pls|(?:can|could|would)\ you|want\ you\ to)\  )
+         (?: (?:always|never|stop|(?:don['’]?t|do\ not)\ ever)\ {_REPLYING} | (?:just\ )?call\ me\ \w+\ ?(?:[,.!]|$) )
+       | \b(?:any\ ?time|whenever|every\ time)\ (?:i\ ask(?:\ you)?\ (?:for|about|to)|you\ {_REPLYING})
+       | \b(?:from\ now\ on|going\ forward|in\ future)\W+(?:please|only|no|don['’]?t|do\ not|{_REPLYING})""",
+    re.VERBOSE,
+)
+_OWN_WORDS_CHARS = 400
 _UNREAL = re.compile(r"\b(?:never|not|t|if|might|may|should|could|would|almost|nearly|to|will|ll)(?: \w+)? $")
 
 # A turn with any of these terms is worth a closer look.
 CORRECTION_TERMS = words.terms("sorry oops whoops wait actually meant mean scratch mistake bad typo wrong correction")
 ENDING_TERMS = words.terms(
     """quit left stopped sold dropped cancelled canceled ditched divorced resigned outgrown outgrew gave given pulled
+    traded last retired laid let fired sacked redundant lost
     moved broke broken split off longer rid finished died passed down over stolen anymore more"""
 )
 
@@ -57,6 +88,34 @@ def corrects(text: str, previous: str) -> bool:
     return not answers and bool(_CORRECTION.search(text[: 2 * SHORT_CHARS].strip()))
 
 
+def replaces_a_word_of(text: str, earlier: str) -> bool:
+    """Whether a correction names what was wrong, as in "it's 41, not 14", and the earlier turn has that."""
+    wrong = re.search(r"\bnot (?:the |on |at |in )?(\w+)", words.fold(text))
+    return wrong is not None and wrong[1] in words.content_words(earlier)
+
+
+def warns(text: str) -> bool:
+    """Whether a turn speaks of an allergy, other than in a question."""
+    plain = _own_words(text)
+    return bool(_WARNING.search(plain)) and any(
+        _WARNING.search(sentence) for sentence in _sentences(plain) if not sentence.endswith("?")
+    )
+
+
+def instructs(text: str) -> bool:
+    """Whether a turn says how to reply from now on."""
+    return any(map(_INSTRUCTION.search, _sentences(_own_words(text))))
+
+
+def _own_words(text: str) -> str:
+    """A turn in lower case. Nothing of a long one or one of several lines, which may have been pasted."""
+    return text.lower() if len(text) <= _OWN_WORDS_CHARS and "\n" not in text.strip() else ""
+
+
+def _sentences(text: str) -> list[str]:
+    return re.findall(r"[^.!?]+[.!?]?", text)
+
+
 def carries_on(text: str) -> bool:
     """Whether a short turn makes no sense without the one before."""
     return len(text) <= SHORT_CHARS and bool(_CARRIES_ON.search(text))
@@ -64,13 +123,30 @@ def carries_on(text: str) -> bool:
 
 def puts_an_end_to(text: str, thing: Collection[int]) -> bool:
     """Whether a text says that something with these terms is over, as in "I've quit coffee" or "Rex died"."""
-    for sentence in re.findall(r"[^.!?,;\n]+[.!?]?", text):
-        plain = " ".join(words.split(words.fold(sentence)))
-        for word in () if sentence.endswith("?") else re.finditer(r"\S+", plain):
+    return any(_ends_in(_ENDING_BEFORE, before) or _ENDING_AFTER.match(after) for before, after in _around(text, thing))
+
+
+def leaves(text: str, employer: Collection[int]) -> bool:
+    """The same for an employer, which has more wordings, such as "last day at Acme"."""
+    return puts_an_end_to(text, employer) or any(
+        _ends_in(_LEAVING_BEFORE, before) and not _ONLY_FOR_TODAY.search(after)
+        for before, after in _around(text, employer)
+    )
+
+
+def stops_working(text: str, person: Collection[int]) -> bool:
+    """Whether a text says that the job of the person with these terms is over, as in "Ana has retired"."""
+    return any(_LEAVING_AFTER.match(after) and not _UNREAL.search(before) for before, after in _around(text, person))
+
+
+def _around(text: str, thing: Collection[int]) -> Iterator[tuple[str, str]]:
+    """What comes before and after each word of the thing, in a clause that is not a question."""
+    for clause in re.findall(r"[^.!?,;\n]+[.!?]?", text):
+        plain = " ".join(words.split(words.fold(clause)))
+        for word in () if clause.endswith("?") else re.finditer(r"\S+", plain):
             if words.term(word[0]) in thing and word[0] not in words.STOP_WORDS:
-                before = (cue for cue in _ENDING_BEFORE.finditer(plain, 0, word.start()) if cue.end() == word.start())
-                if any(not _UNREAL.search(plain[: cue.start()]) for cue in before):
-                    return True
-                if _ENDING_AFTER.match(plain, word.end()):
-                    return True
-    return False
+                yield plain[: word.start()], plain[word.end() :]
+
+
+def _ends_in(cues: re.Pattern[str], text: str) -> bool:
+    return any(cue.end() == len(text) and not _UNREAL.search(text[: cue.start()]) for cue in cues.finditer(text))

@@ -58,7 +58,7 @@ class IndexView:
             self.threads: NDArray[np.int32] = state.threads.values
             self.lengths: Scores = state.lengths.values
             self.speakers: NDArray[np.uint32] = state.speakers.values
-            self.manners: NDArray[np.uint8] = state.manners.values
+            self.manners: NDArray[np.uint16] = state.manners.values
             self.fingerprints: NDArray[np.int64] = state.fingerprints.values
             self.zones: NDArray[np.int16] = state.zones.values
             self.zone_names = list(state.zone_numbers)

@@ -15,7 +15,10 @@ DIGITS = 32
 SHORT = 64
 CORRECTS = 128
 """It is worded like a correction."""
-
+WARNS = 256
+"""It speaks of an allergy."""
+INSTRUCTS = 512
+"""It says how to reply from now on."""
 
 _SIGNS = {
     ASKS: re.compile(r"[?？]"),
@@ -30,4 +33,6 @@ def manner(speaker: str | None, text: str | None) -> int:
         return 0
     bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
     bits |= SHORT * (len(text) <= cues.SHORT_CHARS) | CORRECTS * cues.corrects(text, "")
+    if not bits & ASSISTANT:
+        bits |= WARNS * cues.warns(text) | INSTRUCTS * cues.instructs(text)
     return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

@@ -56,7 +56,7 @@ class SpaceIndex:
         self.thread_numbers: dict[str | None, int] = {None: 0}
         self.speakers = Column(np.uint32)
         """A checksum of the speaker's name."""
-        self.manners = Column(np.uint8)
+        self.manners = Column(np.uint16)
         self.fingerprints = Column(np.int64)
         """Equal for copies of a text: a checksum of the vector, and the sum of the terms."""
         self.vectors = Column(np.int8)

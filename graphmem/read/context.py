@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from graphmem import models
@@ -52,6 +53,8 @@ class Context:
     facts_heading: str = headings.FACTS
     quotes_heading: str = headings.MEMORIES
     show_ids: bool = False
+    reminders: Sequence[Quote] = ()
+    """Short turns that are quoted whole after the standing facts."""
 
     def text(self, max_chars: int | None = None, default: int = DEFAULT_CHARS) -> str:
         """One line for each item, within `max_chars`. It ends with a line break, so what follows it stands apart."""
@@ -65,7 +68,7 @@ class Context:
             if quoted
             else 0
         )
-        standing = self._facts(headings.STANDING, self.standing, max(room - wanted, room * 2 // 3))
+        standing = self._facts(headings.STANDING, self.standing, max(room - wanted, room * 2 // 3), self.reminders)
         room -= _size(standing)
         share = max(room - wanted, int(room * _FACTS_SHARE))
         doubtful = self._facts(headings.DOUBTFUL, self.doubtful, share // 2 if self.facts else share)
@@ -76,11 +79,12 @@ class Context:
         sections = filter(None, (warning, standing, current, doubtful, memories))
         return "\n".join("".join(f"{line}\n" for line in section) for section in sections)
 
-    def _facts(self, heading: str, facts: Iterable[Fact], room: int) -> list[str]:
+    def _facts(self, heading: str, facts: Iterable[Fact], room: int, turns: Iterable[Quote] = ()) -> list[str]:
         lines, room = [heading], room - _size([heading])
         labels = {quote.memory.id: quote.label for quote in self.quotes if quote.label}
-        for fact in facts:
-            if len(line := fact_line(fact, labels, show_id=self.show_ids)) < room:
+        stated = (fact_line(fact, labels, show_id=self.show_ids) for fact in facts)
+        for line in chain(stated, (inert(turn.memory.text).join(self._frame(turn)) for turn in turns)):
+            if len(line) < room:
                 lines.append(line)
                 room -= len(line) + 1
             elif room < _SHORTEST_QUOTE:

@@ -1,7 +1,7 @@
 """Facts that nothing has ended, but that their sources give reason to doubt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -19,6 +19,8 @@ from graphmem.repository.reads import Reads
 _EMPLOYER, _BOSS, _PARTNER = "employer", "boss", "partner"
 _BESIDE = re.compile(r"\b(?:also|too|as well|both|second|another|side|part.time|freelanc\w+|weekends|evenings)\b", re.I)
 _ON_MEAT = re.compile(r"veg|plant|pesc|flexi|omnivor|carnivor|meat", re.I)
+_MEAT, _FISH = "meat chicken beef pork lamb bacon steak turkey", "fish seafood salmon tuna prawns shrimp"
+_RULED_OUT = {"pescatarian": _MEAT, "vegetarian": f"{_MEAT} {_FISH}", "vegan": f"{_MEAT} {_FISH} eggs dairy cheese"}
 _CONTACT = frozenset({"email", "phone"})
 
 
@@ -40,10 +42,12 @@ def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None
     relations, attributes = found.current_relations(), found.current_attributes()
     result = rivalries(reads, found, relations)
     result.rivals.extend(_earlier_diets(found))
-    result.current.update(_of_a_job_that_ended(found, [*relations, *attributes]))
+    result.current.update(_broken_diets(attributes))
+    over: dict[str, int] = {}
     # What was taken back later may well have held at an earlier time that is asked about.
     if speaker and reads.visibility.valid_at is None:
-        result.current.update(taken_back(reads, view, speaker, [*relations, *attributes]))
+        over = taken_back(reads, view, speaker, [*relations, *attributes])
+    result.current.update(over, _of_a_job_that_ended(found, [*relations, *attributes], over))
     return result
 
 
@@ -107,11 +111,26 @@ def _exclude_each_other(a: str, b: str) -> bool:
     return normalise(a) == normalise(b) or bool(_ON_MEAT.search(a) and _ON_MEAT.search(b))
 
 
-def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]]) -> Iterator[str]:
+def _broken_diets(attributes: list[Period[AttributeStatement]]) -> Iterator[str]:
+    """The diets that rule out something which their keeper was later said to eat."""
+    diets = {p.statements[0].source: p for p in attributes if p.statements[0].key == "diet" and _sources(p)}
+    for period in attributes if diets else ():
+        fact = period.statements[0]
+        kind, _, food = fact.key.partition(":")
+        if (kind, fact.value) == ("eats", "true") and (diet := diets.get(fact.source)):
+            ruled_out = _RULED_OUT.get(diet.statements[0].value.strip('"').lower(), "")
+            is_later = _last_said(diet) < _last_said(period) and not _sources(diet) & _sources(period)
+            if is_later and food.lower() in ruled_out.split():
+                yield diet.statements[0].id
+
+
+def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]], over: Mapping[str, int]) -> Iterator[str]:
     """The bosses and titles that were last spoken of while someone had a job that they have since left."""
     jobs = [fact for fact in found.answer.statements if isinstance(fact, Assertion) and fact.type == "WORKS_AT"]
     left: dict[EntityRef, int] = {}
     for job in jobs:
+        if job.id in over:
+            left[job.source] = max(left.get(job.source, DAWN), over[job.id])
         if job.endings and (end := timeline.first_end(job, found.reader)) and job.known_at < end.at <= found.valid_at:
             left[job.source] = max(left.get(job.source, DAWN), min(end.at, end.known_at))
     for period in periods if left else ():

@@ -15,8 +15,8 @@ from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError
 from graphmem.handle import Handle
 from graphmem.index.index_view import IndexView
 from graphmem.index.space_index import CachedIndex
-from graphmem.read import lookup, standing
-from graphmem.read.context import Context, Fact
+from graphmem.read import lookup, reminders, standing
+from graphmem.read.context import Context, Fact, Quote
 from graphmem.read.doubts import doubts
 from graphmem.read.entities import ReadResult
 from graphmem.repository.reads import Reads
@@ -32,6 +32,7 @@ class Portrait(NamedTuple):
     standing: list[Fact]
     facts: list[Fact]
     doubtful: list[Fact]
+    reminders: list[Quote]
     until: int
 
     @property
@@ -39,7 +40,7 @@ class Portrait(NamedTuple):
         return [*self.standing, *self.facts, *self.doubtful]
 
 
-NOBODY = Portrait(None, [], [], [], 0)
+NOBODY = Portrait(None, [], [], [], [], 0)
 _latest: WeakKeyDictionary[CachedIndex, tuple[object, Portrait]] = WeakKeyDictionary()
 """Each space's last portrait. Making one reads all of a person's facts, and most calls ask for the same one."""
 
@@ -69,7 +70,8 @@ def profile(handle: Handle, reads: Reads, entity: object, max_chars: int | None,
 
 
 def outline(found: Portrait, reads: Reads, *, show_ids: bool) -> Context:
-    return Context(found.standing, found.facts, found.doubtful, facts_heading=heading(reads), show_ids=show_ids)
+    sections = found.standing, found.facts, found.doubtful
+    return Context(*sections, facts_heading=heading(reads), show_ids=show_ids, reminders=found.reminders)
 
 
 def heading(reads: Reads) -> str:
@@ -89,12 +91,15 @@ def portrait(reads: Reads, view: IndexView, id: str, types: tuple[str, ...]) -> 
     always = standing.in_order(own, standing.always)
     always += [p for p in attributes if p.statements[0].source.id != id and standing.is_allergy(p.statements[0])]
     others = _by_turns(id, [*relations, *(p for p in own if standing.always(p.statements[0]) is None)])
+    turns = reminders.unread(reads.at(answer.as_of), view, id, found)
+    expiries = (turn.valid_until or NEVER for turn in turns)
     return Portrait(
         found.entity(known, models.Entity),
         [found.fact(period) for period in always if not doubted.covers(period)],
         [found.fact(period) for period in others if not doubted.covers(period)],
         [found.fact(period) for period in (*always, *others) if doubted.covers(period)] + doubted.rival_facts(found),
-        min(next_statement or NEVER, _next_change(found, known), _next_turn(view)),
+        reminders.quoted(turns, found),
+        min(next_statement or NEVER, _next_change(found, known), _next_turn(view), *expiries),
     )
 
 

@@ -9,42 +9,68 @@ import numpy as np
 from graphmem.domain import cues, words
 from graphmem.domain.statements import Assertion, AttributeStatement, Dated
 from graphmem.domain.timeline import Period
+from graphmem.domain.times import DAWN
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView, Rows
 from graphmem.repository.reads import Reads
 
 _MOST_FACTS = 200
-_MOST_TURNS = 20
+_MOST_TURNS = 40
 _SHORT_TERMS = 40
 _CORRECTED_WITHIN = 4
 _CALLED = {"WORKS_AT": "job", "MEMBER_OF": "band club team choir group gym"}
 """What people call the other end of a relation in place of its name, as in "I quit the band"."""
 
 
-def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> set[str]:
-    """The first statement's id of each such fact. The search index finds the few turns that are worth fetching."""
+def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> dict[str, int]:
+    """By the id of each such fact's first statement, when it was said to be over, or DAWN if it was corrected.
+
+    The search index finds the few turns that are worth fetching.
+    """
     read = [period for period in periods if all(statement.memory for statement in period.statements)]
     read = sorted(read, key=lambda period: period.statements[-1].learned)[-_MOST_FACTS:]
     if not read:
-        return set()
+        return {}
     endings, corrections = list(_endings(view, speaker, read)), list(_corrections(view, speaker, read))
-    said = reads.spoken(sorted({id for _, ids in (*endings, *corrections) for id in ids}))
+    said = reads.spoken(
+        sorted({id for _, ids in corrections for id in ids} | {view.state.ids[row] for _, row in endings})
+    )
     found = {
-        period.statements[0].id
-        for period, (id,) in endings
-        if id in said and cues.puts_an_end_to(said[id].text, _thing(period.statements[-1], speaker))
+        period.statements[0].id: int(view.known_at[row])
+        for period, row in endings
+        if (turn := said.get(view.state.ids[row])) and _is_ended_by(turn.text, period.statements[-1], speaker)
     }
     for period, ids in corrections:
         if all(id in said for id in ids) and cues.corrects(said[ids[0]].text, said[ids[1]].text):
-            found.add(period.statements[0].id)
+            found[period.statements[0].id] = DAWN
     return found
 
 
+def _is_ended_by(text: str, fact: Dated, speaker: str) -> bool:
+    if not _is_a_job(fact):
+        return cues.puts_an_end_to(text, _thing(fact, speaker))
+    return (cues.leaves if fact.source.id == speaker else cues.stops_working)(text, _thing(fact, speaker))
+
+
+def _is_a_job(fact: Dated) -> bool:
+    if isinstance(fact, AttributeStatement):
+        return fact.key == "title"
+    return isinstance(fact, Assertion) and fact.type == "WORKS_AT"
+
+
+def _initials(name: str) -> str:
+    parts = words.content_words(name)
+    return "".join(part[0] for part in parts) if len(parts) > 1 else ""
+
+
 def _thing(fact: Dated, speaker: str) -> list[int]:
-    """The terms of what a fact gives the speaker: a taste, a home, an employer."""
+    """The terms of what a fact gives the speaker: a taste, a home, an employer. For another's job, their name."""
+    if _is_a_job(fact) and fact.source.id != speaker:
+        return words.terms(fact.source.key)
     if isinstance(fact, Assertion):
         ends = [end for end in fact.ends() if end.id != speaker]
-        return words.terms(f"{ends[0].key} {_CALLED.get(fact.type, '')}") if len(ends) == 1 else []
+        called = f"{_initials(fact.target.key)} {_CALLED[fact.type]}" if fact.type in _CALLED else ""
+        return words.terms(f"{ends[0].key} {called}") if len(ends) == 1 else []
     if isinstance(fact, AttributeStatement) and fact.source.id == speaker:
         value = json.loads(fact.value)
         return words.terms(fact.key.partition(":")[2] if value is True else value if isinstance(value, str) else "")
@@ -61,7 +87,7 @@ def _latest_by(view: IndexView, speaker: str, rows: Rows) -> list[int]:
     return [row for row in view.latest(rows, _MOST_TURNS) if view.mentioned_by(row).get(speaker) == SPEAKER]
 
 
-def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> Iterator[tuple[Period[Any], list[str]]]:
+def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> Iterator[tuple[Period[Any], int]]:
     """Each fact with a later turn that has a word of it and a word of ending."""
     owners = [(period, term) for period in periods for term in _thing(period.statements[-1], speaker)]
     places, rows, _ = view.with_terms([term for _, term in owners])
@@ -70,7 +96,7 @@ def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> I
     if later.any():
         turns = _latest_by(view, speaker, np.intersect1d(rows[later], _short_with(view, cues.ENDING_TERMS)))
         for i in np.flatnonzero(later & np.isin(rows, turns)).tolist():
-            yield owners[places[i]][0], [view.state.ids[rows[i]]]
+            yield owners[places[i]][0], int(rows[i])
 
 
 def _corrections(

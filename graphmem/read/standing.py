@@ -25,7 +25,7 @@ def for_advice(fact: Statement) -> int | None:
 
 
 def restricts_food(fact: Statement) -> bool:
-    return isinstance(fact, AttributeStatement) and always(fact) is not None and _kind(fact) != "instruction"
+    return isinstance(fact, AttributeStatement) and always(fact) is not None and kind(fact) != "instruction"
 
 
 def is_allergy(fact: Statement) -> bool:
@@ -45,14 +45,14 @@ def household_member(fact: Statement, person: str) -> str | None:
     return None
 
 
-def _kind(fact: AttributeStatement) -> str:
-    kind = fact.key.partition(":")[0].lower()
-    return OTHER_KEYS.get(kind, kind)
+def kind(fact: AttributeStatement) -> str:
+    start = fact.key.partition(":")[0].lower()
+    return OTHER_KEYS.get(start, start)
 
 
 def _place(fact: Statement, kinds: tuple[tuple[str, str | None], ...]) -> int | None:
     if not isinstance(fact, AttributeStatement):
         return None
     # A key with no thing in it, as in `allergies: nuts`, has the thing as its value.
-    wanted = (_kind(fact), fact.value if ":" in fact.key else "true"), (_kind(fact), None)
-    return next((place for place, kind in enumerate(kinds) if kind in wanted), None)
+    wanted = (kind(fact), fact.value if ":" in fact.key else "true"), (kind(fact), None)
+    return next((place for place, one in enumerate(kinds) if one in wanted), None)

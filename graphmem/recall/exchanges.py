@@ -89,7 +89,9 @@ def companions(
     said = [hit]
     for turn in after:
         own = _last_by(turn.speaker, said)
-        if _corrects(turn, said[0]):
+        if _corrects(turn, said[0]) and cues.replaces_a_word_of(turn.text, hit.text) and turn.speaker == hit.speaker:
+            yield Companion(turn, CORRECTS, hit.id)
+        elif _corrects(turn, said[0]):
             # With no turn of its speaker's since the hit, it takes back the hit, or what the hit repeats.
             target = own or _last_by(turn.speaker, before) or hit
             yield Companion(turn, CORRECTS, target.id) if own in (None, hit) else Companion(turn, FOLLOWS)

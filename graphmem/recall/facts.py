@@ -34,7 +34,8 @@ class _Candidate(NamedTuple):
     covered: set[int]
     """The terms that the query seeks and that the fact has, itself or by its kind."""
     fit: int
-    order: tuple[int, int]
+    order: tuple[int, bool, int]
+    """Its distance, whether it lacks an entity that the query names outright, and its turn within its kind."""
 
 
 def chosen(found: Found, memories: Container[str], request: Request) -> Chosen:
@@ -46,7 +47,9 @@ def chosen(found: Found, memories: Container[str], request: Request) -> Chosen:
     allowed = {view.state.ids[row] for row in view.allowed.nonzero()[0].tolist()} if request.where else None
     candidates = sorted(_candidates(found), key=lambda one: (-one.fit, one.order))
     likeness = _likeness(question, candidates)
-    ranked = sorted(enumerate(candidates), key=lambda pair: (-pair[1].fit, pair[1].order[0], -likeness.get(pair[0], 0)))
+    ranked = sorted(
+        enumerate(candidates), key=lambda pair: (-pair[1].fit, pair[1].order[:2], -likeness.get(pair[0], 0))
+    )
     room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
     facts, covered, alike = [], set(), False
     for place, (period, distance, own, _, _) in ranked:
@@ -69,6 +72,7 @@ def _candidates(found: Found) -> Iterator[_Candidate]:
     question, details = found.ranking.matches.question, found.details
     distances = found.ranking.reached.related | dict.fromkeys(question.asked, 0)
     periods: list[Period[Any]] = [*details.current_relations(), *details.current_attributes()]
+    named = {one.entity.ref.id for one in question.named if one.first >= 0}
     met: Counter[tuple[str, int]] = Counter()
     for period in sorted(periods, key=lambda one: one.statements[-1].learned, reverse=True):
         fact = period.statements[-1]
@@ -82,7 +86,8 @@ def _candidates(found: Found) -> Iterator[_Candidate]:
         # A fact between two of the named entities is what is asked about.
         fit = len(covered) + (kind in question.kinds and not covered) + (ends == [0, 0] and bool(question.named[1:]))
         met[kind, distance] += 1
-        yield _Candidate(period, distance, covered, fit, (distance, met[kind, distance]))
+        unnamed = named.isdisjoint(end.id for end in fact.ends())
+        yield _Candidate(period, distance, covered, fit, (distance, unnamed, met[kind, distance]))
 
 
 def _likeness(question: Question, candidates: list[_Candidate]) -> dict[int, float]:

@@ -14,7 +14,7 @@ _ASKED_BY = {
     "likes": "like love enjoy favourite favorite prefer preference fan dislike hate taste interest hobby",
     "has": "pet own possession belongings",
     PET: "pet animal dog cat",
-    "owns": "own possession belongings",
+    "owns": "own possession belongings car truck vehicle bike drive",
     "works_at": f"{_WORK} company firm workplace",
     "title": f"{_WORK} occupation profession role position",
     "holds": "role position office",

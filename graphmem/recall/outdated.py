@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from graphmem.domain import passages, timeline
+from graphmem.domain import passages, timeline, words
 from graphmem.domain.statements import Assertion, AttributeStatement, Dated, MemoryRecord
 from graphmem.domain.timeline import Period
 from graphmem.read.entities import ReadResult
+from graphmem.recall.kinds import kind_of
+from graphmem.recall.question import Question
 
 _LONGEST_SUCCESSION = 50
 _TURN_CHARS = 1_000
@@ -22,6 +24,12 @@ class Overtaken(NamedTuple):
     by: list[str]
     others: int
     """How many of its facts have not."""
+    kinds: set[str]
+
+    def bears_on(self, question: Question) -> bool:
+        """Whether the query asks about their kind, or has one of their words."""
+        terms = words.terms(" ".join(self.facts))
+        return not (self.kinds.isdisjoint(question.kinds) and set(question.terms).isdisjoint(terms))
 
     def is_much_of(self, memory: MemoryRecord) -> bool:
         """Whether they are likely to be why it was found, which an old number under a mail is not."""
@@ -40,14 +48,16 @@ def overtaken(details: ReadResult, spared: Container[str]) -> dict[str, Overtake
     """By the id of the memory. The statements with the ids in `spared` may still hold."""
     texts: defaultdict[str, list[str]] = defaultdict(list)
     successors: defaultdict[str, list[str]] = defaultdict(list)
+    kinds: defaultdict[str, set[str]] = defaultdict(set)
     shown = {memory.id for memory in details.answer.memories}
     for fact, later in (*_ended(details), *_superseded(details)):
         if fact.memory and fact.id not in spared:
             successors[fact.memory] += later
+            kinds[fact.memory].add(kind_of(fact))
             if fact.memory in shown:
                 texts[fact.memory].append(details.fact(Period(fact.start, fact.expiry, [fact])).text)
     stated_by = Counter(fact.memory for fact in details.answer.statements if isinstance(fact, Dated))
-    return {id: Overtaken(own, successors[id], stated_by[id] - len(own)) for id, own in texts.items()}
+    return {id: Overtaken(own, successors[id], stated_by[id] - len(own), kinds[id]) for id, own in texts.items()}
 
 
 def _ended(details: ReadResult) -> Iterable[tuple[Assertion, list[str]]]:

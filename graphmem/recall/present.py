@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from graphmem import models
 from graphmem.domain.statements import MemoryRecord
 from graphmem.domain.timeline import Period
-from graphmem.read import context, profile, standing
+from graphmem.read import context, profile, reminders, standing
 from graphmem.read.context import Context, Fact, Quote
 from graphmem.read.doubts import Doubts, doubts
 from graphmem.read.entities import ReadResult
@@ -23,6 +23,8 @@ from graphmem.recall.weak import is_weak
 _BEFORE_ADVICE = 5
 """How many of the facts that match best come before those that only bear on advice."""
 _MOST_FACT_LINES = 40
+_ALWAYS_UPDATED = 2
+"""How many of the best hits bring the memories that replaced their facts, whether or not those are asked about."""
 
 
 class _Surroundings(NamedTuple):
@@ -49,6 +51,9 @@ def present(found: Found, request: Request) -> models.Recall:
     weak = not (answered or informed) and is_weak(found)
     written.weak = weak and bool(found.ranking.matches.view.count or chosen)
     written.show_ids = request.show_ids
+    if question.speaker:
+        turns = reminders.unread(found.graph, found.ranking.matches.view, question.speaker.ref.id, found.details)
+        written.reminders = reminders.quoted(filter(request.allows, turns), found.details)
     every = {fact.id: fact for fact in (*chosen, *written.standing, *around.household)}
     return models.Recall(
         memories=memories,
@@ -88,7 +93,13 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
 def _memories(found: Found, request: Request, around: _Surroundings) -> list[models.RecalledMemory]:
     """The hits, each with its successors above it and its corrections below it."""
     hits, records = {hit.record.id: hit for hit in found.hits}, around.records
-    successors = {id: own.by for id, own in around.overtaken.items() if id in records and own.is_much_of(records[id])}
+    question, best = found.ranking.matches.question, list(hits)[:_ALWAYS_UPDATED]
+    successors = {
+        id: own.by
+        for id, own in around.overtaken.items()
+        if id in records and own.is_much_of(records[id])
+        if id in best or own.is_all_of(records[id]) or own.bears_on(question)
+    }
     order: dict[str, tuple[str, str]] = {}
     for id, origin in outdated.reordered(hits, successors, records).items():
         order.setdefault(id, (origin, "updates"))

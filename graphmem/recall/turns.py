@@ -69,7 +69,7 @@ def add_context(matches: "Matches") -> None:
 def add_manner(matches: "Matches") -> None:
     """Turns that tell something about their speaker, of the sort that is asked for, are the likelier answers."""
     view, text = matches.view, matches.question.normalised
-    bits = np.arange(256)
+    bits = np.arange(int(view.manners.max()) + 1)
     gains = weights.PERSONAL * ((bits & manner.PERSONAL > 0) - 0.5) - weights.ASKING * (bits & manner.ENDS_ASKING > 0)
     if not wording.FOR_THE_ASSISTANTS_WORDS.search(text):
         gains -= weights.ASSISTANT * (bits & manner.ASSISTANT > 0)

@@ -1,0 +1,111 @@
+"""What a context does about the things that an extractor did not read."""
+
+import re
+
+import pytest
+from test_context import Scripted, chat, sections
+
+from graphmem import Memory
+from graphmem.domain import context_format, cues, words
+from graphmem.domain.context_format import DOUBTFUL, FACTS, MEMORIES, STANDING
+
+
+@pytest.fixture
+def maya(user):
+    return Memory(user_id=user, speaker="Maya", extractor=Scripted())
+
+
+def test_an_allergy_or_instruction_that_was_not_read_is_quoted_whatever_is_asked(maya):
+    unread = ["Kiwi makes my throat close", "Please always answer in metric"]
+    chat(maya, unread[0], "Never give kiwi to someone with that allergy.", unread[1])
+    maya.store("I'm allergic to {Maya|allergic:bees|yes}")
+    maya.store("Teo has an allergy to {Teo|allergic:cats|yes}")
+    maya.store("I'm allergic to dust", speaker="Bo")
+    maya.store("Codeine gives me hives", scope="clinic")
+    maya.store("Pollen gives me a rash", known_at="2020", valid_until="2021")
+    for found in maya.recall("When is the train?"), maya.profile(), maya.recall("Who am I?"):
+        first, *quoted = sections(found.context)[STANDING].splitlines()
+        assert ("bees" in first, [line.partition("Maya: ")[2] for line in quoted]) == (True, unread)
+        assert context_format.without_context(found.context + "Hello") == "Hello"
+    assert "Kiwi" not in maya.recall("When is the train?", where={"thread": "other"}).context
+    assert len(maya.recall("When is the train?", max_chars=150).context) <= 150
+
+
+@pytest.mark.parametrize(
+    ("text", "warns", "instructs"),
+    [
+        ("forgot to mention my nut allergy", True, False),
+        ("I can't eat gluten. What's for lunch?", True, False),
+        ("Are allergies inherited?", False, False),
+        ("could you never use bullet points?", False, True),
+        ("Thanks. From now on, keep it brief", False, True),
+        ("Whenever I ask for code, add tests", False, True),
+        ("oh and call me Em.", False, True),
+        ("I always use the back door", False, False),
+        ("They never call me back", False, False),
+        ("From now on I walk to work", False, False),
+        ("Got this:\nPlease always reply to all. Allergy forms are due.", False, False),
+    ],
+)
+def test_the_wording_of_allergies_and_instructions(text, warns, instructs):
+    assert (cues.warns(text), cues.instructs(text)) == (warns, instructs)
+
+
+def test_a_job_left_under_its_initials_is_in_doubt_with_its_boss(maya):
+    maya.store("{Maya|WORKS_AT|North Sea Ferries} {Maya|REPORTS_TO|Paula}", known_at="2020")
+    maya.store("last shift at NSF today", known_at="2021")
+    maya.store("{Maya|title|pilot}", known_at="2022")
+    parts = sections(maya.profile().context)
+    assert ("Ferries" in parts[DOUBTFUL], "Paula" in parts[DOUBTFUL], "pilot" in parts[FACTS]) == (True, True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "leaves"),
+    [
+        *((text, True) for text in ("got laid off from Acme", "finished at Acme on Friday", "I quit Acme")),
+        *((text, False) for text in ("finished at Acme early", "nearly got fired by Acme", "last day at Acme?")),
+    ],
+)
+def test_the_wording_of_leaving_a_job(text, leaves):
+    assert cues.leaves(text, words.terms("Acme")) == leaves
+
+
+@pytest.mark.parametrize(
+    ("later", "section"),
+    [("Teo has finally retired", DOUBTFUL), ("Teo fired the cook", FACTS), ("Teo's boss retired", FACTS)],
+)
+def test_the_job_of_someone_who_has_stopped_working_is_in_doubt(maya, later, section):
+    maya.store("{Teo|title|chef}")
+    maya.store(later)
+    assert "title: chef" in sections(maya.recall("What does Teo do?").context)[section]
+
+
+@pytest.mark.parametrize(("food", "section"), [("chicken", DOUBTFUL), ("eggs", STANDING)])
+def test_a_diet_is_in_doubt_once_its_keeper_eats_what_it_rules_out(maya, food, section):
+    maya.store("{Maya|diet|vegetarian}")
+    maya.store(f"{{Maya|eats:{food}|yes}}")
+    assert "diet: vegetarian" in sections(maya.profile().context)[section]
+
+
+def test_a_correction_reaches_past_other_turns_to_the_one_that_it_names(maya):
+    chat(maya, "The gate code is 5512", "Shall I note it?", "yes", "Done.", "sorry it's 5521 not 5512")
+    lines = sections(maya.recall("What is the gate code?").context)[MEMORIES].splitlines()
+    assert [line.partition("Maya: ")[2] for line in lines if "CORRECTED" in line and "gate" in line] == [
+        "The gate code is 5512"
+    ]
+    assert not cues.corrects("Tried padel. I used to call it silly, and I was wrong.", "Noted.")
+
+
+def test_what_replaced_a_passing_remark_comes_only_if_that_is_asked_about(maya):
+    maya.store("I bought some tulip bulbs today. I have no more room in {Maya|home|Porto} for them.")
+    maya.store("{Maya|home|Oslo}", id="move")
+    maya.store_many({"text": f"Tulip bulbs, tulip bulbs: box {n}"} for n in range(2))
+    assert "move" not in [one.id for one in maya.recall("tulip bulbs", limit=3, depth=0).memories]
+    assert "move" in [one.id for one in maya.recall("Where do I live?", limit=3, depth=0).memories]
+
+
+def test_facts_of_someone_who_is_named_come_before_the_speakers(maya):
+    maya.store("{Teo|age|9}")
+    maya.store("{Maya|home|Oslo}")
+    facts = sections(maya.recall("Tell me about Teo").context)[FACTS]
+    assert re.findall(r"- (\w+)", facts) == ["Teo", "Maya"]
