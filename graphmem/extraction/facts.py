@@ -119,10 +119,10 @@ class Facts:
             if inside and placed and "?" not in self._references.sentence(first).of(self._text):
                 self._relate(inner, "located_in", area, Period(), "holds")
         outer = {r.source: r.target for r in self.relations if r.type == "LOCATED_IN" and r.state != "over"}
-        for place, area in outer.items():
+        for place, region in outer.items():
             for _ in range(3 if place.type == "LOCATION" else 0):
-                if area := outer.get(area) if area else None:
-                    self._relate(place, "located_in", area, Period(), "holds")
+                if region := outer.get(region) if region else None:
+                    self._relate(place, "located_in", region, Period(), "holds")
 
     def _relation(self, subject: Mention, claim: Claim) -> None:
         kind, written = claim.kind, claim.object.of(self._text)
