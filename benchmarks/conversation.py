@@ -38,7 +38,8 @@ def profiles() -> None:
         memory.set_attribute("Maya", "age", n)
 
     calls = range(CALLS)
-    report(f"profile of {FACTS:,} facts, just after a write", timed(lambda _: memory.profile(), calls, before=write))
+    timing = timed(lambda _: memory.profile(), calls, warm_up=calls, before=write)
+    report(f"profile of {FACTS:,} facts, just after a write", timing)
     report("the same, with no write between", timed(lambda _: memory.profile(), calls))
 
 

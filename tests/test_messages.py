@@ -183,6 +183,14 @@ def test_a_gap_further_back_than_a_thread_is_searched_is_filled(chat, monkeypatc
     assert [one.id for one in chat.store_messages(sent[4:10], thread="t")] == ["n5"]
 
 
+def test_a_resend_is_compared_with_what_an_id_holds_now(chat):
+    sent = transcript(*TALK[:4], ids=True)
+    for _ in range(2):
+        chat.store_messages(sent, thread="t")
+    chat.store("Other words", id="n3", thread="t", replace=True)
+    assert [one.text for one in chat.store_messages(sent, thread="t")] == [TALK[3]]
+
+
 def test_a_mended_turn_keeps_its_place(chat):
     sent = transcript(*TALK, ids=True)
     chat.store_messages(sent, thread="t")

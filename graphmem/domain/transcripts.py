@@ -62,7 +62,8 @@ def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> Seen:
     by_id: dict[tuple[str | None, str], int]
     by_id = {(turn.id, turn.words): j for j, turn in enumerate(stored) if turn.id}
     pairs = {i: by_id[turn.id, turn.words] for i, turn in enumerate(sent) if (turn.id, turn.words) in by_id}
-    if len(pairs) < len(sent):
+    # Two turns that both have ids are the same only by those.
+    if len(pairs) < len(sent) and not all(turn.id for turn in (*stored, *sent)):
         pairs = _aligned(stored, sent) | pairs
     found = {*pairs, *_at_the_same_moment(stored, sent, pairs)}
     return Seen(found, set(_forgotten(stored, pairs)) - found)

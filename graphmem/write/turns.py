@@ -2,15 +2,19 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import tzinfo
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from graphmem.domain import context_format, identity, inputs, limits, messages, passages, scopes, times, transcripts
 from graphmem.domain.messages import USER, Turn
 from graphmem.domain.statements import is_generated
 from graphmem.domain.transcripts import TurnKey
 from graphmem.handle import Handle
+from graphmem.index.space_index import SpaceIndex
+from graphmem.repository.reads import Reads
 from graphmem.write import batches, draft_rows
 from graphmem.write.compose import MemoryDraft
 
@@ -25,6 +29,18 @@ class _Sent(NamedTuple):
     key: TurnKey
     scope: str
     texts: list[str]
+
+
+class _Heard(NamedTuple):
+    """A stored memory, with the fingerprint of its whole turn."""
+
+    words: str
+    speaker: str | None
+    document: str | None
+    place: int | None
+
+
+_last_heard: WeakKeyDictionary[SpaceIndex, dict[int, _Heard]] = WeakKeyDictionary()
 
 
 class Sorted(NamedTuple):
@@ -123,31 +139,43 @@ def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) ->
     unread = [i for i, part in enumerate(parts) if not part]
     most = 2 * len(sent) + _LOOKED_BACK // 10
     start = unread[-most] if len(unread) > most else 0
-    said = reads.spoken([*(ids[i] for i in unread[-most:]), *ids[-2:]])
-    given = {turn.id: turn.words for turn in sent if turn.id}
     known_at, seqs = view.known_at[rows].tolist(), view.seqs[rows].tolist()
+    said = _heard(reads, view.state, {ids[i]: seqs[i] for i in (*unread[-most:], *range(len(ids))[-2:])})
+    given = {turn.id: turn.words for turn in sent if turn.id}
     mended = _mended((said[id].place, seq) for id, seq in zip(ids, seqs, strict=True) if id in said)
     keys = []
     turn_of = [said[id].document or id if id in said else id for id in ids]
-    for id, run in itertools.groupby(range(start, len(ids)), turn_of.__getitem__):
-        own = list(run)
-        first, found = own[0], [said[ids[i]] for i in own if ids[i] in said]
+    for id, (first, *_) in itertools.groupby(range(start, len(ids)), turn_of.__getitem__):
+        found = said.get(ids[first])
         if part := parts[first]:
             if ids[first].partition("#")[2] in ("", "1"):
-                keys.append(TurnKey(part[0], found[0].speaker if found else None, None, known_at[first], part[1]))
+                keys.append(TurnKey(part[0], found.speaker if found else None, None, known_at[first], part[1]))
         elif found:
-            _, speaker, document, place = found[0]
-            texts = [one.text for one in found] if document else _texts(found[0].text)
-            words = given[id] if place in mended and id in given else transcripts.fingerprint(" ".join(texts))
+            words = given[id] if found.place in mended and id in given else found.words
             # Release 0.1.0 stored turns with random ids and ignored their names, so only words and time count.
-            anonymous = is_generated(id) and id not in given
-            keys.append(TurnKey(words, *((None, None) if anonymous else (speaker, id)), known_at[first], place))
+            speaker, own_id = (None, None) if is_generated(id) and id not in given else (found.speaker, id)
+            keys.append(TurnKey(words, speaker, own_id, known_at[first], found.place))
     places = [key.place + 1 for key in keys if key.place is not None]
     end = max(places) if places and keys[-1].place is not None else max([count, *places])
     if keys and keys[0].id and (start or len(rows) < count):
         # The places before the first turn that was looked at are not empty.
         keys[0] = keys[0]._replace(place=None)
     return keys, end
+
+
+def _heard(reads: Reads, index: SpaceIndex, seqs: dict[str, int]) -> dict[str, _Heard]:
+    """Those memories by id. One that was fetched by the last call, and has the same `seq`, is not fetched again."""
+    kept = _last_heard.get(index, {})
+    found = {id: kept[seq] for id, seq in seqs.items() if seq in kept}
+    spoken = reads.spoken([id for id in seqs if id not in found])
+    texts = defaultdict[str, list[str]](list)
+    for id, one in spoken.items():
+        texts[one.document or id] += [one.text] if one.document else _texts(one.text)
+    words = {id: transcripts.fingerprint(" ".join(parts)) for id, parts in texts.items()}
+    found |= {id: _Heard(words[one.document or id], one.speaker, one.document, one.place) for id, one in spoken.items()}
+    # A passage's `seq` stays the same when another passage of its turn changes.
+    _last_heard[index] = {seqs[id]: one for id, one in found.items() if not one.document}
+    return found
 
 
 def _mended(writes: Iterable[tuple[int | None, int]]) -> set[int]:
