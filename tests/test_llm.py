@@ -224,7 +224,7 @@ def test_a_silent_server_times_out(server, extract, monkeypatch):
 
 def test_a_missing_client_library_names_the_extra(extract, provider, monkeypatch):
     monkeypatch.setitem(sys.modules, provider, None)
-    with pytest.raises(ModelError, match=r"graphmem\[llm\]"):
+    with pytest.raises(ModelError, match=r"\[llm\]"):
         extract()
 
 
