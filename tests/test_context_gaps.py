@@ -31,6 +31,12 @@ def test_an_allergy_or_instruction_that_was_not_read_is_quoted_whatever_is_asked
     assert len(maya.recall("When is the train?", max_chars=150).context) <= 150
 
 
+def test_a_forgotten_allergy_does_not_come_back_as_a_quotation(maya):
+    (fact,) = maya.store("I'm allergic to {Maya|allergic:bees|yes}").facts
+    maya.forget(fact=fact)
+    assert STANDING not in maya.profile().context
+
+
 @pytest.mark.parametrize(
     ("text", "warns", "instructs"),
     [

@@ -51,6 +51,7 @@ from graphmem.extraction import LocalExtractor, Passage, Turn
         ("I speak Dutch.", "Noor.speaks:Dutch=True"),
         ("I have asthma.", "Noor.condition:asthma=True"),
         ("I take metformin every day.", "Noor.takes:metformin=True"),
+        ("He put me on metformin 500 twice a day.", "Noor.takes:metformin=True"),
         ("I'm training for a marathon.", "Noor.goal:marathon=True"),
         ("please always reply in Spanish", "Noor.instruction:always reply in Spanish=True"),
         ("I quit my job", "Noor WORKS_AT None ended"),

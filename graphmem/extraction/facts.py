@@ -47,6 +47,8 @@ _FORMS = {
 }
 _LEFT = re.compile(r"(?i)\b(?:no longer|any ?more|left|leaving|out|away|used to|not|\w+n['’]?t|moved)\b")
 _WITHIN = re.compile(r",? in (?:(?:north|south|east|west|central)[a-z]* |the (?:region|province|county|state) of )?")
+_DOSE = re.compile(r"(?i) (?:\d[\d.,]* ?(?:mg|mcg|µg|g|ml|iu|units)|[1-9]\d+0|[2-9]\d)$")
+"""It is left out of a medicine's key, since a later ending seldom repeats it."""
 _LONGEST_VALUE = 160
 
 
@@ -190,7 +192,8 @@ class Facts:
             else:
                 truth = (False if kind in _DENIABLE else None) if over else True
                 period = Period(period.valid_until or period.valid_from) if over else period
-                self.attributes.append(Attribute(subject, f"{kind}:{value}", truth, period))
+                thing = _DOSE.sub("", value) if kind == "takes" else value
+                self.attributes.append(Attribute(subject, f"{kind}:{thing}", truth, period))
 
     def _one_value(self, subject: Mention, claim: Claim, value: str | int, period: Period) -> None:
         sentence = self._references.sentence(claim.object).of(self._text)

@@ -161,9 +161,9 @@ def _sources(period: Period[Any]) -> set[str]:
     return {statement.memory for statement in period.statements if statement.memory}
 
 
-def _first_said(period: Period[Any]) -> tuple[int, int]:
+def _first_said(period: Period[Assertion] | Period[AttributeStatement]) -> tuple[int, int]:
     return min(statement.learned for statement in period.statements)
 
 
-def _last_said(period: Period[Any]) -> tuple[int, int]:
+def _last_said(period: Period[Assertion] | Period[AttributeStatement]) -> tuple[int, int]:
     return max(statement.learned for statement in period.statements)

@@ -33,7 +33,9 @@ def unread(reads: Reads, view: IndexView, speaker: str, found: ReadResult) -> li
     if not any(turns.values()):
         return []
     answer = reads.memories(sorted({id for ids in turns.values() for id in ids}))
-    records, read = {record.id: record for record in answer.memories}, _read(answer.statements)
+    # A fact that was forgotten must not come back as a quotation.
+    records = {record.id: record for record in answer.memories if not record.forgotten}
+    read = _read(answer.statements)
     kept: list[str] = []
     for kind, ids in turns.items():
         kept += [id for id in ids if id in records and (id, kind) not in read][:_MOST_OF_A_KIND]
