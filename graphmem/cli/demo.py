@@ -18,7 +18,7 @@ _STORY = (
     ("2023-03-14", "Ms. Okafor approved the budget for an electric ferry."),
     ("2023-04-02", "Marta's email is marta@tern.example."),
     ("2023-05-22", "Jonas Lindqvist reports to Marta Okafor."),
-    ("2023-09-11", "Jonas Lindqvist signed a contract with Voltmar Batteries."),
+    ("2023-09-11", "Jonas Lindqvist ordered the cells from Voltmar Batteries."),
     ("2024-01-18", "Voltmar Batteries warned that deliveries will slip to October."),
     ("2024-03-05", "Ines Duarte tested the Petrel in rough water off Bergen."),
     ("2024-08-30", "Tomas Berg retired after thirty years at sea."),
