@@ -1,6 +1,7 @@
 """The default extractor: a small trained model that runs on this machine."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -19,7 +20,6 @@ from graphmem.extraction.references import References
 from graphmem.extraction.titles import topic
 from graphmem.extraction.unasserted import unasserted
 
-_BATCH = 32
 _LONGEST_ANSWER = 10
 _LONGEST_LEAD_IN = 100
 _LONGEST_NOTE = 20
@@ -42,12 +42,16 @@ class LocalExtractor:
         """Yield what each passage names and asserts."""
         with _loading:
             reader = _reader(self._weights)
-        for start in range(0, len(passages), _BATCH):
-            batch = passages[start : start + _BATCH]
-            readings = workers.spread(lambda passage: reader.read(_readable(passage.text)), batch)
-            for passage, reading in zip(batch, readings, strict=True):
+        # The model reads ahead on other threads while this one turns its readings into facts.
+        jobs = deque(workers.submit(lambda text: reader.read(_readable(text)), one.text) for one in passages)
+        try:
+            for passage in passages:
+                reading = jobs.popleft().result()
                 again = _as_answer(passage, reading, reader) or _after_title(passage, reading, reader)
                 yield _extraction(passage, again or reading, reader)
+        finally:
+            for job in jobs:
+                job.cancel()
 
 
 _loading = forks.module_lock()
