@@ -11,11 +11,17 @@ FOLLOWS_WITHIN = DAY
 """How long after a turn another may still correct it or carry on from it."""
 _HESITATION = r"(?:sorry|oops|whoops|wait|no|nope|actually|hang on|hold on|ah|oh|hm+|er+m?|ugh|argh)"
 _CORRECTION = re.compile(
-    rf"""
+    r"""
     \b(?: i\ meant\b(?!\ to\ (?!say|write|type)) | i\ mean\W+\w+(?:\ \w+)?\W*$ | (?:scratch|strike|ignore)\ that
         | my\ (?:mistake|bad|error)\b(?!\ \w) | typo | i\ misspoke | (?:got|had)\ (?:that|it|the\ \w+)\ wrong
-        | mixed\ (?:\w+\ ){{0,2}}up | that['’]?s\ (?:wrong|not\ right) )
-    | ^.{{0,20}}\bi\ was\ wrong
+        | mixed\ (?:\w+\ ){0,2}up | that['’]?s\ (?:wrong|not\ right) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Apart from the above, so that it is not tried at every character.
+_CORRECTING_START = re.compile(
+    rf"""
+    ^.{{0,20}}\bi\ was\ wrong
     | ^\W*(?:correction|make\ that|edit:) | ^\*\w[^*]*$
     # "Oh wait no, it's Tuesday"
     | ^\W*(?:{_HESITATION}\W+){{0,2}}(?:sorry|oops|whoops|wait|no|actually)\W+
@@ -85,7 +91,8 @@ ENDING_TERMS = words.terms(
 def corrects(text: str, previous: str) -> bool:
     """Whether a turn takes back something just said. "No, it's Thursday" after a question only answers it."""
     answers = previous.rstrip().endswith("?") and text.lower().startswith(("no,", "no ", "nope"))
-    return not answers and bool(_CORRECTION.search(text[: 2 * SHORT_CHARS].strip()))
+    start = text[: 2 * SHORT_CHARS].strip()
+    return not answers and bool(_CORRECTING_START.match(start) or _CORRECTION.search(start))
 
 
 def replaces_a_word_of(text: str, earlier: str) -> bool:

@@ -41,10 +41,18 @@ class ReadResult(Presenter):
         return known
 
     def current_relations(self) -> list[Period[Assertion]]:
+        return self._relations.copy()
+
+    def current_attributes(self) -> list[Period[AttributeStatement]]:
+        return self._attributes.copy()
+
+    @cached_property
+    def _relations(self) -> list[Period[Assertion]]:
         periods = timeline.relations(self.answer.statements, self.reader)
         return chronological(period for period in periods if period.covers(self.valid_at))
 
-    def current_attributes(self) -> list[Period[AttributeStatement]]:
+    @cached_property
+    def _attributes(self) -> list[Period[AttributeStatement]]:
         return chronological(p for p in self.values if p.covers(self.valid_at) and p.statements[0].value != CLEARED)
 
     @cached_property
