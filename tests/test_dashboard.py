@@ -87,3 +87,15 @@ def test_the_command_prints_its_url_and_stops_on_ctrl_c(user):
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
+
+
+def test_facts_from_a_corrected_turn_are_listed_as_doubtful(user):
+    memory = Memory(user_id=user, speaker="Maya", extractor=None)
+    fact = {"entity": "Maya", "entity_type": "PERSON", "key": "dentist", "value": "Monday"}
+    [doubted] = memory.store("I see the dentist on Monday", thread="chat", facts=[fact]).facts
+    memory.store("sorry, actually it's Thursday", thread="chat")
+    memory.set_attribute(("PERSON", "Maya"), "home", "Leeds")
+
+    with running(memory) as url, client_of(url) as client:
+        answers = ask(client, "profile", id=doubted.entity_id), ask(client, "recall", text="When is my dentist?")
+    assert [answer.json()["doubtful"] for answer in answers] == [[doubted.id]] * 2
