@@ -287,8 +287,13 @@ def _similar(memory: "Memory", name: str) -> str:
     found: Sequence[models.Entity] = sorted(memory.get_entities(search=name), key=lambda entity: len(entity.name))
     found = found or memory.find_entities(name)
     if not found:
-        near = {entity.name.casefold(): entity for entity in memory.recall(name, depth=0).entities}
-        found = [near[key] for key in get_close_matches(name.casefold(), near, cutoff=0.5)]
+        recalled, sought = memory.recall(name, depth=0), name.casefold()
+        near = {entity.name.casefold(): entity for entity in recalled.entities}
+        # An agent often has only someone's address or number.
+        attributes = (fact for fact in recalled.facts if isinstance(fact, models.Attribute))
+        holders = dict.fromkeys(fact.entity_id for fact in attributes if fact.text.casefold().endswith(f" {sought}"))
+        found = [*map(memory.get_entity, [*holders][:_MOST_SUGGESTED])]
+        found = found or [near[key] for key in get_close_matches(sought, near, cutoff=0.5)]
     return f" Did you mean {' or '.join(map(_label, found[:_MOST_SUGGESTED]))}?" if found else ""
 
 

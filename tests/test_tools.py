@@ -85,6 +85,8 @@ def test_a_mistake_comes_back_with_the_way_out(memory, tools):
     assert tools.get_entity("Paris", "location") == "Entity: Paris (LOCATION)"
     assert "Did you mean David Kim (PERSON)?" in tools.history("Dave Kim")
     assert "Did you mean" not in tools.get_entity("the Paris checkout-service")
+    tools.set_attribute("David Kim", "email", "dk7@example.com")
+    assert "Did you mean David Kim (PERSON)?" in tools.get_entity("dk7@example.com")
     assert tools.recall("Paris", as_of="03/04/2015").startswith("Error: as_of")
     assert tools.remember(" ").startswith("Error: ")
 

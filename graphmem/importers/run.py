@@ -131,6 +131,8 @@ class _Import:
         self._speaker, self._replace, self._stamp = speaker, replace, stamp
         self._begun: set[str] = set()
         """The threads that are partly stored."""
+        self._finished: set[str] = set()
+        """The threads that have nothing new."""
         self._total = 0
         self._advance: Callable[[int], None] = lambda _: None
 
@@ -167,6 +169,7 @@ class _Import:
         if isinstance(first, Conversation):
             found = self.dry_run.store_messages(first.turns, thread=first.thread, speaker=self._speaker)
             self._begun |= {first.thread} if found.unchanged else set()
+            self._finished |= set() if found.memories else {first.thread}
         elif isinstance(first, Document):
             found = self.dry_run.store_document(**first._asdict(), replace=self._replace)
         elif isinstance(first, MemoryRow):
@@ -183,7 +186,8 @@ class _Import:
             size = len(first.turns) if first.thread in self._begun else _TURNS
             for start in range(0, len(first.turns), size):
                 turns = first.turns[start : start + size]
-                self._memory.store_messages(turns, thread=first.thread, speaker=self._speaker, **self._stamp)
+                if first.thread not in self._finished:
+                    self._memory.store_messages(turns, thread=first.thread, speaker=self._speaker, **self._stamp)
                 self._advance(len(turns))
             return
         if isinstance(first, Document):
