@@ -46,6 +46,7 @@ def test_a_forgotten_allergy_does_not_come_back_as_a_quotation(maya):
         ("could you never use bullet points?", False, True),
         ("Thanks. From now on, keep it brief", False, True),
         ("Whenever I ask for code, add tests", False, True),
+        ("Good. Keep your replies short.", False, True),
         ("oh and call me Em.", False, True),
         ("I always use the back door", False, False),
         ("They never call me back", False, False),
@@ -100,6 +101,23 @@ def test_a_correction_reaches_past_other_turns_to_the_one_that_it_names(maya):
         "The gate code is 5512"
     ]
     assert not cues.corrects("Tried padel. I used to call it silly, and I was wrong.", "Noted.")
+
+
+@pytest.mark.parametrize(
+    ("later", "corrects"),
+    [
+        ("I said 12 guests before. It is 15.", True),
+        ("sorry, it's 15 guests, not 12", True),
+        ("sorry, the bus is the 14, not 12", False),
+    ],
+)
+def test_a_correction_on_another_day_comes_with_the_turn_that_it_names(maya, later, corrects):
+    maya.store("My birthday party will have 12 guests", thread="a", known_at="2024-03-01")
+    maya.store("{Maya|home|Oslo}", thread="b", known_at="2024-04-01")
+    maya.store(later, thread="b", known_at="2024-04-01")
+    context = maya.recall("How big is my birthday party?", limit=1).context
+    assert ("CORRECTED" in context, later in context) == (corrects, corrects)
+    assert later.startswith("sorry") or "Oslo" in sections(context)[FACTS]
 
 
 def test_what_replaced_a_passing_remark_comes_only_if_that_is_asked_about(maya):

@@ -35,6 +35,9 @@ _CORRECTING_START = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_RECANTING = re.compile(
+    r"\bi (?:said|told you) [^.?!]{1,60}?(?:(?:before|earlier)\W+|\W+but )(?:it|that)(?:['’]?s| is)\b", re.IGNORECASE
+)
 _CARRIES_ON = re.compile(
     rf"^\W*(?:{_HESITATION}|and|also|but|he|she|they|it|his|her|their)\b|\b(?:instead|actually|rather)\b", re.IGNORECASE
 )
@@ -73,7 +76,8 @@ _INSTRUCTION = re.compile(
     rf"""(?: ^\W*(?:(?:and|also|oh|ok|btw)\W+)* | \b(?:please|pls|(?:can|could|would)\ you|want\ you\ to)\  )
          (?: (?:always|never|stop|(?:don['’]?t|do\ not)\ ever)\ {_REPLYING} | (?:just\ )?call\ me\ \w+\ ?(?:[,.!]|$) )
        | \b(?:any\ ?time|whenever|every\ time)\ (?:i\ ask(?:\ you)?\ (?:for|about|to)|you\ {_REPLYING})
-       | \b(?:from\ now\ on|going\ forward|in\ future)\W+(?:please|only|no|don['’]?t|do\ not|{_REPLYING})""",
+       | \b(?:from\ now\ on|going\ forward|in\ future)\W+(?:please|only|no|don['’]?t|do\ not|{_REPLYING})
+       | ^\W*(?:please\ )?keep\ (?:your\ |the\ )?(?:answers|replies|responses)\b""",
     re.VERBOSE,
 )
 _OWN_WORDS_CHARS = 400
@@ -95,9 +99,14 @@ def corrects(text: str, previous: str) -> bool:
     return not answers and bool(_CORRECTING_START.match(start) or _CORRECTION.search(start))
 
 
+def recants(text: str) -> bool:
+    """Whether a turn takes back words that it quotes, however old they are, as in "I said 12 before. It's 15"."""
+    return bool(_RECANTING.search(text[: 2 * SHORT_CHARS]))
+
+
 def replaces_a_word_of(text: str, earlier: str) -> bool:
     """Whether a correction names what was wrong, as in "it's 41, not 14", and the earlier turn has that."""
-    wrong = re.search(r"\bnot (?:the |on |at |in )?(\w+)", words.fold(text))
+    wrong = re.search(r"\b(?:not|i said|i told you) (?:the |on |at |in )?(\w+)", words.fold(text))
     return wrong is not None and wrong[1] in words.content_words(earlier)
 
 

@@ -32,7 +32,7 @@ def manner(speaker: str | None, text: str | None) -> int:
     if text is None:
         return 0
     bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
-    bits |= SHORT * (len(text) <= cues.SHORT_CHARS) | CORRECTS * cues.corrects(text, "")
+    bits |= SHORT * (len(text) <= cues.SHORT_CHARS) | CORRECTS * (cues.corrects(text, "") or cues.recants(text))
     if not bits & ASSISTANT:
         bits |= WARNS * cues.warns(text) | INSTRUCTS * cues.instructs(text)
     return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

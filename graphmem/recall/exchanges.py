@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+import numpy as np
+
 from graphmem.domain import cues, messages, words
 from graphmem.domain.statements import MemoryRecord
 from graphmem.index import manner
@@ -18,6 +20,7 @@ _MOST_HITS = 20
 _BEFORE, _AFTER = 2, 4
 _SHORT_TERMS = 30
 _BARE_WORDS = 8
+_TURN_CHARS = 400
 _PASSAGE = re.compile(r"#\d+$")
 
 
@@ -69,6 +72,26 @@ def ids_of(beside: Mapping[str, Around]) -> set[str]:
     return {id for own in beside.values() for ids in own for id in ids}
 
 
+def afterthoughts(view: IndexView, hits: Sequence[MemoryRecord]) -> list[str]:
+    """The latest turns, in any thread, that are worded like a correction and have a number or a name of a hit."""
+    correcting = (view.manners & manner.CORRECTS > 0) & view.allowed
+    if not correcting.any():
+        return []
+    said = (word for hit in hits[:_MOST_HITS] if len(hit.text) <= _TURN_CHARS for word in words.split(hit.text))
+    rows = np.unique(view.with_terms(words.terms(" ".join({word for word in said if not word.islower()}))).rows)
+    return [view.state.ids[row] for row in view.latest(rows[correcting[rows]], _MOST_HITS)]
+
+
+def corrected_later(hit: MemoryRecord, turns: Sequence[MemoryRecord]) -> Iterator[Companion]:
+    """Those of a later day that name what was wrong in the hit, and share another word with it."""
+    for turn in turns if hit.speaker and len(hit.text) <= _TURN_CHARS else ():
+        is_later = turn.speaker == hit.speaker and turn.known_at - hit.known_at >= cues.FOLLOWS_WITHIN
+        if is_later and _by_a_person(turn) and cues.replaces_a_word_of(turn.text, hit.text):
+            shared = set(words.terms(turn.text)).intersection(words.terms(hit.text))
+            if len(shared) > 1:
+                yield Companion(turn, CORRECTS, hit.id)
+
+
 def companions(
     hit: MemoryRecord, beside: Around, records: Mapping[str, MemoryRecord], *, with_reply: bool
 ) -> Iterator[Companion]:
@@ -89,7 +112,8 @@ def companions(
     said = [hit]
     for turn in after:
         own = _last_by(turn.speaker, said)
-        if _corrects(turn, said[0]) and cues.replaces_a_word_of(turn.text, hit.text) and turn.speaker == hit.speaker:
+        takes_back = _corrects(turn, said[0]) or (_by_a_person(turn) and cues.recants(turn.text))
+        if takes_back and cues.replaces_a_word_of(turn.text, hit.text) and turn.speaker == hit.speaker:
             yield Companion(turn, CORRECTS, hit.id)
         elif _corrects(turn, said[0]):
             # With no turn of its speaker's since the hit, it takes back the hit, or what the hit repeats.

@@ -74,6 +74,8 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
     overtaken = outdated.overtaken(details, spared)
     beside = exchanges.around(view, [hit.row for hit in found.hits])
     wanted = {id for own in overtaken.values() for id in own.by} | exchanges.ids_of(beside)
+    later = exchanges.afterthoughts(view, [hit.record for hit in found.hits])
+    wanted.update(later)
     people = personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and advice else []
     household: list[Fact] = []
     if (missing := sorted(wanted - records.keys())) or people:
@@ -87,6 +89,9 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
     companions = {
         id: list(exchanges.companions(records[id], own, records, with_reply=with_reply)) for id, own in beside.items()
     }
+    corrections = [records[id] for id in later if id in records]
+    for hit in found.hits if corrections else ():
+        companions.setdefault(hit.record.id, []).extend(exchanges.corrected_later(hit.record, corrections))
     return _Surroundings(records, overtaken, companions, doubted, household)
 
 
