@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from graphmem import models
+from graphmem import models, workers
 from graphmem.domain import words
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.domain.timeline import Period
@@ -38,15 +38,25 @@ class _Candidate(NamedTuple):
     """Its distance, whether it lacks an entity that the query names outright, and its turn within its kind."""
 
 
-def chosen(found: Found, memories: Container[str], request: Request) -> Chosen:
+class Shortlist(NamedTuple):
+    candidates: list[_Candidate]
+    likeness: workers.Job[dict[int, float]] | None
+
+
+def shortlist(found: Found) -> Shortlist:
+    """The facts to choose from. Their meanings are compared on another thread, while the memories are prepared."""
+    candidates = sorted(_candidates(found), key=lambda one: (-one.fit, one.order))
+    return Shortlist(candidates, _likeness(found.ranking.matches.question, candidates))
+
+
+def chosen(found: Found, listed: Shortlist, memories: Container[str], request: Request) -> Chosen:
     """All of the speaker's facts, and the others that are nearest to the query's entities, words and meaning.
 
     `memories` are those being returned. A fact that was read only from memories that fail `where` is left out.
     """
     view, question = found.ranking.matches.view, found.ranking.matches.question
     allowed = {view.state.ids[row] for row in view.allowed.nonzero()[0].tolist()} if request.where else None
-    candidates = sorted(_candidates(found), key=lambda one: (-one.fit, one.order))
-    likeness = _likeness(question, candidates)
+    candidates, likeness = listed.candidates, listed.likeness.result() if listed.likeness else {}
     ranked = sorted(
         enumerate(candidates), key=lambda pair: (-pair[1].fit, pair[1].order[:2], -likeness.get(pair[0], 0))
     )
@@ -90,7 +100,7 @@ def _candidates(found: Found) -> Iterator[_Candidate]:
         yield _Candidate(period, distance, covered, fit, (distance, unnamed, met[kind, distance]))
 
 
-def _likeness(question: Question, candidates: list[_Candidate]) -> dict[int, float]:
+def _likeness(question: Question, candidates: list[_Candidate]) -> workers.Job[dict[int, float]] | None:
     """By place, how close the best attributes are to the query's unmatched words, as `likes:figs` is to "fruit"."""
     partial = {
         place: fact.key.partition(":")[2] or _wording(fact)
@@ -98,9 +108,11 @@ def _likeness(question: Question, candidates: list[_Candidate]) -> dict[int, flo
         if one.covered == candidates[0].covered and isinstance(fact := one.period.statements[-1], AttributeStatement)
     }
     if not (partial and candidates[0].fit and question.meaning.is_cheap):
-        return {}
-    rest = question.words_for(question.sought - candidates[0].covered)
-    return dict(zip(partial, question.meaning.of(list(partial.values()), rest).tolist(), strict=True)) if rest else {}
+        return None
+    if not (rest := question.words_for(question.sought - candidates[0].covered)):
+        return None
+    texts = list(partial.values())
+    return workers.started(lambda: dict(zip(partial, question.meaning.of(texts, rest).tolist(), strict=True)))
 
 
 def _wording(fact: Assertion | AttributeStatement) -> str:

@@ -40,9 +40,10 @@ class _Surroundings(NamedTuple):
 def present(found: Found, request: Request) -> models.Recall:
     question = found.ranking.matches.question
     advice = personal.asks_for_advice(request.query, question.terms)
+    listed = facts.shortlist(found)
     around = _surroundings(found, request, advice=advice)
     memories = _memories(found, request, around)
-    chosen, answered = facts.chosen(found, {memory.id for memory in memories}, request)
+    chosen, answered = facts.chosen(found, listed, {memory.id for memory in memories}, request)
     written = _context(
         found, chosen, around, quotes(memories, around.companions, around.records, found.details.zone), advice=advice
     )
