@@ -50,7 +50,8 @@ def overtaken(details: ReadResult, spared: Container[str]) -> dict[str, Overtake
     successors: defaultdict[str, list[str]] = defaultdict(list)
     kinds: defaultdict[str, set[str]] = defaultdict(set)
     shown = {memory.id for memory in details.answer.memories}
-    for fact, later in (*_ended(details), *_superseded(details)):
+    over: list[tuple[Assertion | AttributeStatement, list[str]]] = [*_ended(details), *_superseded(details)]
+    for fact, later in over:
         if fact.memory and fact.id not in spared:
             successors[fact.memory] += later
             kinds[fact.memory].add(kind_of(fact))
