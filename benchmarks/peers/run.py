@@ -45,12 +45,16 @@ class Session:
         self._driver.execute_query("CALL db.prepareForReplanning(600)")
 
     async def time(self, method: str, calls: list[list], seconds: float) -> list[tuple[float, object]]:
-        """Milliseconds and the result for each call of a method, until the seconds are up."""
-        deadline, found = perf_counter() + seconds, []
+        """Milliseconds and the result for each call of a method, until the seconds are up.
+
+        They count from the end of the first call, so that one for which Neo4j plans afresh is never the only one.
+        """
+        deadline, found = None, []
         for arguments in calls:
             began = perf_counter()
             result = await getattr(self._peer, method)(*arguments)
             found.append(((perf_counter() - began) * 1000, result))
+            deadline = deadline or perf_counter() + seconds
             if perf_counter() > deadline:
                 break
         return found
