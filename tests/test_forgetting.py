@@ -65,7 +65,7 @@ def test_forgetting_an_entity_takes_its_memories_and_facts(memory):
 @pytest.mark.parametrize("words, declared", [("Bill", True), ("Mr. Gates", True), ("William", False)])
 def test_forgetting_an_entity_takes_text_that_calls_it_by_any_name(memory, monkeypatch, words, declared):
     monkeypatch.setattr("graphmem.write.forget._BATCH", 1)
-    memory.store("Acme opened a new office.", id="kept")
+    memory.store("Acme opened a new office.", id="kept", entities=[ACME])
     before = memory.stats()
     if declared:
         memory.add_entity("PERSON", "William Gates", aliases=["Bill"], known_at="2020")
