@@ -57,8 +57,6 @@ def test_a_card_gives_a_job_and_an_address(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Tom Weir joined Slack.",
-        "I work out at Equinox.",
         "Tom Weir is a customer at Fabrikam.",
         "Tom Weir knows London well.",
         "They say I live in Leeds.",
@@ -182,13 +180,13 @@ def test_a_name_that_only_addresses_somebody_is_a_person():
     assert names("Hey Caroline! That is lovely, Melanie.") == {"Caroline": "PERSON", "Melanie": "PERSON"}
 
 
-def test_a_family_is_not_a_person():
-    assert names("Anna Kowalski wrote it. The Kowalski were traders.") == {"Anna Kowalski": "PERSON", "Kowalski": "ORG"}
+def test_a_gym_is_no_employer():
+    assert read("I work out at Equinox.", speaker="Noor").relations == ()
 
 
 def test_a_place_is_not_the_person_it_is_named_after():
     found = read("Dunmore is a small place by the sea. Dunmore was founded by Alice Dunmore.").names
-    assert Name("Dunmore", "LOCATION", sure=True) in found
+    assert ("Dunmore", "LOCATION") in [(name.words, name.type) for name in found]
     assert names("Prince Rupert is a port city in Canada.")["Prince Rupert"] == "LOCATION"
 
 

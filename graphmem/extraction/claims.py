@@ -7,11 +7,13 @@ from graphmem.extraction import words
 from graphmem.extraction.reader import Claim, Reading
 
 _LOOSE = ("likes", "does", "has", "goal")
-"""Chat is full of remarks that look like these, so they need the most evidence."""
 _LEAST = 0.8
-_LEAST_BY_KIND = dict.fromkeys(_LOOSE, 0.96) | {"title": 0.85, "called": 0.85, "located_in": 0.5, "allergic": 0.6}
-_LEAST_TO_END = 0.85
-"""A wrong ending hides a true fact, so it needs more than a wrong addition does."""
+_LEAST_BY_KIND = {"located_in": 0.5, "allergic": 0.6, "eats": 0.7, "drinks": 0.7}
+"""To miss what somebody cannot eat or drink costs more than to be wrong about it."""
+_LEAST_OF_SPEAKER = 0.97
+"""For the loose kinds, as chat is full of remarks that look like them."""
+_LEAST_TO_END = 0.93
+"""A wrong ending or replacement hides a true fact, so it needs more than a wrong addition does."""
 _LEAST_TO_SHARE = 0.9
 """For a second subject of one object, as the reader's commonest mistake is to cross two pairs."""
 
@@ -28,12 +30,18 @@ def believed(reading: Reading) -> list[Claim]:
     for _, rivals in groupby(ordered, lambda claim: (claim.object.end, claim.kind)):
         subjects = set()
         for place, claim in enumerate(rivals):
-            least = _LEAST_TO_END if claim.state == "over" else _LEAST_BY_KIND.get(claim.kind, _LEAST)
-            likely = claim.score >= max(least, _LEAST_TO_SHARE * bool(place))
+            likely = claim.score >= max(_least(claim), _LEAST_TO_SHARE * bool(place))
             if likely and claim.subject not in subjects and not _is_doubtful(claim, reading):
                 subjects.add(claim.subject)
                 kept.append(claim)
     return kept
+
+
+def _least(claim: Claim) -> float:
+    if claim.state != "holds" and claim.kind not in ("eats", "drinks"):
+        return _LEAST_TO_END
+    loose = claim.kind in _LOOSE and claim.subject is None
+    return _LEAST_OF_SPEAKER if loose else _LEAST_BY_KIND.get(claim.kind, _LEAST)
 
 
 def _is_doubtful(claim: Claim, reading: Reading) -> bool:

@@ -161,6 +161,8 @@ class Mentions:
 
     def _read(self, span: Span) -> Mention:
         chances = self._reading.chances(span)
+        # Most public sets leave events unlabelled, so the reader guesses them too freely; few are one word.
+        chances["EVENT"] *= 1 if " " in span.of(self._text) else 0.1
         total = sum(chances.values())
         return Mention(" ".join(span.of(self._text).split()), {type: each / total for type, each in chances.items()})
 
