@@ -41,7 +41,7 @@ def facts(text: str, **about) -> list[str]:
     return [
         *(
             f"{r.source.words} {r.type} {r.target and r.target.words}{dates(r)}{' ended' * r.ended}"
-            for r in found.relations
+            for r in found.all_relations
         ),
         *(f"{a.entity.words}.{a.key}={a.value}{dates(a)}" for a in found.attributes),
     ]
@@ -171,7 +171,7 @@ def test_a_wording_states_one_relation(text, expected):
 
 def test_a_job_is_the_role_of_an_employment_and_a_title_but_no_office():
     found = read("John Smith joined as VP of Engineering at Google")
-    assert [(r.type, r.properties) for r in found.relations] == [("WORKS_AT", {"role": "VP of Engineering"})]
+    assert [(r.type, r.properties) for r in found.all_relations] == [("WORKS_AT", {"role": "VP of Engineering"})]
     assert [(a.key, a.value) for a in found.attributes] == [("title", "VP of Engineering")]
 
 
@@ -288,7 +288,9 @@ PIECES = """Ana Tom Weir Acme CEO of the is was works at left 's wife and , . ( 
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map(" ".join) | st.text(), st.sampled_from([None, "Ana"]))
 def test_any_text_gives_facts_only_between_its_names(text, title):
     found = read(text, speaker="Noor", title=title)
-    ends = [end for r in found.relations for end in (r.source, r.target) if end] + [a.entity for a in found.attributes]
+    ends = [end for r in found.all_relations for end in (r.source, r.target) if end] + [
+        a.entity for a in found.attributes
+    ]
     assert set(ends) <= set(found.names)
     assert all(name.words.strip() and len(name.words) <= limits.NAME_CHARS for name in found.names)
 

@@ -210,7 +210,7 @@ def test_earlier_turns_and_facts_are_shown_but_add_no_names(server, extract):
     found = extract(replace(PASSAGE, text=text, earlier=lambda: earlier, facts=lambda: facts))
     shown = json.loads(server.requests[0][1]["messages"][-1]["content"])
     assert (shown["earlier_turns"], shown["known_facts"]) == ([{"text": "Arne cooks", "speaker": "Noor"}], facts)
-    [job], [diet] = found.relations, found.attributes
+    [job], [diet] = found.endings, found.attributes
     assert (found.names, job.target, job.ended) == ((NOOR,), None, True)
     assert (diet.entity.pronoun, diet.key, diet.value, diet.denies) == (True, "diet", None, "vegan")
 

@@ -44,7 +44,7 @@ def main(data: Path, facts: int) -> None:
     passages = list(_passages(data, chance))
     found = []
     for passage, extraction in zip(passages, LocalExtractor().extract(passages), strict=True):
-        for fact, ending in map(_shown, (*extraction.relations, *extraction.attributes)):
+        for fact, ending in map(_shown, (*extraction.all_relations, *extraction.attributes)):
             found.append({"fact": fact, "ending": ending, "speaker": passage.speaker, "text": passage.text})
     click.echo(f"{len(found)} facts in {len(passages)} turns", err=True)
     for sample, drawn in (("facts", chance.sample(found, facts)), ("endings", [row for row in found if row["ending"]])):

@@ -6,12 +6,11 @@ from itertools import groupby
 from graphmem.extraction import words
 from graphmem.extraction.reader import Claim, Reading
 
-_LOOSE = ("likes", "does", "has", "goal")
 _LEAST = 0.8
-_LEAST_BY_KIND = {"located_in": 0.5, "allergic": 0.6, "eats": 0.7, "drinks": 0.7}
-"""To miss what somebody cannot eat or drink costs more than to be wrong about it."""
-_LEAST_OF_SPEAKER = 0.97
-"""For the loose kinds, as chat is full of remarks that look like them."""
+_LEAST_BY_KIND = {"located_in": 0.5, "eats": 0.7, "drinks": 0.7}
+"""Places are checked by their types, and missing what somebody cannot eat costs more than being wrong."""
+_LEAST_OF_SPEAKER = {"likes": 0.97, "goal": 0.97, "has": 0.98, "does": 0.99, "pet": 0.97, "title": 0.93}
+"""Chat is full of remarks that look like these."""
 _LEAST_TO_END = 0.93
 """A wrong ending or replacement hides a true fact, so it needs more than a wrong addition does."""
 _LEAST_TO_SHARE = 0.9
@@ -40,8 +39,7 @@ def believed(reading: Reading) -> list[Claim]:
 def _least(claim: Claim) -> float:
     if claim.state != "holds" and claim.kind not in ("eats", "drinks"):
         return _LEAST_TO_END
-    loose = claim.kind in _LOOSE and claim.subject is None
-    return _LEAST_OF_SPEAKER if loose else _LEAST_BY_KIND.get(claim.kind, _LEAST)
+    return (_LEAST_BY_KIND | _LEAST_OF_SPEAKER if claim.subject is None else _LEAST_BY_KIND).get(claim.kind, _LEAST)
 
 
 def _is_doubtful(claim: Claim, reading: Reading) -> bool:
@@ -52,5 +50,5 @@ def _is_doubtful(claim: Claim, reading: Reading) -> bool:
     if claim.subject or claim.kind == "instruction" or words.FIRST_PERSON.search(reading.text, start, end):
         return False
     # With no "I", the speaker is the subject only of a clipped sentence: "Moved to Oslo", not "Tennis is great".
-    remark = claim.kind in (*_LOOSE, "title") and _HAS_SUBJECT.search(reading.text, start, end)
+    remark = claim.kind in _LEAST_OF_SPEAKER and _HAS_SUBJECT.search(reading.text, start, end)
     return bool(remark or _OF_LISTENER.search(reading.text, start, end))

@@ -56,21 +56,21 @@ def merged(extractions: Sequence[Extraction]) -> Extraction:
         return renamed(found, typed)
 
     parts = [agreed(place, found) for place, found in enumerate(extractions)]
-    return Extraction(
+    return Extraction.of(
         list(dict.fromkeys(name for part in parts for name in part.names)),
-        list({repr(fact): fact for part in parts for fact in part.relations}.values()),
+        list({repr(fact): fact for part in parts for fact in part.all_relations}.values()),
         list({repr(fact): fact for part in parts for fact in part.attributes}.values()),
     )
 
 
 def renamed(found: Extraction, change: Callable[[Name], Name | None]) -> Extraction:
     """The extraction with each name changed, or dropped with its facts, and every end of a fact among its names."""
-    ends = [end for fact in found.relations for end in (fact.source, fact.target) if end]
+    ends = [end for fact in found.all_relations for end in (fact.source, fact.target) if end]
     new = {name: change(name) for name in dict.fromkeys([*found.names, *ends, *(a.entity for a in found.attributes)])}
     relations = [
         replace(fact, source=fact.source and new[fact.source], target=fact.target and new[fact.target])
-        for fact in found.relations
+        for fact in found.all_relations
         if all(new[end] for end in (fact.source, fact.target) if end)
     ]
     attributes = [replace(fact, entity=entity) for fact in found.attributes if (entity := new[fact.entity])]
-    return Extraction(list(dict.fromkeys(filter(None, new.values()))), relations, attributes)
+    return Extraction.of(list(dict.fromkeys(filter(None, new.values()))), relations, attributes)

@@ -120,7 +120,7 @@ class Reading:
         for attribute in self._items("attributes", _Attribute):
             with suppress(InvalidInputError):
                 attributes.append(self._attribute(attribute))
-        return Extraction(tuple(self._names.values()), tuple(relations), tuple(attributes))
+        return Extraction.of(tuple(self._names.values()), tuple(relations), tuple(attributes))
 
     def _items(self, key: str, kind: type[_Item]) -> Iterator[_Item]:
         items = self._answer.get(key) or []

@@ -144,7 +144,9 @@ def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extractio
         if not (each.denies and (names[each.entity], each.key) in given)
     ]
     distinct = {repr(each): each for each in relations}
-    return Extraction(tuple(dict.fromkeys(names.values())), tuple(distinct.values()), tuple(dict.fromkeys(attributes)))
+    return Extraction.of(
+        tuple(dict.fromkeys(names.values())), tuple(distinct.values()), tuple(dict.fromkeys(attributes))
+    )
 
 
 def _names(mentions: Sequence[Mention]) -> dict[Mention, Name]:

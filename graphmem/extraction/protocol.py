@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from graphmem.extraction.schema import Schema
 
@@ -68,7 +68,7 @@ class Name:
 
 @dataclass(frozen=True)
 class StatedRelation:
-    """A relation that holds, is over or replaces others. One that is over may have None for one of its ends."""
+    """A relation that holds, is over or replaces others. Only those in `Extraction.endings` lack an end."""
 
     source: Name | None
     type: str
@@ -107,6 +107,18 @@ class Extraction:
     names: Sequence[Name] = field(default_factory=tuple)
     relations: Sequence[StatedRelation] = field(default_factory=tuple)
     attributes: Sequence[StatedAttribute] = field(default_factory=tuple)
+    endings: Sequence[StatedRelation] = field(default_factory=tuple)
+    """The relations that are over and have None for one end, as in "I quit my job"."""
+
+    @classmethod
+    def of(cls, names: Sequence[Name], stated: Sequence[StatedRelation], values: Sequence[StatedAttribute]) -> Self:
+        """From relations that may lack an end."""
+        whole = tuple(each for each in stated if each.source and each.target)
+        return cls(names, whole, values, tuple(each for each in stated if not (each.source and each.target)))
+
+    @property
+    def all_relations(self) -> Sequence[StatedRelation]:
+        return (*self.endings, *self.relations)
 
 
 class Extractor(Protocol):

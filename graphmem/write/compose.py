@@ -100,7 +100,7 @@ class Composer:
         for mention in filter(None, [*mentions, *linked.values()]):
             distinct.setdefault((mention.source.id, identity.normalise(mention.words)), mention)
         memory.mentions = list(distinct.values())
-        leans = any(fact.leans for facts in (found.relations, found.attributes) for fact in facts)
+        leans = any(fact.leans for facts in (found.all_relations, found.attributes) for fact in facts)
         previous = next((turn.id for turn in thread() if draft.previous in (None, turn.id)), None) if leans else None
         stated = Stated(memory, linked, previous)
         memory.facts, draft.denials = list(_facts(draft, stated)), stated.denials
@@ -128,8 +128,8 @@ class Composer:
 
 
 def _facts(draft: MemoryDraft, stated: Stated) -> Iterator[Fact]:
-    given = [*draft.given.relations, *draft.given.attributes]
-    found: list[StatedRelation | StatedAttribute] = [*draft.extraction.relations, *draft.extraction.attributes]
+    given = [*draft.given.all_relations, *draft.given.attributes]
+    found: list[StatedRelation | StatedAttribute] = [*draft.extraction.all_relations, *draft.extraction.attributes]
     for number, fact in enumerate(found):
         if draft.asserts or fact in given:
             yield from stated.statements(fact, f"{draft.seed}{number}", given=fact in given)

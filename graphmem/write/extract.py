@@ -126,7 +126,9 @@ def _checked(found: Extraction) -> Extraction:
         words, type = identity.checked_name(read.words), identity.entity_type(read.type)
         return replace(read, words=words, type=type, aliases=aliases)
 
-    if not all((one.source and one.target) or (one.ended and (one.source or one.target)) for one in found.relations):
+    if not all(
+        (one.source and one.target) or (one.ended and (one.source or one.target)) for one in found.all_relations
+    ):
         raise InvalidInputError("a relation needs both of its ends, or one of them if it has ended")
     found = renamed(found, name)
     relations = [
@@ -135,10 +137,10 @@ def _checked(found: Extraction) -> Extraction:
             type=identity.relation_type(fact.type),
             properties=fact.properties and inputs.checked_object(fact.properties, "properties"),
         )
-        for fact in found.relations
+        for fact in found.all_relations
     ]
     attributes = [
         replace(fact, key=identity.checked_name(fact.key, "key"), value=inputs.checked_json(fact.value))
         for fact in found.attributes
     ]
-    return Extraction(found.names, relations, attributes)
+    return Extraction.of(found.names, relations, attributes)

@@ -56,14 +56,14 @@ def before(given: Extraction, found: Extraction) -> Extraction:
     """The caller's facts, and those of the extractor that are about something else."""
     if not given.names:
         return found
-    taken = {_subject(fact) for facts in (given.relations, given.attributes) for fact in facts}
-    relations = [fact for fact in found.relations if _subject(fact) not in taken]
+    taken = {_subject(fact) for facts in (given.all_relations, given.attributes) for fact in facts}
+    relations = [fact for fact in found.all_relations if _subject(fact) not in taken]
     attributes = [fact for fact in found.attributes if _subject(fact) not in taken]
-    return merged([given, Extraction(found.names, relations, attributes)])
+    return merged([given, Extraction.of(found.names, relations, attributes)])
 
 
 def _whole(relations: list[StatedRelation], attributes: list[StatedAttribute]) -> Extraction:
-    return renamed(Extraction((), relations, attributes), lambda name: name)
+    return renamed(Extraction.of((), relations, attributes), lambda name: name)
 
 
 def _time(micros: int | None) -> datetime | None:
@@ -78,4 +78,4 @@ def _subject(fact: StatedRelation | StatedAttribute) -> tuple[str, ...]:
 
 def _claims(found: Extraction) -> set[tuple[object, ...]]:
     values: set[tuple[object, ...]] = {(*_subject(fact), repr(fact.value)) for fact in found.attributes}
-    return values | {(*_subject(fact), fact.ended) for fact in found.relations}
+    return values | {(*_subject(fact), fact.ended) for fact in found.all_relations}
