@@ -7,7 +7,7 @@ from graphmem.extraction import words
 from graphmem.extraction.reader import Claim, Reading
 
 _LEAST = 0.8
-_LEAST_BY_KIND = {"located_in": 0.5, "eats": 0.7, "drinks": 0.7}
+_LEAST_BY_KIND = {"located_in": 0.7, "eats": 0.7, "drinks": 0.7}
 """Places are checked by their types, and missing what somebody cannot eat costs more than being wrong."""
 _LEAST_OF_SPEAKER = {"likes": 0.97, "goal": 0.97, "has": 0.98, "does": 0.99, "pet": 0.97, "title": 0.93}
 """Chat is full of remarks that look like these."""
