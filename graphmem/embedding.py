@@ -54,7 +54,7 @@ class LocalEmbedder:
             *ids, closing = tokenizer.encode(text[: _MOST_TOKENS * 16]).ids
             tokens = np.array([[*ids[: _MOST_TOKENS - 1], closing]], np.int64)
             feed = {"input_ids": tokens, "attention_mask": np.ones_like(tokens)}
-            hidden = session.run(None, {name: feed.get(name, tokens * 0) for name in inputs})[0]
+            hidden = inference.run(session, {name: feed.get(name, tokens * 0) for name in inputs})[0]
             vectors.append(hidden[0].mean(axis=0))
         return np.array(vectors, dtype=np.float32)
 

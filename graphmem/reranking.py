@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem import embedding, settings, workers
+from graphmem import embedding, inference, settings, workers
 from graphmem.errors import InvalidInputError, ModelError
 
 DEFAULT_MODEL = "Xenova/ms-marco-MiniLM-L-6-v2"
@@ -37,7 +37,7 @@ def relevance(model: str, query: str, texts: Sequence[str]) -> NDArray[np.float3
         own = [*tokenizer.encode(text[: _TEXT_TOKENS * 16]).ids[1:-1][:_TEXT_TOKENS], closing]
         ids, segments = np.array([[asked + own], [[0] * len(asked) + [1] * len(own)]], np.int64)
         feed = {"input_ids": ids, "token_type_ids": segments, "attention_mask": np.ones_like(ids)}
-        logits = session.run(None, {name: feed[name] for name in inputs})[0]
+        logits = inference.run(session, {name: feed[name] for name in inputs})[0]
         if logits.size != 1:
             raise ModelError(f"{model} is not a cross-encoder: it must give one score for a pair of texts")
         return float(logits.item())

@@ -98,7 +98,7 @@ class Reader:
         sizes = np.diff([*pieces.firsts[1:], len(pieces.ids) - 1])
         reading.rare.update(window[number].of(reading.text).lower() for number in np.nonzero(sizes > 1)[0].tolist())
         feed = {name: np.array(values, np.int64) for name, values in pieces._asdict().items()}
-        tags, goes_on, anchors, any, kinds, states = self._session.run(None, feed)
+        tags, goes_on, anchors, any, kinds, states = inference.run(self._session, feed)
         begins, continues = tags[1:, 1::2], tags[1:, 2::2]
         reading.names += _names(window, begins.sum(1), continues.sum(1))
         reading.words += window
