@@ -1,4 +1,4 @@
-"""Which of the reader's claims are believed. The thresholds were chosen on the tuning part of the data."""
+"""Which of the reader's claims are believed. training/README.md says what guided the thresholds."""
 
 import re
 from itertools import groupby
