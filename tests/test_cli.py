@@ -196,8 +196,9 @@ def test_a_closed_pipe_and_ctrl_c_give_no_traceback(memory, user):
     with subprocess.Popen([sys.executable, "-c", main, "db", "erase", "--user", user], **pipes) as process:
         process.stderr.readline()
         process.send_signal(signal.SIGINT)
-        assert process.wait() == 130
-        assert process.stderr.read().endswith(b"graphmem: interrupted\n")
+        # Python holds a signal that comes just before a read until the read returns, so the input is closed too.
+        assert process.communicate(timeout=60)[1].endswith(b"graphmem: interrupted\n")
+        assert process.returncode == 130
 
 
 def test_the_dashboard_and_the_mcp_server_get_the_handle_that_was_asked_for(graphmem, user, monkeypatch):
