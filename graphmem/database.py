@@ -137,7 +137,8 @@ class Database:
         Each memory keeps its id, time and scope, its corrected links and given facts, and its facts stay forgotten.
         """
         found = self._existing(user_id, project)
-        reading = Memory(scopes="*", extractor=extractor, schema=schema, linking=linking)._handle
+        uri, driver = self._target.uri, self._target.driver
+        reading = Memory(uri, driver=driver, scopes="*", extractor=extractor, schema=schema, linking=linking)._handle
         with progress.bar("Reading", sum(one.memories for one in found)) as advance:
             for one in found:
                 reextract.reextract(replace(reading, target=self._target, space=_space(one)), advance)

@@ -133,6 +133,15 @@ def test_the_command_reads_again_with_the_configured_extractor(opened, monkeypat
     assert [entity.name for entity in memory.get_entities()] == ["Ines"]
 
 
+def test_texts_are_read_again_at_a_given_address_where_the_local_server_is_forbidden(opened, neo4j, monkeypatch):
+    memory = opened(Scripted(LIFE))
+    memory.store("I work at Brevik")
+    monkeypatch.delenv("NEO4J_URI")
+    monkeypatch.setenv("GRAPHMEM_LOCAL", "false")
+    Database(neo4j.uri).reextract(memory.user_id, extractor=None)
+    assert [entity.name for entity in memory.get_entities()] == ["Ines"]
+
+
 def test_one_name_with_two_employers_and_two_addresses_may_be_two_people(opened):
     john = person("John Smith")
     script = {
