@@ -6,7 +6,7 @@ from datetime import tzinfo
 from typing import TypeVar
 
 from graphmem import repository
-from graphmem.domain import scopes, times
+from graphmem.domain import identity, scopes, times
 from graphmem.domain.identity import Space
 from graphmem.domain.scopes import Grant, Reader
 from graphmem.domain.where import EVERY, Where
@@ -85,6 +85,10 @@ class Handle:
         if isinstance(known_at, times.Instant):
             return int(known_at), known_at.zone
         return known_at, times.zone_name(self.zone)
+
+    def speaker_or(self, given: str | None) -> str | None:
+        """The speaker that a call names, or else this handle's."""
+        return self.speaker if given is None else identity.checked_name(given, "speaker")
 
     def reader(self, as_of: int) -> Reader:
         return Reader((self.grant,), as_of)

@@ -23,8 +23,8 @@ def answer(result: object) -> Response:
 
 def routes() -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}})
-    for name, method in vars(Memory).items():
-        if inspect.isfunction(method) and not name.startswith("_") and name not in _ONLY_IN_PYTHON:
+    for name, method in inspect.getmembers(Memory, inspect.isfunction):
+        if not name.startswith("_") and name not in _ONLY_IN_PYTHON:
             router.post(
                 f"/v1/{name}",
                 name=name,
@@ -44,12 +44,7 @@ def _arguments(method: Callable[..., object]) -> type[BaseModel]:
         if bool in kinds:
             # A switch takes no text. Python would take "false" for true, and `rerank` would load the model named.
             hint = StrictBool | None if type(None) in kinds else StrictBool
-        default = parameter.default
-        if default is parameter.empty:
-            default = Field()
-        elif not isinstance(default, str | int | float | tuple | None):
-            default = Field(default_factory=lambda: None)
-        fields[name] = hint, default
+        fields[name] = hint, Field() if parameter.default is parameter.empty else parameter.default
     title = f"{method.__name__.title().replace('_', '')}Arguments"
     return create_model(title, __config__=ConfigDict(extra="forbid", arbitrary_types_allowed=True), **fields)
 
