@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, messages_to_dict
 
-from graphmem import InvalidInputError, Memory
+from graphmem import Database, InvalidInputError, Memory
 from graphmem.domain import messages, transcripts
 from graphmem.domain.transcripts import TurnKey
 
@@ -146,13 +146,81 @@ def test_an_edited_or_regenerated_turn_is_added(chat):
     assert texts(chat) == [*TALK[:6], "Booked.", "Good"]
 
 
-@pytest.mark.parametrize(("ids", "gone"), [(False, 0), (False, 3), (True, 0), (True, 3)])
-def test_a_resend_does_not_bring_back_a_forgotten_turn(chat, caplog, ids, gone):
+@pytest.mark.parametrize("thread", ["t", None])
+@pytest.mark.parametrize("ids", [False, True])
+@pytest.mark.parametrize("gone", [{0}, {2}, {3, 4}, {0, 1, 2, 3, 4}])
+def test_a_resend_does_not_bring_back_a_forgotten_turn(chat, caplog, thread, ids, gone):
     sent = transcript(*TALK, ids=ids)
-    chat.forget(memory=chat.store_messages(sent[:8], thread="t")[gone])
-    chat.store_messages(sent, thread="t")
-    assert texts(chat) == TALK[:gone] + TALK[gone + 1 :]
-    assert "left out 1 " in caplog.text
+    stored = chat.store_messages(sent[:5], thread=thread)
+    for n in gone:
+        chat.forget(memory=stored[n])
+    for end in (5, 6, 10):
+        chat.store_messages(sent[:end], thread=thread)
+    assert texts(chat) == [text for n, text in enumerate(TALK) if n not in gone]
+    assert f"left out {len(gone)} " in caplog.text
+
+
+@pytest.mark.parametrize("ids", [False, True])
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_new_words_in_a_forgotten_turns_place_are_stored(chat, ids, count):
+    chat.forget(memory=chat.store_messages(transcript(*TALK[:count], ids=ids), thread="t")[-1])
+    for more in (["Other words"], ["Other words", "Noted."]):
+        chat.store_messages(transcript(*TALK[: count - 1], *more, ids=ids), thread="t")
+    assert texts(chat) == [*TALK[: count - 1], "Other words", "Noted."]
+
+
+@pytest.mark.parametrize(
+    "sent", [["a", "b", "PIN 4812", "c", "PIN 4812"], ["a", "b", "c", "PIN 4812"], ["PIN 4812"]], ids=len
+)
+def test_what_was_forgotten_can_be_said_again(chat, sent):
+    chat.forget(memory=chat.store_messages(transcript("a", "b", "PIN 4812", "c"), thread="t")[2])
+    chat.store_messages(transcript(*sent), thread="t")
+    assert texts(chat) == ["a", "b", "c", "PIN 4812"]
+
+
+@pytest.mark.parametrize("ids", [False, True])
+@pytest.mark.parametrize("change", [{"text": "no"}, {"thread": "other"}])
+def test_an_updated_last_turn_stays_as_it_was_left(chat, ids, change):
+    sent = transcript(*TALK[:6], ids=ids)
+    chat.update(chat.store_messages(sent[:5], thread="t")[-1].id, **change)
+    assert [one.text for one in chat.store_messages(sent, thread="t")] == [TALK[5]]
+
+
+@pytest.mark.parametrize("ids", [False, True])
+@pytest.mark.parametrize("part", ["", "#1", "#2"])
+def test_a_forgotten_long_turn_or_passage_stays_forgotten(chat, ids, part):
+    sent = transcript("Show the log", " ".join(f"Line {n} of the log says little." for n in range(400)), "Ta", ids=ids)
+    chat.forget(memory=chat.store_messages(sent[:2], thread="t")[1].document + part)
+    assert [one.text for one in chat.store_messages(sent, thread="t")] == ["Ta"]
+
+
+@pytest.mark.parametrize(
+    "whole", [{"where": {"thread": "t"}}, {"where": {"known_at": {"$gt": "2000"}}}, {"scope": "*"}]
+)
+def test_a_thread_that_is_forgotten_whole_starts_afresh(chat, whole):
+    sent = transcript(*TALK[:4])
+    chat.forget(memory=chat.store_messages(sent, thread="t")[1])
+    chat.forget(**whole)
+    assert len(chat.store_messages(sent, thread="t")) == 4
+
+
+def test_a_forgotten_turn_tells_nothing_to_those_who_could_not_see_it(user, chat):
+    hr, sent = Memory(user_id=user, extractor=None, scopes="hr"), transcript(*TALK[:4])
+    hr.forget(memory=hr.store_messages(sent, thread="t")[-1])
+    chat.forget(where={"thread": "t"})
+    assert len(chat.store_messages(sent, thread="t")) == 4
+    assert hr.store_messages(sent, thread="t") == []
+
+
+def test_a_forgotten_turn_stays_forgotten_in_a_backup_that_has_none_of_its_words(user, chat, tmp_path):
+    sent = [{"role": "user", "name": "Ilse", "id": "the-code", "content": "It is 4812-Q"}]
+    chat.forget(memory=chat.store_messages(sent, thread="burglary")[0])
+    database, file = Database(), tmp_path / "backup"
+    database.export(file, user_id=user)
+    assert [word for word in ("Ilse", "the-code", "4812-Q", "burglary") if word in file.read_text()] == []
+    database.erase(user_id=user)
+    database.restore(file)
+    assert chat.store_messages(sent, thread="burglary") == []
 
 
 def timed(count):

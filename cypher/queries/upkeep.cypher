@@ -157,6 +157,12 @@ RETURN m.id, m.scope ORDER BY m.seq
 UNWIND $ids AS id
 RETURN collect(coalesce(COLLECT { {{memory m id}} RETURN size(m.text) + size(coalesce(m.metadata, '')) }[0], 0))
 
+// name: traces
+// Those whose properties have the $wanted values.
+MATCH (space:GraphmemSpace {id: $space})-[r:ERASED_TURN]->() USING INDEX space:GraphmemSpace(id)
+WHERE all(key IN keys($wanted) WHERE r[key] = $wanted[key])
+RETURN properties(r) ORDER BY r.seq, r.words
+
 // name: document_titles
 MATCH (m:GraphmemMemory {space: $space}) USING INDEX m:GraphmemMemory(space, document)
 WHERE m.document IS NOT NULL AND m.title IS NOT NULL

@@ -147,6 +147,17 @@ UNWIND $rows AS row
 WITH m, collect(DISTINCT row.gist) AS gists
 SET m.forgotten = coalesce(m.forgotten, []) + gists
 
+// name: add_traces
+MATCH (space:GraphmemSpace {id: $space}) USING INDEX space:GraphmemSpace(id)
+UNWIND $rows AS row
+CREATE (space)-[r:ERASED_TURN]->(space)
+SET r = row
+
+// name: delete_traces
+MATCH (space:GraphmemSpace {id: $space})-[r:ERASED_TURN]->() USING INDEX space:GraphmemSpace(id)
+WHERE r.seq IN $seqs
+DELETE r
+
 // name: delete_memories
 UNWIND $ids AS id
 {{memory m id}}

@@ -17,6 +17,7 @@ from graphmem.domain.identity import Space
 from graphmem.errors import ConflictError, DatabaseError, InvalidInputError
 from graphmem.repository import admin
 from graphmem.repository.connection import Connection
+from graphmem.repository.unfiltered_reads import UnfilteredReads
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -54,7 +55,9 @@ def export(connection: Connection, spaces: Sequence[Space], file: File) -> None:
                 if state.restoring:
                     raise ConflictError(f"the space {admin.named(space)} is half restored or erased: finish that first")
                 clock = export_format.time_text(state.clock)
-                own = {"seq": state.seq, "clock": clock, "embedder": state.embedder}
+                own: dict[str, object] = {"seq": state.seq, "clock": clock, "embedder": state.embedder}
+                if traces := UnfilteredReads(connection.write, space).traces():
+                    own["traces"] = list(map(export_format.encode, traces))
                 write({"kind": "space", **space._asdict(), **own})
                 for item in items:
                     write(export_format.encode(item))

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from graphmem.domain import identity, times
 from graphmem.domain.identity import Space
-from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement, Statement, source_of
+from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement, Statement, Trace, source_of
 from graphmem.domain.stored_form import KINDS, Form
 
 FORMAT, VERSION = "graphmem-export", 2
@@ -23,7 +23,7 @@ def time_text(micros: int | None) -> str | None:
     return None if micros is None else times.to_datetime(micros).isoformat().replace("+00:00", "Z")
 
 
-def encode(item: MemoryRecord | Statement) -> dict[str, Any]:
+def encode(item: MemoryRecord | Statement | Trace) -> dict[str, Any]:
     """The record of an item. Fields that are unset, false or empty are left out."""
     kind = KINDS[type(item)]
     record = {"kind": kind.name}
@@ -51,6 +51,11 @@ def decode(record: Mapping[str, Any], space: Space) -> MemoryRecord | Fact:
     """The memory or fact that was encoded. Anything else raises ValueError, LookupError or TypeError."""
     item: MemoryRecord | Fact = _decoded(record, space, (MemoryRecord, Fact))
     return item
+
+
+def decode_traces(record: Mapping[str, Any], space: Space) -> list[Trace]:
+    """The traces in a space's own record."""
+    return [_decoded(one, space, Trace) for one in record.get("traces", ())]
 
 
 def _decoded(record: Mapping[str, Any], space: Space, wanted: type | tuple[type, ...]) -> Any:

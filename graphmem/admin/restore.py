@@ -20,7 +20,7 @@ from graphmem.admin.export_format import FORMAT, READABLE
 from graphmem.domain import inputs, times
 from graphmem.domain.batching import chunks, text_size
 from graphmem.domain.identity import Space
-from graphmem.domain.statements import Fact, MemoryRecord
+from graphmem.domain.statements import Fact, MemoryRecord, Trace
 from graphmem.errors import ConflictError, InvalidInputError
 from graphmem.index import features
 from graphmem.repository import admin
@@ -38,6 +38,7 @@ class _Section(NamedTuple):
     seq: int
     clock: int | None
     embedder: str | None
+    traces: list[Trace]
 
 
 def restore(connection: Connection, file: File) -> list[Space]:
@@ -70,6 +71,7 @@ def _claim(sections: Sequence[_Section], checksum: str, run: Run) -> None:
                 f"the space {admin.named(section.space)} {state}, so nothing was restored: "
                 f"first run `graphmem db erase --user {user_id} --project {project}`"
             )
+        held.writer.add_traces(section.traces)
         held.record(restoring=checksum, restored=0, clock=section.clock, embedder=section.embedder, reembedded=None)
 
 
@@ -144,8 +146,9 @@ def _entries(stream: IO[bytes], name: str) -> Iterator[tuple[_Section, MemoryRec
         try:
             if section is None or record["kind"] == "space":
                 space = Space(*(inputs.checked_id(record[key], key) for key in Space._fields))
+                traces = export_format.decode_traces(record, space)
                 section = sections.validate_python(
-                    (space, record["seq"], times.instant(record["clock"]), record["embedder"])
+                    (space, record["seq"], times.instant(record["clock"]), record["embedder"], traces)
                 )
             else:
                 item = export_format.decode(record, section.space)

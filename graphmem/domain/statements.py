@@ -237,7 +237,7 @@ class MemoryRecord:
     forgotten: Sequence[str] = ()
     """The `gist` of each of its facts that was forgotten, so that reading the text again does not bring one back."""
     place: int | None = None
-    """For a turn, how many were stored in its thread and scope before it. A missing number shows a forgotten turn."""
+    """For a turn, how many were stored in its thread and scope before it."""
 
     @property
     def asserts(self) -> bool:
@@ -246,6 +246,21 @@ class MemoryRecord:
 
     def statements(self) -> list[Statement]:
         return [*self.mentions, *self.facts]
+
+
+@dataclass(kw_only=True)
+class Trace:
+    """Where a turn stood whose words were erased. `words`, `id` and `speaker` are their `transcripts.mark`s."""
+
+    thread: str
+    """The thread's `transcripts.thread_key`."""
+    scope: str
+    known_at: int
+    seq: int
+    words: str
+    place: int | None = None
+    id: str | None = None
+    speaker: str | None = None
 
 
 def is_generated(id: str) -> bool:

@@ -14,6 +14,7 @@ from graphmem.domain.statements import (
     MemoryRecord,
     MentionStatement,
     Statement,
+    Trace,
 )
 
 
@@ -55,11 +56,12 @@ _MEMORY = (
     | {"vector": Form.BYTES, "mentions": Form.MENTIONS, "facts": Form.FACTS}
 )
 
-KINDS: dict[type[MemoryRecord | Statement], Kind] = {
+KINDS: dict[type[MemoryRecord | Statement | Trace], Kind] = {
     MemoryRecord: Kind("memory", _MEMORY),
     MentionStatement: Kind("mention", _STATEMENT | _plain("words rule confidence basis aliases role evidence")),
     Declaration: Kind("entity", _FACT | _plain("aliases")),
     AttributeStatement: Kind("attribute", _DATED | _plain("key value only")),
     Assertion: Kind("relation", _RELATION | _plain("properties shared")),
     Ending: Kind("ending", _RELATION | _plain("only reach")),
+    Trace: Kind("trace", _plain("thread scope seq words place id speaker") | _times("known_at")),
 }

@@ -1,16 +1,18 @@
 """Telling which turns of a transcript are new, when it may have been sent before: whole, in part or as a window."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from graphmem.domain import identity
+from graphmem.domain import identity, passages
 from graphmem.domain.inputs import ContentId
-from graphmem.domain.statements import GENERATED
+from graphmem.domain.statements import GENERATED, Trace, is_generated
 from graphmem.domain.times import DAY
 
+LONG_TURN = 10_000
+"""A turn with more characters than this is stored as passages."""
 _TURN_ID = re.compile(rf"{GENERATED}([0-9a-f]{{12}})[0-9a-f]{{12}}-(\d+)")
 _CONVINCING = 3
 """How many turns in common show that two runs of turns are one conversation."""
@@ -40,6 +42,20 @@ class Seen(NamedTuple):
         return self.stored | self.forgotten
 
 
+def texts(turn: str) -> list[str]:
+    return passages.split(turn) if len(turn) > LONG_TURN else [turn]
+
+
+def mark(text: str) -> str:
+    """Three bytes: enough to tell a turn from another in its place, while countless texts share each value."""
+    return identity.digest(text, size=3)
+
+
+def thread_key(thread: str) -> str:
+    """What a trace knows its thread by. A name that the caller chose is their text, so it is not kept."""
+    return thread if is_generated(thread) else identity.digest(thread, size=8)
+
+
 def fingerprint(text: str) -> str:
     return identity.digest(text.strip(), size=6)
 
@@ -55,18 +71,54 @@ def parts_of(id: str) -> tuple[str, int] | None:
     return (found[1], int(found[2])) if found else None
 
 
-def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> Seen:
-    if all(turn.place is not None for turn in stored):
-        # Among turns of one time, an updated one was written last.
-        stored = sorted(stored, key=lambda turn: (turn.known_at or 0, turn.place))
+def seen(stored: Sequence[TurnKey], sent: Sequence[TurnKey], traces: Sequence[Trace] = ()) -> Seen:
+    """A trace counts as the turn that it was, unless the transcript agrees better with the thread without it."""
+    # A long turn that has lost only some of its passages is still stored.
+    standing: dict[object, TurnKey]
+    standing = {(turn.words, turn.place): turn for turn in stored if traces and turn.place is not None}
+    erased = dict.fromkeys(
+        turn
+        for turn in _erased(traces, sent)
+        if not ((same := standing.get((turn.words, turn.place))) and _agree(turn, same))
+    )
+    pairs = _repeated([*stored, *erased], sent)
+    kept = {i for i, turn in pairs.items() if turn not in erased}
+    if erased and len(kept) < len(stored) and len(without := _repeated(stored, sent)) > len(kept):
+        pairs = without | {i: turn for i, turn in pairs.items() if turn in erased and turn.id and sent[i].id}
+    # A trace in a stored turn's place is of words that `update` changed.
+    places = {turn.place for turn in stored} - {None}
+    forgotten = {i for i, turn in pairs.items() if turn in erased and turn.place not in places}
+    return Seen(pairs.keys() - forgotten, forgotten)
+
+
+def _erased(traces: Sequence[Trace], sent: Sequence[TurnKey]) -> list[TurnKey]:
+    """The traces as turns. A mark becomes the sent value that has it, or else stays, and agrees with nothing."""
+    columns = ({getattr(turn, part) for turn in sent if traces} for part in ("words", "speaker", "id"))
+    words, speakers, ids = ({mark(value): value for value in column if value} for column in columns)
+    return [
+        TurnKey(
+            words.get(one.words, one.words),
+            one.speaker and speakers.get(one.speaker, one.speaker),
+            one.id and ids.get(one.id, one.id),
+            one.known_at,
+            one.place,
+        )
+        for one in traces
+    ]
+
+
+def _repeated(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> dict[int, TurnKey]:
+    """The stored turn that each sent one repeats, by its position."""
+    # Among turns of one time, an updated one was written last.
+    placed = all(turn.place is not None for turn in stored)
+    stored = sorted(stored, key=lambda turn: (turn.known_at or 0, placed and turn.place))
     by_id: dict[tuple[str | None, str], int]
     by_id = {(turn.id, turn.words): j for j, turn in enumerate(stored) if turn.id}
     pairs = {i: by_id[turn.id, turn.words] for i, turn in enumerate(sent) if (turn.id, turn.words) in by_id}
     # Two turns that both have ids are the same only by those.
     if len(pairs) < len(sent) and not all(turn.id for turn in (*stored, *sent)):
         pairs = _aligned(stored, sent) | pairs
-    found = {*pairs, *_at_the_same_moment(stored, sent, pairs)}
-    return Seen(found, set(_forgotten(stored, pairs)) - found)
+    return {i: stored[j] for i, j in (pairs | _at_the_same_moment(stored, sent, pairs)).items()}
 
 
 def _aligned(stored: Sequence[TurnKey], sent: Sequence[TurnKey]) -> dict[int, int]:
@@ -107,36 +159,15 @@ def _agree(sent: TurnKey, stored: TurnKey) -> bool:
     return all(a is None or b is None or a == b for a, b in parts)
 
 
-def _at_the_same_moment(stored: Sequence[TurnKey], sent: Sequence[TurnKey], pairs: dict[int, int]) -> list[int]:
+def _at_the_same_moment(stored: Sequence[TurnKey], sent: Sequence[TurnKey], pairs: dict[int, int]) -> dict[int, int]:
     """The other turns whose words were stored with the very time that they give. A bare date is not enough."""
     timed = [i for i, turn in enumerate(sent) if i not in pairs and not turn.id and (turn.known_at or 0) % DAY]
-    if not timed:
-        return []
-    matched = set(pairs.values())
-    left = Counter((turn.words, turn.speaker, turn.known_at) for j, turn in enumerate(stored) if j not in matched)
-    found = []
+    left, matched, found = defaultdict[object, list[int]](list), set(pairs.values()), {}
+    for j, turn in enumerate(stored if timed else ()):
+        if j not in matched:
+            left[turn.words, turn.speaker, turn.known_at].append(j)
     for i in timed:
         keys = [(sent[i].words, speaker, sent[i].known_at) for speaker in (sent[i].speaker, None)]
         if key := next(filter(left.get, keys), None):
-            left[key] -= 1
-            found.append(i)
-    return found
-
-
-def _forgotten(stored: Sequence[TurnKey], pairs: dict[int, int]) -> list[int]:
-    """The sent turns that fall between two stored neighbours, where the places between those two have been emptied.
-
-    Only a forget empties a place, so turns that were never sent are not taken for forgotten ones. Nor is any turn of a
-    run that is longer than its hole: nothing shows which of them are new.
-    """
-    found: list[int] = []
-    last_i = last_j = -1
-    places = {turn.place for turn in stored}
-    for i, j in sorted(pairs.items()):
-        if j == last_j + 1 and i > last_i + 1:
-            before, after = stored[last_j].place if j else -1, stored[j].place
-            hole = range(0) if before is None or after is None else range(before + 1, after)
-            if i - last_i - 1 <= len(hole) and places.isdisjoint(hole):
-                found += range(last_i + 1, i)
-        last_i, last_j = i, j
+            found[i] = left[key].pop()
     return found

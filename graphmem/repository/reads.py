@@ -35,7 +35,7 @@ class Spoken(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """A memory in a listing. The last three are fetched only for `where` to compare."""
+    """A memory in a listing. The last three are fetched only for `where` to compare, or if asked for."""
 
     id: str
     seq: int
@@ -122,7 +122,7 @@ class Reads:
     def memory_ids_of(self, id: str, page: slice, order: int) -> list[str]:
         return self._page(query("memory_ids_of"), page, id=id, order=order)
 
-    def listed(self, where: Where, page: slice = _WHOLE, order: int = 1) -> list[Listed]:
+    def listed(self, where: Where, page: slice = _WHOLE, order: int = 1, *, values: bool = False) -> list[Listed]:
         """The memories that pass `where`, oldest first, or newest first if `order` is -1."""
         rows = self._page(
             query("listed"),
@@ -130,7 +130,7 @@ class Reads:
             _WHOLE if where.comparisons else page,
             choices=[choice._asdict() for choice in where.choices],
             times=[{"spans": list(map(list, spans)), "wanted": wanted} for spans, wanted in where.known_at],
-            values=bool(where.comparisons),
+            values=values or bool(where.comparisons),
             expired=self.visibility.as_of == NEVER,
             order=order,
         )

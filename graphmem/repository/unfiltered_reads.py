@@ -6,7 +6,7 @@ from typing import Any
 from graphmem.domain import endings, timeline
 from graphmem.domain.identity import EntityRef, Space
 from graphmem.domain.name_uses import EntityRecord
-from graphmem.domain.statements import Ending, Fact, MemoryRecord, RelationStatement
+from graphmem.domain.statements import Ending, Fact, MemoryRecord, RelationStatement, Trace
 from graphmem.repository import edges
 from graphmem.repository.connection import Run
 from graphmem.repository.edges import Answer
@@ -93,6 +93,10 @@ class UnfilteredReads:
     def memories_in_scope(self, scope: str) -> list[tuple[str, str]]:
         """In write order, the id and scope of each memory whose scope holds some text."""
         return [(row[0], row[1]) for row in self._rows("memories_in_scope", scope=scope)]
+
+    def traces(self, **wanted: str | int) -> list[Trace]:
+        """In write order, the traces whose fields have these values."""
+        return [Trace(**row[0]) for row in self._rows("traces", wanted=wanted)]
 
     def document_titles(self) -> list[tuple[str, str]]:
         """The id and title of each document that has one."""

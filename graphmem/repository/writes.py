@@ -16,6 +16,7 @@ from graphmem.domain.statements import (
     MemoryRecord,
     RelationStatement,
     Statement,
+    Trace,
     gist,
 )
 from graphmem.errors import ConflictError
@@ -123,6 +124,13 @@ class Writer(UnfilteredReads):
         """Record on their memories that these facts are not to be read from them again."""
         if rows := [{"id": fact.memory, "gist": gist(fact)} for fact in facts if fact.memory]:
             self._rows("note_forgotten", rows=rows)
+
+    def add_traces(self, traces: Sequence[Trace]) -> None:
+        if traces:
+            self._rows("add_traces", rows=list(map(vars, traces)))
+
+    def delete_traces(self, traces: Sequence[Trace]) -> None:
+        self._rows("delete_traces", seqs=[trace.seq for trace in traces])
 
     def rename(self, name_uses: Mapping[str, Sequence[NameUse]]) -> None:
         """Replace the name uses of these entities, deleting those that are left with none."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from graphmem.domain import identity, scopes
 from graphmem.domain.name_uses import EntityRecord
-from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement
+from graphmem.domain.statements import Fact, MemoryRecord, MentionStatement, Trace
 from graphmem.extraction.protocol import Extraction, Name, StatedAttribute, StatedRelation
 from graphmem.handle import Handle
 from graphmem.index.directory import Directory, Pending
@@ -45,6 +45,8 @@ class MemoryDraft:
     """The facts that the caller has read from the text."""
     kept: Sequence[MentionStatement] = ()
     """The mentions that stand whatever is read, when a stored memory is read again."""
+    traces: Sequence[Trace] = ()
+    """What is to be left of the turn that it replaces."""
     extraction: Extraction = field(default_factory=Extraction)
     is_read: bool = False
     """Whether the extractor has finished with it."""

@@ -21,7 +21,7 @@ def store_messages(
 ) -> list[models.StoredMemory]:
     found = turns.drafts(handle, messages, thread, speaker, scope, known_at)
     if found.forgotten:
-        _log.warning("left out %d of a transcript's turns, which stand where turns were forgotten", found.forgotten)
+        _log.warning("left out %d of a transcript's turns, which were forgotten", found.forgotten)
     return _stored(handle, found.new)
 
 

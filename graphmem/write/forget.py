@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from graphmem import models
-from graphmem.domain import inputs, scopes, timeline
+from graphmem.domain import inputs, scopes, timeline, transcripts
 from graphmem.domain import where as conditions
 from graphmem.domain.batching import chunks, text_size
 from graphmem.domain.identity import EntityRef, normalise
@@ -21,6 +21,7 @@ from graphmem.domain.statements import (
     MemoryRecord,
     MentionStatement,
     RelationStatement,
+    Trace,
     source_of,
 )
 from graphmem.domain.times import NEVER
@@ -30,10 +31,11 @@ from graphmem.read import lookup
 from graphmem.repository.sizes import memory_batches
 from graphmem.repository.unfiltered_reads import UnfilteredReads
 from graphmem.repository.writes import Writer
-from graphmem.write import revise
+from graphmem.write import revise, traces
 from graphmem.write.revise import Item
 
 _BATCH = 1000
+_MOST_TAGS = 100
 
 
 @dataclass
@@ -43,6 +45,8 @@ class ForgetPlan:
     memories: Sequence[str] = ()
     facts: Sequence[Fact] = ()
     remainder: Callable[[Item], Item | None] = field(default=lambda item: None)
+    sweeps: Callable[[Trace], bool] | None = None
+    """Which traces go too, because their whole thread or scope does."""
 
 
 def forget(handle: Handle, targets: Mapping[str, object], *, dry_run: bool) -> models.Counts:
@@ -56,9 +60,12 @@ def forget(handle: Handle, targets: Mapping[str, object], *, dry_run: bool) -> m
         # What rests on other statements goes before them: memories before facts, and the newest first. So no link
         # falls back in between, and an interrupted call finds all the rest when it is made again.
         for ids in memory_batches(handle.connection.read, handle.space, reversed(plan.memories), _BATCH):
-            handle.write(partial(_erase, handle, ForgetPlan(ids, (), plan.remainder)))
+            handle.write(partial(_erase, handle, replace(plan, memories=ids, facts=())))
         for facts in chunks(reversed(plan.facts), _BATCH, text_size):
-            handle.write(partial(_erase, handle, ForgetPlan((), facts, plan.remainder)))
+            handle.write(partial(_erase, handle, replace(plan, memories=(), facts=facts)))
+        left = filter(plan.sweeps, handle.unfiltered().traces()) if plan.sweeps else ()
+        for swept in chunks((trace for trace in left if handle.grant.covers(trace.scope)), _BATCH):
+            handle.write(partial(Writer.delete_traces, traces=swept))
     return counts
 
 
@@ -67,6 +74,8 @@ def _erase(handle: Handle, plan: ForgetPlan, writer: Writer) -> None:
     facts = [replace(fact, scope=scope_now[fact.id]) for fact in plan.facts if fact.id in scope_now]
     changes = list(_changes(handle, writer, ForgetPlan(plan.memories, facts, plan.remainder)))
     writer.note_forgotten(old for old, new in changes if isinstance(old, Fact) and new is None)
+    left = traces.left_by(writer, (old for old, new in changes if isinstance(old, MemoryRecord) and new is None))
+    writer.add_traces([trace for trace in left if not (plan.sweeps and plan.sweeps(trace))])
     revise.revise(writer, [old for old, _ in changes], [new for _, new in changes if new])
 
 
@@ -115,7 +124,17 @@ def _memory(handle: Handle, id: object) -> ForgetPlan:
 def _where(handle: Handle, where: object) -> ForgetPlan:
     if not (tests := conditions.checked(where, handle.zone)):
         raise InvalidInputError("where is empty, which would forget every memory; give it something to test")
-    return ForgetPlan([one.id for one in handle.reads_of_all_time().listed(tests)])
+    reads = handle.reads_of_all_time()
+    doomed = {one.id: one.thread for one in reads.listed(tests, values=True)}
+    named = where.get("thread") if isinstance(where, Mapping) else None
+    threads = {str(thread) for thread in (*doomed.values(), named) if isinstance(thread, str | int)}
+    if threads:
+        # Neo4j compares each memory with each tag, so for many threads it is quicker to list every memory.
+        tags = [conditions.tag("thread", thread) for thread in threads]
+        within = conditions.Where([conditions.TagTest(tags, True)] if len(tags) <= _MOST_TAGS else [])
+        threads -= {one.thread for one in reads.listed(within, values=True) if one.id not in doomed}
+    emptied = set(map(transcripts.thread_key, threads))
+    return ForgetPlan(list(doomed), sweeps=lambda trace: trace.thread in emptied)
 
 
 def _fact(handle: Handle, id: object) -> ForgetPlan:
@@ -197,9 +216,8 @@ def _scope(handle: Handle, scope: object) -> ForgetPlan:
 
     unfiltered, text = handle.unfiltered(), scope.rstrip("*").rstrip("/")
     ids = [id for id, stored in unfiltered.memories_in_scope(text) if any(map(goes, scopes.alternatives(stored)))]
-    return ForgetPlan(
-        ids, [fact for fact in unfiltered.structured(scope=text) if remainder(fact) is not fact], remainder
-    )
+    facts = [fact for fact in unfiltered.structured(scope=text) if remainder(fact) is not fact]
+    return ForgetPlan(ids, facts, remainder, lambda trace: any(map(goes, scopes.alternatives(trace.scope))))
 
 
 def _rescoped(item: Item, scope: str) -> Item:

@@ -177,6 +177,7 @@ def _commit(
         return memories
 
     if checked.replaced:
+        writer.add_traces([trace for one in checked.new for trace in one.traces])
         revise.revise(writer, checked.replaced, [], append)
     else:
         append([])

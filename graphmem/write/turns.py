@@ -1,16 +1,15 @@
 """A transcript's new turns as drafts of memories."""
 
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import tzinfo
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from graphmem.domain import context_format, identity, inputs, limits, messages, passages, scopes, times, transcripts
+from graphmem.domain import context_format, identity, inputs, limits, messages, scopes, times, transcripts
 from graphmem.domain.messages import USER, Turn
-from graphmem.domain.statements import is_generated
+from graphmem.domain.statements import Trace, is_generated
 from graphmem.domain.transcripts import TurnKey
 from graphmem.handle import Handle
 from graphmem.index.space_index import SpaceIndex
@@ -18,8 +17,6 @@ from graphmem.repository.reads import Reads
 from graphmem.write import batches, draft_rows
 from graphmem.write.compose import MemoryDraft
 
-LONG_TURN = 10_000
-"""A turn with more characters than this is stored as passages."""
 _LOOKED_BACK = 1_000
 """How much further back in a thread a turn is looked for than the transcript itself reaches."""
 
@@ -74,16 +71,12 @@ def _said(message: object) -> list[Turn]:
 
 
 def _sent(turn: Turn, user: str | None, scope: str, zone: tzinfo) -> _Sent:
-    texts = _texts(limits.checked_text(turn.text, "content", limits.DOCUMENT_CHARS))
+    texts = transcripts.texts(limits.checked_text(turn.text, "content", limits.DOCUMENT_CHARS))
     speaker = identity.checked_name(turn.speaker, "name") if turn.speaker else user if turn.role == USER else turn.role
     id = None if turn.id is None else inputs.checked_id(turn.id)
     words, known_at = transcripts.fingerprint(" ".join(texts)), times.instant(turn.known_at, "known_at", zone)
     key = TurnKey(words, speaker, id, known_at, by_user=turn.role == USER)
     return _Sent(turn, key, scope if turn.scope is None else scopes.encode(turn.scope), texts)
-
-
-def _texts(text: str) -> list[str]:
-    return passages.split(text) if len(text) > LONG_TURN else [text]
 
 
 def _opening_id(first: _Sent) -> str:
@@ -95,15 +88,20 @@ def _thread_continued(handle: Handle, sent: Sequence[_Sent]) -> str | None:
     """For messages with no thread, the generated thread that they repeat and carry on, if any."""
     first, id = sent[0], _opening_id(sent[0])
     found = handle.reads_of_all_time().memories([id, f"{id}#1"]).memories
-    thread = next((m.thread for m in found if m.scope == first.scope and is_generated(m.thread or "")), None)
-    if thread is None:
-        return None
+    threads = [m.thread for m in found if m.scope == first.scope]
+    if not threads and handle.grant.covers(first.scope):
+        openings = handle.unfiltered().traces(scope=first.scope, place=0, words=transcripts.mark(first.key.words))
+        threads = [trace.thread for trace in openings]
     keys = [one.key for one in sent if one.scope == first.scope]
-    stored = _stored(handle, thread, first.scope, keys)[0]
-    seen = transcripts.seen(stored, keys).either
-    # Many conversations open with the same greeting, so words alone must repeat the whole thread.
-    repeats = len(seen) >= len(stored) and (len(keys) > len(seen) or not transcripts.is_one_exchange(keys))
-    return thread if 0 in seen and (first.key.id or repeats) else None
+    for thread in (thread for thread in threads if thread and is_generated(thread)):
+        stored, traces, _ = _stored(handle, thread, first.scope, keys)
+        seen = transcripts.seen(stored, keys, traces)
+        # Many conversations open with the same greeting, so words alone must repeat the whole thread.
+        whole = len(seen.stored) >= len(stored) if stored else len(seen.forgotten) >= len(traces)
+        repeats = whole and (len(keys) > len(seen.either) or not transcripts.is_one_exchange(keys))
+        if 0 in seen.either and (first.key.id or repeats):
+            return thread
+    return None
 
 
 def _unseen(handle: Handle, sent: Sequence[_Sent], thread: str | None) -> tuple[list[int], dict[str, int], int]:
@@ -115,18 +113,18 @@ def _unseen(handle: Handle, sent: Sequence[_Sent], thread: str | None) -> tuple[
     for scope in dict.fromkeys(one.scope for one in sent):
         own = [i for i, one in enumerate(sent) if one.scope == scope]
         keys = [sent[i].key for i in own]
-        stored, ends[scope] = _stored(handle, thread, scope, keys) if thread else ([], 0)
-        seen = transcripts.seen(stored, keys)
+        stored, traces, ends[scope] = _stored(handle, thread, scope, keys) if thread else ([], [], 0)
+        seen = transcripts.seen(stored, keys, traces)
         old = seen.either
         unseen += (i for n, i in enumerate(own) if n not in old)
         forgotten += len(seen.forgotten)
     return sorted(unseen), ends, forgotten
 
 
-def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) -> tuple[list[TurnKey], int]:
-    """The thread's latest turns in that scope, oldest first, and the place of the next."""
+def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) -> tuple[list[TurnKey], list[Trace], int]:
+    """The thread's latest turns in that scope, oldest first, its traces, and the place of its next turn."""
     if not handle.grant.covers(scope):
-        return [], 0
+        return [], [], 0
     reads = handle.reads_of_all_time()
     view = handle.view(reads)
     number = view.state.scope_numbers.get(scope)
@@ -141,8 +139,7 @@ def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) ->
     start = unread[-most] if len(unread) > most else 0
     known_at, seqs = view.known_at[rows].tolist(), view.seqs[rows].tolist()
     said = _heard(reads, view.state, {ids[i]: seqs[i] for i in (*unread[-most:], *range(len(ids))[-2:])})
-    given = {turn.id: turn.words for turn in sent if turn.id}
-    mended = _mended((said[id].place, seq) for id, seq in zip(ids, seqs, strict=True) if id in said)
+    given = {turn.id for turn in sent}
     keys = []
     turn_of = [said[id].document or id if id in said else id for id in ids]
     for id, (first, *_) in itertools.groupby(range(start, len(ids)), turn_of.__getitem__):
@@ -151,16 +148,14 @@ def _stored(handle: Handle, thread: str, scope: str, sent: Sequence[TurnKey]) ->
             if ids[first].partition("#")[2] in ("", "1"):
                 keys.append(TurnKey(part[0], found.speaker if found else None, None, known_at[first], part[1]))
         elif found:
-            words = given[id] if found.place in mended and id in given else found.words
             # Release 0.1.0 stored turns with random ids and ignored their names, so only words and time count.
             speaker, own_id = (None, None) if is_generated(id) and id not in given else (found.speaker, id)
-            keys.append(TurnKey(words, speaker, own_id, known_at[first], found.place))
-    places = [key.place + 1 for key in keys if key.place is not None]
-    end = max(places) if places and keys[-1].place is not None else max([count, *places])
-    if keys and keys[0].id and (start or len(rows) < count):
-        # The places before the first turn that was looked at are not empty.
-        keys[0] = keys[0]._replace(place=None)
-    return keys, end
+            keys.append(TurnKey(found.words, speaker, own_id, known_at[first], found.place))
+    traces = handle.unfiltered().traces(thread=transcripts.thread_key(thread), scope=scope)
+    places = [
+        place + 1 for place in (*(key.place for key in keys), *(one.place for one in traces)) if place is not None
+    ]
+    return keys, traces, max(places) if keys and keys[-1].place is not None else max([count, *places])
 
 
 def _heard(reads: Reads, index: SpaceIndex, seqs: dict[str, int]) -> dict[str, _Heard]:
@@ -170,21 +165,11 @@ def _heard(reads: Reads, index: SpaceIndex, seqs: dict[str, int]) -> dict[str, _
     spoken = reads.spoken([id for id in seqs if id not in found])
     texts = defaultdict[str, list[str]](list)
     for id, one in spoken.items():
-        texts[one.document or id] += [one.text] if one.document else _texts(one.text)
+        texts[one.document or id] += [one.text] if one.document else transcripts.texts(one.text)
     words = {id: transcripts.fingerprint(" ".join(parts)) for id, parts in texts.items()}
     found |= {id: _Heard(words[one.document or id], one.speaker, one.document, one.place) for id, one in spoken.items()}
     # A passage's `seq` stays the same when another passage of its turn changes.
     _last_heard[index] = {seqs[id]: one for id, one in found.items() if not one.document}
-    return found
-
-
-def _mended(writes: Iterable[tuple[int | None, int]]) -> set[int]:
-    """Of places and their `seq`s, the places that `update` has changed: they were written after a later one."""
-    found, earliest = set(), math.inf
-    for place, seq in sorted(((place, seq) for place, seq in writes if place is not None), reverse=True):
-        if seq > earliest:
-            found.add(place)
-        earliest = min(earliest, seq)
     return found
 
 
@@ -226,7 +211,7 @@ def _drafts(handle: Handle, one: _Sent, id: str, place: int, thread: str, known_
         checked = inputs.checked(inputs.MemoryRow, row | own)
         draft = draft_rows.draft(handle, checked, one.scope, known_at)
         draft.asserts, draft.memory.place = turn.role == USER, place
-        if len(turn.text) > LONG_TURN:
+        if len(turn.text) > transcripts.LONG_TURN:
             draft.memory.id, draft.memory.document = f"{id}#{number}", id
         found.append(draft)
     return found

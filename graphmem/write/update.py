@@ -13,7 +13,7 @@ from graphmem.handle import Handle
 from graphmem.read import memories
 from graphmem.read.lookup import SpelledEntity
 from graphmem.repository.writes import Writer
-from graphmem.write import draft_rows, revise, store
+from graphmem.write import draft_rows, revise, store, traces
 from graphmem.write.given import from_memory
 
 
@@ -41,6 +41,8 @@ def update(handle: Handle, id: object, changes: Mapping[str, object]) -> models.
         memory.place = old.place
     if memory.text == old.text:
         draft.given, memory.forgotten = from_memory(old), old.forgotten
+    if (memory.text, memory.speaker, memory.thread, memory.scope) != (old.text, old.speaker, old.thread, old.scope):
+        draft.traces = traces.left_by(handle.unfiltered(), [old])
     draft.entities = _named_outright(old, memory.text)
     draft.chosen_id = draft.replace = True
     return store.store(handle, [draft], echo=True).memory(draft.memory)
