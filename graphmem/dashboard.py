@@ -22,7 +22,8 @@ def serve(memory: "Memory", *, scopes: Sequence[str], port: int = 0, open_browse
         if open_browser:
             webbrowser.open(url)
         while True:
-            time.sleep(3600)
+            # A Ctrl-C that comes just as a sleep begins is noticed only when that sleep ends.
+            time.sleep(0.5)
 
 
 @contextmanager

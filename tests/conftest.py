@@ -43,6 +43,8 @@ def environment(tmp_path_factory: pytest.TempPathFactory) -> Iterator[pytest.Mon
                 patch.delenv(name)
         home = tmp_path_factory.mktemp("home")
         patch.setenv("GRAPHMEM_HOME", str(home))
+        # Set once for the whole run, or the service could keep a token for longer than a test waits to revoke it.
+        patch.setattr(graphmem.Token, "TRUSTED_SECONDS", 0.2)
         yield patch
         LocalServer(home).down()
 
@@ -101,10 +103,12 @@ def cypher(raw_driver: Driver) -> Callable[..., list[dict[str, Any]]]:
 
 
 @pytest.fixture(scope="session")
-def service(neo4j: Address) -> Iterator[str]:
+def service(neo4j: Address, environment: pytest.MonkeyPatch) -> Iterator[str]:
     """The address of the service, running in this process."""
     from graphmem.service import create_app, web_server
 
+    # A busy machine can take longer to answer than a health check allows.
+    environment.setattr("graphmem.service.application._HEALTH_SECONDS", 120)
     with web_server.in_background(create_app()) as url:
         yield url
 

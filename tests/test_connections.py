@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from neo4j import GraphDatabase
+from waiting import wait_until
 
 from graphmem import AsyncMemory, Database, DatabaseError, Memory, UnavailableError
 from graphmem.repository import connection, migrations
@@ -45,7 +46,13 @@ def test_a_connection_that_a_proxy_dropped_is_replaced(proxy, user, monkeypatch,
     monkeypatch.setattr(connection, "_CONNECT_SECONDS", 0.5)
     uri, drop = proxy
     memory = Memory(uri, user_id=user)
-    memory.add_entity("ORG", "Acme")
+
+    def written():
+        # The first contact is not retried, and a busy machine can miss the short time limit.
+        with suppress(UnavailableError):
+            return memory.add_entity("ORG", "Acme")
+
+    wait_until(written)
     drop()
     time.sleep(0.1)
     with caplog.at_level(logging.INFO, "graphmem"):

@@ -3,8 +3,9 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-import httpx
 import pytest
+import served
+from waiting import PATIENCE, started
 
 from graphmem import GraphmemError, InvalidInputError, Memory
 from graphmem.dashboard import running
@@ -23,7 +24,7 @@ def client(user):
 
 def client_of(url):
     address, token = url.split("#token=")
-    return httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}, trust_env=False)
+    return served.client(address, token)
 
 
 def ask(client, path, **body):
@@ -80,13 +81,11 @@ def test_the_command_prints_its_url_and_stops_on_ctrl_c(user):
     # A shell's background jobs inherit an ignored SIGINT.
     program = "import signal; signal.signal(2, signal.default_int_handler); from graphmem.cli import main; main()"
     arguments = [sys.executable, "-c", program, "dashboard", "--no-open", "--user", user]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            with client_of(process.stdout.readline().strip()) as client:
-                assert ask(client, "space").json()["user_id"] == user
-        finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
+    with started(arguments, stdout=subprocess.PIPE, text=True) as process:
+        with client_of(process.stdout.readline().strip()) as client:
+            assert ask(client, "space").json()["user_id"] == user
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 0
 
 
 def test_facts_from_a_corrected_turn_are_listed_as_doubtful(user):

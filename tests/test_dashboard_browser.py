@@ -9,6 +9,7 @@ from itertools import combinations
 
 import pytest
 from neo4j import GraphDatabase
+from waiting import PATIENCE
 
 from graphmem import Memory
 from graphmem.dashboard import running
@@ -27,7 +28,7 @@ SECRET = re.compile("Batmobile|same as|Same as|SAME_AS|1989")
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=PATIENCE * 1000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
 
@@ -72,7 +73,9 @@ def servers():
 @pytest.fixture(scope="module")
 def tab(browser):
     """One page for all tests, since a new one is slow to start."""
-    return browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page.set_default_timeout(PATIENCE * 1000)
+    return page
 
 
 @pytest.fixture
@@ -116,10 +119,17 @@ def everything(page):
 
 
 def eventually(page, check):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + PATIENCE
     while not check():
         assert time.monotonic() < deadline
         page.wait_for_timeout(30)
+
+
+def hold(page, endpoint, times):
+    """Keeps the next requests to an endpoint waiting, in the list that it returns."""
+    held = []
+    page.route(f"**/api/{endpoint}*", lambda route: held.append(route), times=times)
+    return held
 
 
 def spots(page):
@@ -268,8 +278,12 @@ def test_facts_are_results_and_the_context_can_be_copied(visit, gotham):
     assert drawn(page, ".lit") >= {"Bruce Wayne", "owns", "Wayne Enterprises"}
     page.get_by_text("Profits doubled").hover()
     assert drawn(page, ".lit") == {"Wayne Enterprises"}
+    # The button says so for a moment only, which a busy machine could miss.
+    page.locator("#copy").evaluate(
+        "copy => new MutationObserver(() => window.said ??= copy.textContent).observe(copy, {childList: true})"
+    )
     page.click("#copy")
-    expect(page.locator("#copy")).to_have_text("Copied")
+    eventually(page, lambda: page.evaluate("window.said") == "Copied")
     page.click("#show-context")
     context = gotham.view(scopes=[]).recall(question).context
     assert page.evaluate("navigator.clipboard.readText()") == page.locator("pre").text_content() == context
@@ -306,9 +320,12 @@ def test_a_replay_goes_on_through_a_recall_and_a_switch_and_the_range_holds(visi
     expect(settled(page).locator("#first, #when")).to_have_text(["8 May 2015", "1 Jan 1989"])
     assert "Batman" not in drawn(page)
 
+    held = hold(page, "profile", times=1)
     page.click("#play")
+    eventually(page, lambda: held)
     page.wait_for_selector("body.busy", state="attached")
     assert "title: Heir" in page.locator("#content").inner_text()
+    held[0].continue_()
     page.fill("#question", "Batman")
     page.press("#question", "Enter")
     page.get_by_label("batcave").uncheck()
@@ -370,17 +387,23 @@ def test_a_request_that_fails_once_or_never_answers_is_made_again(visit, memory)
     memory.store_many({"text": f"Note {number}"} for number in range(60))
     page = visit(memory)
     page.clock.install()
-    page.route("**/api/memories*", lambda route: route.fulfill(status=503, json={"error": "Neo4j is away"}), times=1)
+    # Each second attempt is held as well, since the error goes as soon as one is answered.
+    held = hold(page, "memories", times=4)
     page.get_by_text("Show more").click()
+    eventually(page, lambda: held)
+    held[0].fulfill(status=503, json={"error": "Neo4j is away"})
     expect(page.locator("#error")).to_contain_text("Neo4j is away")
+    eventually(page, lambda: len(held) == 2)
+    held[1].continue_()
     expect(page.locator(".memory")).to_have_count(50)
     expect(page.get_by_text("Show more")).to_be_focused()
 
-    page.route("**/api/memories*", lambda route: None, times=1)
-    with page.expect_request("**/api/memories*"):
-        page.get_by_text("Show more").click()
+    page.get_by_text("Show more").click()
+    eventually(page, lambda: len(held) == 3)
     page.clock.fast_forward(30_000)
     expect(page.locator("#error")).to_contain_text("taking too long")
+    eventually(page, lambda: len(held) == 4)
+    held[3].continue_()
     expect(page.locator(".memory")).to_have_count(60)
     expect(page.locator("#error")).to_be_hidden()
 

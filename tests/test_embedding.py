@@ -9,6 +9,7 @@ from pathlib import Path
 
 import huggingface_hub
 import pytest
+from waiting import PATIENCE
 
 from graphmem import DatabaseError, Memory, UnavailableError
 from graphmem.embedding import LocalEmbedder, RemoteEmbedder
@@ -56,7 +57,7 @@ def in_child(work):
     child = context.Process(target=lambda: theirs.send(work()))
     child.start()
     try:
-        assert ours.poll(20)
+        assert ours.poll(PATIENCE)
         return ours.recv()
     finally:
         child.kill()

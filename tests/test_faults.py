@@ -8,13 +8,13 @@ import subprocess
 import sys
 
 import pytest
-from waiting import wait_until
+from waiting import started
 
 from graphmem import Database, Memory
 from graphmem.cli import run
 from graphmem.importers.run import import_files
 
-GRAPHMEM = [sys.executable, "-m", "graphmem"]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
 
 def test_a_client_killed_in_the_middle_of_a_write_leaves_nothing(memory, user):
@@ -25,19 +25,17 @@ from graphmem.repository.writes import Writer
 Writer.finish = lambda writer: (print("written, not committed", flush=True), input())
 Memory(user_id=sys.argv[1]).relate(("PERSON", "Ana"), "works_at", ("ORG", "Acme"))
 """
-    command = [sys.executable, "-c", client, user]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with started([sys.executable, "-c", client, user], **PIPES) as process:
         assert process.stdout.readline()
-        process.kill()
     memory.add_entity("ORG", "Globex")
     assert [entity.name for entity in memory.get_entities()] == ["Globex"]
     assert Database().check(user) == []
 
 
-def test_an_import_that_was_killed_and_run_again_equals_one_that_ran_through(memory, user, tmp_path):
+def test_an_import_that_was_killed_and_run_again_equals_one_that_ran_through(user, tmp_path):
     rows = [
         row
-        for n in range(25)
+        for n in range(6)
         for row in (
             {"name": f"Person {n}", "type": "person"},
             {"entity": "Acme", "entity_type": "org", "key": "size", "value": n % 2},
@@ -47,10 +45,17 @@ def test_an_import_that_was_killed_and_run_again_equals_one_that_ran_through(mem
     ]
     file = tmp_path / "rows.jsonl"
     file.write_text("\n".join(map(json.dumps, rows)))
-    command = [*GRAPHMEM, "import", file, "--user", user, "--known-at", "2020"]
-    with subprocess.Popen(command, env=os.environ | {"GRAPHMEM_EXTRACTOR": "none"}) as process:
-        wait_until(lambda: process.poll() is not None or memory.stats().memories >= 4)
-        process.kill()
+    client = """
+import itertools
+from graphmem.cli import main
+from graphmem.repository.writes import Writer
+finish, writes = Writer.finish, itertools.count()
+Writer.finish = lambda writer: finish(writer) if next(writes) < 7 else (print("waiting", flush=True), input())
+main()
+"""
+    command = [sys.executable, "-c", client, "import", file, "--user", user, "--known-at", "2020"]
+    with started(command, env=os.environ | {"GRAPHMEM_EXTRACTOR": "none"}, **PIPES) as process:
+        assert process.stdout.readline().strip() == b"waiting"
     again = import_files(Memory(user_id=user, extractor=None), [str(file)], known_at="2020")
     assert 0 < again.unchanged < len(rows)
 

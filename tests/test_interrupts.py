@@ -9,6 +9,7 @@ import time
 
 import pytest
 from neo4j import GraphDatabase
+from waiting import PATIENCE
 
 from graphmem import Database, Memory
 
@@ -94,22 +95,27 @@ def test_an_interrupt_anywhere_in_a_call_harms_no_other(pair, raw_driver, name):
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timer signals")
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("error", [Interrupt, TimeoutError])
-def test_a_signal_during_one_users_read_reaches_the_caller_and_the_next_reader_gets_their_own(pair, error):
+def test_a_signal_during_one_users_read_reaches_the_caller_and_the_next_reader_gets_their_own(pair, error, monkeypatch):
     (alice, bob), chance = pair, random.Random(1)
 
     def handler(*_):
         raise error
 
+    # Python drops an exception that is raised inside a finaliser, so that signal is sent again.
+    dropped = []
+    monkeypatch.setattr(sys, "unraisablehook", dropped.append)
     before = signal.signal(signal.SIGALRM, handler)
     try:
         for _ in range(60):
-            deadline = time.monotonic() + 5
+            deadline = time.monotonic() + PATIENCE
             with pytest.raises(error):
                 signal.setitimer(signal.ITIMER_REAL, chance.uniform(0.0001, 0.004))
                 while time.monotonic() < deadline:
                     alice.get_memory("secret")
+                    if dropped:
+                        dropped.clear()
+                        signal.setitimer(signal.ITIMER_REAL, 0.001)
             assert bob.get_memory("secret").text == "Bob's own"
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -6,6 +6,7 @@ import sys
 import threading
 
 import pytest
+from waiting import PATIENCE
 
 from graphmem import GraphmemError, UnavailableError
 from graphmem.cli import run
@@ -83,7 +84,7 @@ def test_the_handshake_does_not_wait_for_the_memory(memory):
     ready = threading.Event()
 
     def open_slowly():
-        assert ready.wait(30)
+        assert ready.wait(PATIENCE)
         return memory
 
     async def conversation(client):

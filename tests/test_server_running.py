@@ -19,7 +19,7 @@ import psutil
 import pytest
 from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError
-from waiting import wait_until
+from waiting import PATIENCE, wait_until
 
 from graphmem import Database, Memory
 from graphmem.cli import run
@@ -95,7 +95,7 @@ def test_all_reporting_is_off(server):
 
 
 def test_it_serves_neo4j_browser_and_keeps_it_from_other_sites(server):
-    page = httpx.get(server.up().browser_url, trust_env=False)
+    page = httpx.get(server.up().browser_url, trust_env=False, timeout=PATIENCE)
     assert "Neo4j Browser" in page.text
     assert page.headers["Content-Security-Policy"] in configuration.NO_REPORTING.values()
 
@@ -157,7 +157,7 @@ def test_every_acknowledged_write_outlives_the_server_exactly_once(server):
             for _ in range(int(os.environ.get("GRAPHMEM_TEST_KILLS", 1))):
                 all_carry_on()
                 time.sleep(random.random() / 10)
-                psutil.Process(server.status().pid).kill()
+                Folder(server.home).process().kill()
             all_carry_on()
         finally:
             done.set()

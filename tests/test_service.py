@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 from fastapi import FastAPI
 from served import client, over_mcp
+from waiting import PATIENCE, started
 
 from graphmem import Database, InvalidInputError, Memory
 from graphmem.service import create_app, gate, web_server
@@ -146,7 +148,7 @@ def test_a_key_is_refused_where_it_could_not_hold(http):
 def held(monkeypatch):
     """Keeps calls of `stats` waiting. Gives an event for when one has begun, and one that lets them go on."""
     begun, go = threading.Event(), threading.Event()
-    monkeypatch.setattr(Memory, "stats", wraps(Memory.stats)(lambda self: begun.set() or go.wait(30)))
+    monkeypatch.setattr(Memory, "stats", wraps(Memory.stats)(lambda self: begun.set() or go.wait(PATIENCE)))
     yield begun, go
     go.set()
 
@@ -155,7 +157,7 @@ def test_overload_is_refused_at_once_and_passes(http, held, monkeypatch):
     monkeypatch.setattr(gate, "REQUESTS", 1)
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(http.post, "/v1/stats")
-        assert held[0].wait(30)
+        assert held[0].wait(PATIENCE)
         refused = http.post("/v1/get_memories")
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
         assert http.get("/health").json() == {"status": "ok"}
@@ -174,19 +176,20 @@ def test_mounted_in_another_application_it_serves_everything_and_finishes_what_i
         with client(f"{url}/memory") as stranger:
             assert [stranger.get(path).status_code for path in ("/", "/health", "/api/space")] == [200, 200, 401]
         slow = pool.submit(http.post, "/v1/stats")
-        assert held[0].wait(30)
+        assert held[0].wait(PATIENCE)
         threading.Timer(0.5, held[1].set).start()
     assert slow.result().status_code == 200
     http.close()
 
 
 def test_without_its_database_it_says_so_and_keeps_the_address_to_itself():
-    with web_server.bound(0) as unused:
-        uri = web_server.address(unused).replace("http", "bolt")
-    with web_server.in_background(create_app(uri=uri)) as url, client(url, "gm_any") as http:
-        for response in http.get("/health"), http.post("/v1/stats"):
-            assert response.status_code == 503
-            assert uri not in response.text
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        uri = f"bolt://127.0.0.1:{closed.getsockname()[1]}"
+        with web_server.in_background(create_app(uri=uri)) as url, client(url, "gm_any") as http:
+            for response in http.get("/health"), http.post("/v1/stats"):
+                assert response.status_code == 503
+                assert uri not in response.text
 
 
 def test_the_application_takes_no_user_of_its_own():
@@ -220,11 +223,12 @@ def test_the_manuals_typescript_example_runs(service, secret):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot ask one process to stop")
 def test_the_command_serves_from_several_workers_until_it_is_told_to_stop(secret):
     command = [sys.executable, "-m", "graphmem", "serve", "--port", "0", "--workers", "2"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with started(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             with client(process.stdout.readline().strip(), secret) as http:
                 assert http.base_url.host == "127.0.0.1"
                 assert http.post("/v1/stats").json()["memories"] == 0
         finally:
             process.terminate()
+            process.wait(PATIENCE)
     assert process.returncode == 0

@@ -4,14 +4,13 @@ import asyncio
 import json
 import logging
 import re
-import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from served import Remote, client, mcp_client, over_mcp
 from test_service import ANA, WRITES
 
-from graphmem import Database, InvalidInputError, Memory, NotFoundError, ScopeError, Token
+from graphmem import Database, InvalidInputError, Memory, NotFoundError, ScopeError
 from graphmem.cli import run
 
 CHANGES = WRITES | {
@@ -19,11 +18,6 @@ CHANGES = WRITES | {
     "update": {"id": "public", "text": "changed"},
     "forget": {"memory": "public"},
 }
-
-
-@pytest.fixture(autouse=True)
-def briefly_trusted(monkeypatch):
-    monkeypatch.setattr(Token, "TRUSTED_SECONDS", 0.2)
 
 
 @pytest.fixture
@@ -42,14 +36,14 @@ def ids(http, query=""):
     return [memory["id"] for memory in http.post(f"/v1/get_memories{query}").raise_for_status().json()]
 
 
-def test_without_a_valid_token_no_route_answers(service, user):
+def test_without_a_valid_token_no_route_answers(service, user, cypher):
     database = Database()
     good, revoked = database.create_token(user), database.create_token(user)
-    expiring = database.create_token(user, expires_at=datetime.now(UTC) + timedelta(seconds=1))
+    expiring = database.create_token(user, expires_at=datetime.now(UTC) + timedelta(hours=1))
     with client(service, revoked.secret) as http:
         paths = [*http.get("/openapi.json").json()["paths"], "/openapi.json", "/mcp", "/api/space", "/api/overview"]
     database.revoke_token(revoked.id)
-    time.sleep(max((expiring.expires_at - datetime.now(UTC)).total_seconds(), 0))
+    cypher("MATCH (t:GraphmemToken {id: $id}) SET t.expires_at = t.created_at", id=expiring.id)
     for secret in None, good.secret[:-1], good.id, revoked.secret, expiring.secret:
         with client(service, secret) as http:
             assert {http.post(path).status_code for path in paths} == {401}

@@ -1,6 +1,11 @@
 """Waiting for another thread or process."""
 
+import subprocess
 import time
+from contextlib import contextmanager
+
+PATIENCE = 120
+"""How many seconds a test waits for something that should happen. Only a failing test waits that long."""
 
 
 def wait_until(condition):
@@ -8,3 +13,13 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+@contextmanager
+def started(command, **options):
+    """A process that is killed when the block ends, so that one which will not stop cannot hang the run."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
