@@ -203,6 +203,38 @@ def test_a_sure_reading_takes_the_facts_of_a_guess_and_what_was_over_stays_over(
     assert memory.get_entity("Brevik", as_of="2021").type == "CONCEPT"
 
 
+def brevik(memory, **when):
+    return [entity.type for entity in memory.get_entities(search="Brevik", **when)]
+
+
+def test_forgetting_what_showed_a_type_brings_the_guess_back(memory):
+    say(memory, "I work at brevik, I think", known_at="2020")
+    [job] = memory.history("Ines")
+    shown = memory.store("Brevik has rebranded as Lumora", known_at="2022", scope="public")
+    say(memory, "Brevik called", known_at="2023")
+    memory.forget(memory=shown)
+    assert brevik(memory) == ["CONCEPT"]
+    assert memory.history("Ines") == [job]
+    assert len(memory.get_entity_memories("Brevik")) == 2
+
+
+def test_forgetting_a_structured_fact_takes_the_type_that_it_gave(memory):
+    say(memory, "Brevik called")
+    fact = memory.set_attribute(("CLIENT", "Brevik"), "tier", "gold", scope="public")
+    assert brevik(memory) == ["CLIENT"]
+    memory.forget(fact=fact)
+    assert brevik(memory) == ["CONCEPT"]
+
+
+def test_a_guess_yields_from_the_next_sure_reading_when_the_first_is_forgotten(memory):
+    say(memory, "I work at brevik, I think", known_at="2020")
+    first = memory.store("Brevik has rebranded as Lumora", known_at="2021", scope="public")
+    say(memory, "I work at Brevik", known_at="2023")
+    memory.forget(memory=first)
+    assert (brevik(memory, as_of="2022"), brevik(memory)) == (["CONCEPT"], [BREVIK.type])
+    assert [job.target_type for job in memory.get_entity_relationships("Ines")] == [BREVIK.type]
+
+
 def test_a_hidden_type_moves_nothing(memory):
     say(memory, "Brevik called")
     say(memory, "I work at Brevik", scope="a")

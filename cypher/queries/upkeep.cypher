@@ -84,7 +84,7 @@ WITH 0 AS moment, [] AS nodes, [] AS memories, COLLECT {
   {{entity e id}}
   MATCH (e)-[r WHERE {{any r}}]-()
   WITH e, [r.scope, r.retracted_at, r.aliases] + CASE type(r)
-    WHEN 'MENTIONS' THEN [r.source_name, r.words, r.basis, r.rule]
+    WHEN 'MENTIONS' THEN [r.source_name, r.words, r.basis, r.rule, r.retyped]
     ELSE [CASE WHEN startNode(r) = e THEN r.source_name END, CASE WHEN endNode(r) = e THEN r.target_name END,
       r.memory IS NULL, CASE r.key WHEN 'name' THEN r.value END]
   END AS sort, min([r.known_at, r.seq, r]) AS first

@@ -59,6 +59,8 @@ class MentionStatement(Statement):
     """"title" or "speaker", when the memory is about the entity or was said by it."""
     evidence: str | None = None
     """The earlier memory of the thread that decided the link, if one had to."""
+    retyped: bool = False
+    """Whether it took over from a mention of a namesake whose type was a guess."""
 
     def _names(self) -> Iterator[tuple[EntityRef, str, str]]:
         yield self.source, self.basis, self.source_name

@@ -58,7 +58,7 @@ _MEMORY = (
 
 KINDS: dict[type[MemoryRecord | Statement | Trace], Kind] = {
     MemoryRecord: Kind("memory", _MEMORY),
-    MentionStatement: Kind("mention", _STATEMENT | _plain("words rule confidence basis aliases role evidence")),
+    MentionStatement: Kind("mention", _STATEMENT | _plain("words rule confidence basis aliases role evidence retyped")),
     Declaration: Kind("entity", _FACT | _plain("aliases")),
     AttributeStatement: Kind("attribute", _DATED | _plain("key value only")),
     Assertion: Kind("relation", _RELATION | _plain("properties shared")),

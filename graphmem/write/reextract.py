@@ -13,7 +13,7 @@ from graphmem.handle import Handle
 from graphmem.index import features
 from graphmem.repository.sizes import memory_batches
 from graphmem.repository.writes import Writer
-from graphmem.write import given, retype, revise, store
+from graphmem.write import given, redirect, retype, revise, store
 from graphmem.write.compose import Composer, MemoryDraft
 from graphmem.write.draft_rows import same_content
 from graphmem.write.extract import extract
@@ -82,5 +82,5 @@ def _as_corrected(writer: Writer, memory: MemoryRecord, old: MemoryRecord) -> Me
     for right in (mention for mention in old.mentions if mention.rule == "relink"):
         for wrong in memory.mentions:
             if wrong.retracted_at is None and normalise(wrong.words) == normalise(right.words):
-                memory = revise.redirected(writer, memory, wrong, replace(right, retracted_at=None))
+                memory = redirect.redirected(writer, memory, wrong, replace(right, retracted_at=None))
     return replace(memory, facts=[fact for fact in memory.facts if gist(fact) not in old.forgotten])

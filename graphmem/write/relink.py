@@ -14,7 +14,7 @@ from graphmem.errors import InvalidInputError, NotFoundError, ScopeError
 from graphmem.handle import Handle
 from graphmem.read import lookup, memories
 from graphmem.repository.writes import Writer
-from graphmem.write import revise
+from graphmem.write import redirect, revise
 
 
 def relink(
@@ -68,5 +68,6 @@ def _corrected(
         confidence=1.0,
         basis=Basis.GIVEN.value,
         evidence=None,
+        retyped=False,
     )
-    return revise.redirected(writer, memory, wrong, right)
+    return redirect.redirected(writer, memory, wrong, right)

@@ -15,7 +15,7 @@ from graphmem.domain.times import NEVER
 from graphmem.handle import Handle
 from graphmem.repository.changes import Head
 from graphmem.repository.writes import Writer
-from graphmem.write import revise
+from graphmem.write import redirect, revise
 
 _T = TypeVar("_T")
 
@@ -49,8 +49,8 @@ def _move(guess_id: str, sure_id: str, since: int, writer: Writer) -> None:
     new = []
     for memory in old:
         for wrong in [mention for mention in memory.mentions if mention.seq in moments]:
-            memory = revise.redirected(
-                writer, memory, wrong, replace(wrong, source=sure.ref, known_at=moments[wrong.seq])
+            memory = redirect.redirected(
+                writer, memory, wrong, replace(wrong, source=sure.ref, known_at=moments[wrong.seq], retyped=True)
             )
         new.append(memory)
     revise.revise(writer, old, new)

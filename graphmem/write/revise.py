@@ -8,16 +8,15 @@ from graphmem.domain import identity, name_variants, scopes
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.name_uses import GROUNDED, Basis, EntityRecord, NameUse, earliest
 from graphmem.domain.statements import (
-    Dated,
     Fact,
     MemoryRecord,
     MentionStatement,
     RelationStatement,
     Statement,
-    fact_id,
 )
 from graphmem.index import features
 from graphmem.repository.writes import Writer
+from graphmem.write import redirect
 
 Item = MemoryRecord | Fact
 
@@ -30,9 +29,9 @@ def revise(
 ) -> None:
     """Swap `old` for `new`, which keep their places in write order.
 
-    A mention that was linked on evidence that is now gone falls back to its own words, which may in turn
-    take away another's evidence. Before that is judged, `write_next` may store more memories; it is given
-    the entities that have changed.
+    A mention that was linked on evidence that is now gone falls back to its own words or its guessed type, which
+    may in turn take away another's evidence. Before that is judged, `write_next` may store more memories; it is
+    given the entities that have changed.
     """
     while old:
         writer.delete(_memories(old), _facts(old))
@@ -48,45 +47,16 @@ def revise(
         unfounded += _without_their_thread(writer, _memories(old), _memories(new))
         seqs = {mention.seq for _, mention in unfounded}
         unasked = _without_their_question(writer, _memories(old), _memories(new))
-        ids = unasked.union(id for id, _ in unfounded)
-        old = memories = writer.memories(ids, vectors=True).memories if ids else []
+        guessed = redirect.guessed_again(writer, mentions, kept)
+        ids = unasked.union(guessed, (id for id, _ in unfounded))
+        old = stored = writer.memories(ids, vectors=True).memories if ids else []
+        memories = (guessed.get(one.id, one) for one in stored)
         new = [_fallen_back(writer, _unasked(one) if one.id in unasked else one, seqs) for one in memories]
 
 
 def _evidence(ref: EntityRef, name_uses: Sequence[NameUse]) -> EntityRecord:
     """The entity without the name uses that only links gave it, as those links may be about to fall."""
     return EntityRecord(ref, [name_use.encode() for name_use in name_uses if name_use.basis != Basis.LINKED])
-
-
-def redirected(writer: Writer, memory: MemoryRecord, wrong: MentionStatement, right: MentionStatement) -> MemoryRecord:
-    """The memory with one link in place of another from when that is known, and the facts on it moved likewise."""
-    writer.number(right)
-    facts, copies = [], []
-    for fact in memory.facts:
-        moment = max(right.known_at, fact.known_at)
-        standing = fact.retracted_at is None or moment < fact.retracted_at
-        copy = _moved(fact, wrong, right.source) if standing else None
-        facts.append(replace(fact, retracted_at=moment) if copy else fact)
-        if isinstance(copy, Dated) and len(set(copy.ends())) == len(set(fact.ends())):
-            # It is learned now, but is true from when the memory said it.
-            start = copy.known_at if copy.start == copy.known_at else copy.valid_from
-            copies.append(
-                replace(copy, id=fact_id(copy.source), known_at=moment, valid_from=start, said_at=fact.said[0])
-            )
-    writer.number(*copies)
-    mentions = [replace(one, retracted_at=right.known_at) if one is wrong else one for one in memory.mentions]
-    return replace(memory, mentions=[*mentions, right], facts=[*facts, *copies])
-
-
-def _moved(fact: Fact, mention: MentionStatement, to: EntityRef) -> Fact | None:
-    """A copy of a memory's fact with the end that came from `mention` on another entity, if it has such an end."""
-    was = mention.source, normalise(mention.words)
-    copy = fact
-    if (fact.source, normalise(fact.source_name)) == was:
-        copy = replace(copy, source=to, id=fact_id(to, fact.id))
-    if isinstance(copy, RelationStatement) and (copy.target, normalise(copy.target_name)) == was:
-        copy = replace(copy, target=to)
-    return None if copy is fact else copy
 
 
 def _memories(items: Iterable[Item]) -> list[MemoryRecord]:
@@ -203,11 +173,11 @@ def _fallen_back(writer: Writer, memory: MemoryRecord, seqs: set[int]) -> Memory
     mentions, facts = [], memory.facts
     for mention in memory.mentions:
         if mention.seq in seqs and mention.rule == "pronoun":
-            facts = [fact for fact in facts if not _moved(fact, mention, mention.source)]
+            facts = [fact for fact in facts if not redirect.moved(fact, mention, mention.source)]
             continue
         if mention.seq in seqs:
             own = identity.ref(writer.space, mention.source.type, mention.words)
-            facts = [_moved(fact, mention, own) or fact for fact in facts]
+            facts = [redirect.moved(fact, mention, own) or fact for fact in facts]
             mention = replace(
                 mention,
                 source=own,
@@ -216,6 +186,7 @@ def _fallen_back(writer: Writer, memory: MemoryRecord, seqs: set[int]) -> Memory
                 confidence=1.0,
                 basis=Basis.GUESSED.value,
                 evidence=None,
+                retyped=False,
             )
         mentions.append(mention)
     return replace(memory, mentions=mentions, facts=facts)
