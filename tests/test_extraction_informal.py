@@ -196,3 +196,24 @@ def test_a_brand_starts_no_persons_name():
 
 def test_the_speaker_can_state_an_alias():
     assert Name("Noor", "PERSON", aliases=("Nono",)) in read("Call me Nono.", speaker="Noor").names
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "# Tom Weir\n\n- Married to Ines Costa\n- Lives in Leeds\n- Allergic to celery\n\nWe met at the fair.",
+            ["Tom Weir SPOUSE_OF Ines Costa", "Tom Weir.home=Leeds", "Tom Weir.allergic:celery=True"],
+        ),
+        ("Works at Fabrikam.\n\n## His son\n- Lives in Oslo", ["Tom Weir WORKS_AT Fabrikam"]),
+        ("Left a message. Moved the meeting to Oslo.", []),
+        ("Name: Tom Weir\nBirthday: 1990-05-02", ["Tom Weir.birthday=1990-05-02"]),
+    ],
+)
+def test_a_note_about_a_person_is_about_them_until_it_turns_to_another(text, expected):
+    assert facts(text, title="Tom Weir") == expected
+
+
+def test_a_name_does_not_run_from_one_line_of_a_list_into_the_next():
+    listed = read("Attendees:\nTom Weir\nAna Ruiz\nKofi Mensah").names
+    assert [name.words for name in listed] == ["Tom Weir", "Ana Ruiz", "Kofi Mensah"]

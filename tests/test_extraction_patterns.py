@@ -14,6 +14,7 @@ def found(find, text):
     ("text", "expected"),
     [
         ("OrderRepo is defined in src/orders/repo.py; order #48213", ["OrderRepo", "src/orders/repo.py", "#48213"]),
+        ("UserCache lives in lib/user.ts, which is on GitHub", ["UserCache", "lib/user.ts"]),
         ("OPS-12 duplicates INV-2024-0042 and CVE-2021-44228.", ["OPS-12", "INV-2024-0042", "CVE-2021-44228"]),
         ("My order number is 7731902, booking AB-20417", ["7731902", "AB-20417"]),
         ("Edit ~/.bashrc, /etc/nginx/nginx.conf and README.md.", ["~/.bashrc", "/etc/nginx/nginx.conf", "README.md"]),

@@ -45,6 +45,7 @@ _FORMS = {
     "phone": re.compile(r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}"),
     "age": re.compile(r"\d{1,3}(?!-?\d)(?:[ -](?:month|week)s?)?|[a-zA-Z]+(?:-[a-z]+)?"),
 }
+_NUMERIC_DATE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{1,4}")
 _LEFT = re.compile(r"(?i)\b(?:no longer|any ?more|left|leaving|out|away|used to|not|\w+n['’]?t|moved)\b")
 _WITHIN = re.compile(r",? in (?:(?:north|south|east|west|central)[a-z]* |the (?:region|province|county|state) of )?")
 _DOSE = re.compile(r"(?i) (?:\d[\d.,]* ?(?:mg|mcg|µg|g|ml|iu|units)|[1-9]\d+0|[2-9]\d)$")
@@ -218,6 +219,9 @@ class Facts:
         if form := _FORMS.get(claim.kind):
             near = form.finditer(self._text, start if claim.kind == "age" else max(start - 60, 0), end + 80)
             return next((match[0] for match in near if match.start() < end and start < match.end()), None)
+        # The reader often stops at the first mark in "1990-05-02".
+        if claim.kind == "birthday" and (date := _NUMERIC_DATE.match(self._text, start)):
+            return date[0]
         for span, _ in self._mentions.within(claim.object):
             start, end = min(start, span.start), max(end, span.end)
         value = " ".join(self._text[start:end].split()).strip(" .,;:!-–—'\"“”(")

@@ -52,7 +52,8 @@ _IDENTIFIER = re.compile(
             _*+[A-Za-z][A-Za-z\d]*+(?:_++[A-Za-z\d]++)++_*
           | [a-z]{{3,}}+(?:[A-Z][a-z\d]++)++
           | (?:[A-Z]+[a-z\d]+?){{1,6}}{_any(_CODE_ENDINGS)}
-          | {_CAMEL}(?=\ is\ (?:defined|declared|implemented)\ in)
+          | {_CAMEL}(?=\ (?:is\ )?(?:defined|declared|implemented)\ in
+              |\ (?:class\ |interface\ )?(?:is|lives|moved)\ (?:in|to)\ `?[\w.-]+/[\w./-]+\.{_any(_EXTENSIONS)}\b)
           | [A-Za-z_]\w++(?=\(\))
         )
     )(?![\w@/-])

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from graphmem import forks, workers
 from graphmem.domain import pronouns
+from graphmem.domain.identity import unqualified
+from graphmem.extraction import notes
 from graphmem.extraction.claims import believed
 from graphmem.extraction.facts import Facts
 from graphmem.extraction.identifiers import blanked, secrets
@@ -25,6 +27,7 @@ _LONGEST_LEAD_IN = 100
 _LONGEST_NOTE = 20
 _QUESTION = re.compile(r"(?:(?<![^.!?\n])[^.!?\n]{1,60}[.!] )?[^.!?\n]{1,160}\?(?=[^\w?]*$)")
 """The question that ends a turn, with the sentence before it if that is short."""
+_LINE_START = re.compile(r"(?m)^[ \t*•-]*\Z")
 _WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
 
 
@@ -43,10 +46,10 @@ class LocalExtractor:
         with _loading:
             reader = _reader(self._weights)
         # The model reads ahead on other threads while this one turns its readings into facts.
-        jobs = deque(workers.submit(lambda text: reader.read(_readable(text)), one.text) for one in passages)
+        jobs = deque(workers.submit(_read, reader, one.text) for one in passages)
         try:
-            for passage in passages:
-                reading = jobs.popleft().result()
+            for given in passages:
+                passage, reading = _as_note(given, jobs.popleft().result(), reader)
                 again = _as_answer(passage, reading, reader) or _after_title(passage, reading, reader)
                 yield _extraction(passage, again or reading, reader)
         finally:
@@ -67,6 +70,16 @@ def _readable(text: str) -> str:
     return blanked(_WRAPPED.sub(lambda match: " " * len(match[1]), text), secrets(text))
 
 
+def _read(reader: Reader, text: str) -> Reading:
+    """The reader can run the lines of a signature or a list into one name. It then reads again, with commas there."""
+    reading = reader.read(text := _readable(text))
+    letters = list(text)
+    for start, end in reading.names:
+        if "\n" in text[start:end] and _LINE_START.search(text, max(start - 8, 0), start):
+            letters[start:end] = text[start:end].replace("\n", ",")
+    return reading if (parted := "".join(letters)) == text else reader.read(parted)
+
+
 def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
     """A short text read after the question before it, if it says something only then."""
     short = len(alone.words) <= _LONGEST_ANSWER and "?" not in passage.text
@@ -85,6 +98,17 @@ def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | No
     ]
     reading = reader.read(alone.text, " ".join(" ".join([*before, asked[0]]).split()))
     return reading if believed(reading) else None
+
+
+def _as_note(passage: Passage, alone: Reading, reader: Reader) -> tuple[Passage, Reading]:
+    """A note that is titled with a person, read with their name wherever it leaves the subject out."""
+    if not passage.title or passage.speaker or not notes.is_clipped(passage.text):
+        return passage, alone
+    mentions = Mentions(alone, passage.known(), passage.title)
+    if topic(passage.title, mentions, reader).type != "PERSON":
+        return passage, alone
+    whole = notes.with_subjects(passage, unqualified(passage.title) or passage.title, mentions)
+    return whole, _read(reader, whole.text)
 
 
 def _after_title(passage: Passage, alone: Reading, reader: Reader) -> Reading | None:
