@@ -2,6 +2,7 @@
 
 import zipfile
 from datetime import UTC, date, datetime
+from email.message import EmailMessage
 
 import openpyxl
 import pytest
@@ -161,6 +162,14 @@ def test_private_slack_talk_is_held_back_until_it_is_given_a_scope(memory):
         "15/4/24 6:30 p. m. - ",
         "2024/4/15 下午6:30 - ",
         "15.4.2024 klo 18.30 - ",
+        "15.04.24, 6:30 abends - ",
+        "15/04/24, 6:30 da noite - ",
+        "15.04.24 г., 18:30 ч. - ",
+        "2024. 4. 15. 오후 6:30 - ",
+        "2024/4/15 晚上6:30 - ",
+        "١٥\u200f/٤\u200f/٢٠٢٤، ٦:٣٠ م - ",
+        "15/4/67 18:30 - ",
+        "[15.04.2024 ÖS 6:30:00] ",
         "[4/15/24, 6:30:00 PM] ",
         "\u200e[2024-04-15 18:30:00] ",
     ],
@@ -172,7 +181,9 @@ def test_whatsapp_is_read_in_any_phones_language(start):
         "~\u202fIlse: Bring:\r\n\r\nNote: a spade <This message was edited>",
         "Bo: <Medien ausgeschlossen>",
         "Bo: \u200eimage omitted",
-        "Bo: ok",
+        "Bo: Se eliminó este mensaje.",
+        "Bo: plan.pdf • \u200e2 pages \u200e<attached: 05-plan.pdf>",
+        "Bo: ok \u200eBild weggelassen",
         "Bo: ok \u200e<Diese Nachricht wurde bearbeitet.>",
         "Bo: See plan.docx (very good)",
     ]
@@ -193,6 +204,51 @@ def test_whatsapp_does_not_guess_the_order_of_day_and_month():
     assert read("a.txt", date_order="mdy")[0].turns[0].known_at == "2024-03-04T00:05:00"
 
 
+@pytest.mark.parametrize(
+    ("clock", "hour"),
+    [("12:05 nachts", 0), ("11:05 nachts", 23), ("12:05 mittags", 12), ("12:05 PM", 12), ("1:05 am", 1)],
+)
+def test_whatsapp_reads_the_hours_around_noon_and_midnight(clock, hour):
+    assert read(write("a.txt", f"15.04.24, {clock} - Bo: Hi"))[0].turns[0].known_at == f"2024-04-15T{hour:02}:05:00"
+
+
+def test_a_whatsapp_chat_with_unknown_times_is_not_taken_for_a_note():
+    with pytest.raises(InvalidInputError, match=r"line 1: .*24-hour time"):
+        read(write("WhatsApp Chat with Bo.txt", "15/04/2024, 6:30 jioni - Bo: Hi"))
+
+
+def test_copied_messages_and_an_assistant_are_not_people_in_a_whatsapp_chat():
+    lines = ["15/04/24, 18:30 - Bo: See:", "[14/04/24, 09:00] Per: Hi", "15/04/24, 18:31 - Meta AI: Hello"]
+    [found] = read(write("a.txt", "\n".join(lines)))
+    assert said(found, "role", "text") == [("user", f"See:\n{lines[1]}"), ("assistant", "Hello")]
+
+
+def transcript(*cues):
+    return "WEBVTT\n\n" + "".join(f"00:0{at}.000 --> 00:0{at}.900\n{cue}\n\n" for at, cue in enumerate(cues))
+
+
+@pytest.mark.parametrize(
+    ("cue", "speaker"),
+    [
+        ("Ilse Varga (she/her): Hi", "Ilse Varga"),
+        ("Ilse Varga | Globex: Hi", "Ilse Varga (Globex)"),
+        ("<v Varga, Ilse (External)>Hi</v>", "Ilse Varga"),
+        ("<v Varga, Ilse (Sales)>Hi</v>", "Ilse Varga (Sales)"),
+        ("<v Varga, PhD>Hi</v>", "Varga, PhD"),
+    ],
+)
+def test_a_meetings_speakers_are_named_as_people_are(cue, speaker):
+    assert said(read(write("a.vtt", transcript(cue)))[0], "speaker", "text") == [(speaker, "Hi")]
+
+
+def test_a_corrected_transcript_has_only_the_corrected_turn_new():
+    opening = ["Bo: Hi", "Ilse: Hello", "Bo: Ready?"]
+    [first] = read(write("a.vtt", transcript(*opening, "Ilse: Yes", "Bo: Good")))
+    [second] = read(write("b.vtt", transcript(*opening, "Ilse: Yes, go on", "Bo: Good")))
+    assert first.thread == second.thread
+    assert [turn.text for turn in second.turns if turn not in first.turns] == ["Yes, go on"]
+
+
 @pytest.mark.parametrize("cue", ["<v {}>{}</v>", "{}: {}"])
 def test_webvtt_joins_one_speakers_cues(cue):
     cues = [("Ilse Varga", "Petra works"), ("Ilse Varga", "in\nR&amp;D."), ("Bo", "<b>Good</b>.")]
@@ -204,6 +260,7 @@ def test_webvtt_joins_one_speakers_cues(cue):
 
 def test_captions_with_no_speakers_are_a_document():
     assert read(write("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nSail\nnorth."))[0].text == "Sail north."
+    assert read(write("b.vtt", transcript("Hello.", "step one: boil it")))[0].text == "Hello. step one: boil it"
 
 
 FIRST = """From: "Varga, Ilse" <ilse@a.example>
@@ -231,6 +288,12 @@ Content-Type: text/{}; charset=utf-8
         ("plain", "Schön.\n\nOn Mon, 4 Mar 2024, Ilse\n<ilse@a.example> wrote:\n> I live in Porto."),
         ("plain", "Am 4.3.2024 schrieb Ilse:\n\n> I live in Porto.\n\nSchön."),
         ("plain", "Schön.\n\n________________\nFrom: Ilse\nSent: Monday\n\nI live in Porto."),
+        ("plain", "Schön.\n\n-----Message d'origine-----\nDe : Ilse\nEnvoyé : lundi\n\nI live in Porto."),
+        ("plain", "Schön.\n\nOd: Ilse <ilse@a.example>\nWysłano: 4 marca\nDo: Bo\n\nI live in Porto."),
+        ("plain", "Schön.\n\nAm 4. März schrieb Ilse <\nilse@a.example>:\n> I live in Porto."),
+        ("plain", "Schön.\n\nFrom: Ilse\nSent: Monday\n\nSee:\n----- Forwarded message -----\nI live in Porto."),
+        ("plain", "Schön.\n\nSent from my iPhone\n\n> I live in Porto."),
+        ("html", "<table><tr><td><table><tr><td>Schön.</td></tr></table></td></tr></table>"),
         (
             "html",
             "<style>p {}</style><p>Schön.</p><div>On 4 Mar, Ilse wrote:</div><blockquote>I live in Porto.</blockquote>",
@@ -253,6 +316,57 @@ def test_a_forwarded_message_asserts_nothing_and_a_damaged_one_is_held_back():
     source, [item] = imported(write("a.mbox", "".join(f"From - Mon Mar  4 09:00:00 2024\n{one}\n" for one in messages)))
     assert said(item.content, "role") == [("user",), ("attachment",)]
     assert list(source.held_back.values()) == ["a.mbox, line 14: the message has no `Date`; pass --known-at"]
+
+
+def test_mail_that_is_forwarded_in_any_language_is_not_the_senders():
+    earlier = "-------- Weitergeleitete Nachricht --------\nBetreff: Cafe\nVon: Ilse <ilse@a.example>\n\nI am vegan."
+    [found] = read(write("a.eml", REPLY.format("plain", f"Hier.\n\n{earlier}").replace("Re:", "WG:")))
+    assert said(found, "role", "text") == [("user", "WG: Cafe\n\nHier."), ("attachment", earlier)]
+
+
+@pytest.mark.parametrize(
+    ("headers", "role"),
+    [
+        ("List-Unsubscribe: <mailto:off@a.example>", "tool"),
+        ("Auto-Submitted: auto-replied", "tool"),
+        ("List-Unsubscribe: <mailto:off@a.example>\nList-Post: <mailto:all@a.example>", "user"),
+    ],
+)
+def test_newsletters_and_notices_assert_nothing(headers, role):
+    [turn] = read(write("a.eml", f"{headers}\n{FIRST}"))[0].turns
+    assert (turn.role, bool(turn.facts)) == (role, role == "user")
+
+
+def test_mail_is_read_as_older_programs_and_apple_mail_save_it():
+    kind = "Content-Type: text/plain; charset=iso-8859-1; format=flowed"
+    raw = f"From - Mon Mar  4 09:00:00 2024\nFrom: René <r@a.example>\nDate: 4 Mar 2024 09:00 +0000\n{kind}\n"
+    write("In.mbox/mbox", f"{raw}Subject: Café\n\nAt \nNestlé.\n--  \nR".replace("\n", "\r").encode("latin-1"))
+    assert said(read("In.mbox")[0], "speaker", "text") == [("René", "Café\n\nAt Nestlé.")]
+
+
+def test_an_empty_plain_part_gives_way_to_the_html():
+    message = EmailMessage()
+    message["From"], message["Date"] = "bo@a.example", "4 Mar 2024 09:00 +0000"
+    message.set_content("")
+    message.add_alternative("<p>Sail north.</p>", subtype="html")
+    assert said(read(write("a.eml", message.as_bytes()))[0], "text") == [("Sail north.",)]
+
+
+def test_a_message_that_is_shared_in_slack_is_kept_and_asserts_nothing():
+    cards = [{"is_share": True, "text": "I am vegan"}, {"text": "A link's preview"}]
+    message = {"type": "message", "user": "U1", "ts": "1709500000.000100", "text": "fyi", "attachments": cards}
+    [found] = read(write("general/2024-03-04.json", [message]))
+    assert said(found, "role", "text") == [("user", "fyi"), ("attachment", "I am vegan")]
+
+
+def test_what_claude_remembers_is_kept_as_its_own_words():
+    [found] = read(write("memories.json", [{"conversations_memory": "A nurse.", "project_memories": {"p": "Tides."}}]))
+    assert said(found, "role", "text") == [("assistant", "A nurse."), ("assistant", "Tides.")]
+
+
+def test_the_mcp_servers_default_user_is_the_speaker():
+    write("a.json", {"name": "default_user", "entityType": "User", "observations": []})
+    assert of(EntityRow, read("a.json", speaker="Ilse"), "type", "name") == [("PERSON", "Ilse")]
 
 
 def test_mem0_keeps_ids_dates_and_metadata():
@@ -288,9 +402,11 @@ def test_a_vaults_notes_are_titled_dated_and_unlinked():
     )
     write("vault/2024-02-20.md", "[[Ilse Varga|Ilse]] met [[People/Bruno Keel#Work]]. ^d41a\n%% private %%\n`[[code]]`")
     write("vault/Tides.md", "---\nalias: TT\ndate: '{{date}}'\n---\n# Scope\nAll ports.")
+    write("vault/Templates/Day.md", "---\ncreated: {{date}}\n---\n# {{title}}")
     person, day, tides, bruno, aliases = read("vault")
     assert of(EntityRow, [person], "type", "name", "aliases") == [("PERSON", "Bruno Keel", ("BK",))]
-    assert (bruno.title, bruno.known_at, bruno.text) == ("Bruno Keel", "2023-09-12", "Tall.\n\norg: Globex")
+    text = "Tall.\n\nName: Bruno Keel\nOrg: Globex"
+    assert (bruno.title, bruno.known_at, bruno.text) == ("Bruno Keel", "2023-09-12", text)
     assert (day.known_at, day.text) == ("2024-02-20", "Ilse Varga met Bruno Keel.\n\n`[[code]]`")
     assert (tides.title, tides.known_at, aliases) == ("Tides", None, Aliases("Tides", ["TT"]))
 
@@ -302,17 +418,25 @@ def test_html_word_and_pdf_become_documents():
             "word/document.xml",
             f'<w:document xmlns:w="{space}"><w:body><w:p><w:r><w:t>Sail north.</w:t></w:r></w:p></w:body></w:document>',
         )
-    write("a.html", "<head><title>Plan</title></head><body><script>x()</script><p>Sail north.</p></body>")
+    write(
+        "a.html", "<head><title>Plan</title></head><body><nav>Home</nav><script>x()</script><p>Sail north.</p></body>"
+    )
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 50]/Contents 4 0 R{font}>>",
-        "<</Length 37>>\nstream\nBT /F 9 Tf 9 9 Td (Sail north.) Tj ET\nendstream",
+        # Typeset text has gaps between its words, and no spaces.
+        "<</Length 45>>\nstream\nBT /F 9 Tf 9 9 Td [(Sail)-250(north.)] TJ ET\nendstream",
     ]
     body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))
     write("c.pdf", f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF")
     assert [(one.title, one.text) for one in read(".")] == [(title, "Sail north.") for title in ("Plan", "b", "c")]
+
+
+def test_a_documents_words_and_tables_stay_as_they_are_written():
+    table = "<table><tr><td>Key</td></tr><tr><td>max_size</td></tr></table>"
+    assert read(write("a.html", f"<p><b>5*3</b></p>{table}"))[0].text == "5*3\n\n| Key |\n| --- |\n| max_size |"
 
 
 STAFF = [
@@ -350,6 +474,38 @@ def test_an_ordinary_table_gives_entities_attributes_and_relations():
     book.create_sheet("Notes").append(["Checked in May"])
     book.save("a.xlsx")
     assert read("a.xlsx", **COLUMNS) == read(write("b.csv", as_csv(titled, ";")), **COLUMNS) == rows
+
+
+def test_totals_and_remarks_under_a_table_are_not_people():
+    lines = ["Name;Pay", "Ana;5", "", "Tom Weir;", "Total;5,00 EUR", "", "Source: payroll;", "Do not pass this on;"]
+    source, items = imported(write("a.csv", "\n".join(lines)), type="person", name=["Name"])
+    assert of(EntityRow, [item.content for item in items], "name") == [("Ana",), ("Tom Weir",)]
+    assert source.left_out == {"totals and remarks under a table": 3}
+
+
+def test_a_name_with_its_surname_first_is_the_same_person():
+    write("a.csv", 'Name,Boss\n"Ruiz, Ana","Weir, Tom"\nTom Weir,')
+    rows = read("a.csv", type="person", name=["Name"], relations={"Boss": "reports_to"})
+    assert of(RelationRow, rows, "source", "target") == [("Ruiz, Ana", "Tom Weir")]
+    assert ("Ruiz, Ana", ("Ana Ruiz",)) in of(EntityRow, rows, "name", "aliases")
+
+
+def test_a_workbook_is_read_as_it_is_shown_and_proposed_by_its_widest_sheet():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Staff")
+    sheet.append(["Name", "Hours", "Badge"])
+    sheet.append(["Ana", 0.8, 7])
+    sheet["B2"].number_format, sheet["C2"].number_format = "0%", "000"
+    book.save("a.xlsx")
+    assert of(AttributeRow, read("a.xlsx", type="person", name=["Name"]), "value") == [("80%",), ("007",)]
+    with pytest.raises(InvalidInputError, match=r"sheet Staff, .*--name Name$"):
+        read("a.xlsx")
+
+
+def test_a_table_that_excel_saved_as_text_is_not_taken_for_a_note():
+    with pytest.raises(InvalidInputError, match="--type PERSON --name Name"):
+        read(write("a.txt", "Name\tTitle\tAge\r\nAna\tCook\t30\r\n".encode("utf-16")))
 
 
 def test_columns_are_found_in_any_order_and_case():

@@ -13,6 +13,10 @@ from graphmem.importers.file import File
 
 _OWNER_KEYS = ("user_id", "userid", "user-id")
 _SECONDS = re.compile(r"(\d{9,10}|\d{12,13})(\.\d*)?")
+_STATUS = re.compile(
+    r"(?i) ?[(\[](?:(?:he|she|they)(?: ?/ ?\w+)+|external|extern|guest|unverified|(?:co-)?host|via [^()]*)[)\]]"
+)
+_SURNAME_FIRST = re.compile(r"^([^\s,]+), (?![A-Z]\w?[A-Z]|Jr\b|Sr\b|Inc\b|Ltd\b)([^\s,.]+)(?=$| \()")
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,14 @@ def moment(value: Any) -> Any:
         return value
     seconds = float(value)
     return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
+
+
+def person(shown: str) -> str:
+    """The name of someone whom a directory or a meeting shows as "Reyes, Jon (he/him)".
+
+    Any other words in brackets stay, since they may be what tells two people apart.
+    """
+    return _SURNAME_FIRST.sub(r"\2 \1", identity.tidy(_STATUS.sub("", shown))) or shown
 
 
 def with_ids(thread: str, turns: Iterable[Turn]) -> list[Turn]:

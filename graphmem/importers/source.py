@@ -94,11 +94,13 @@ class Source:
 
     def _found(self, paths: Iterator[tuple[Path | zipfile.Path, str]]) -> Iterator[File]:
         for path, name in paths:
-            ending = formats.ending(path.suffix)
+            # Apple Mail exports a folder that holds a file called just "mbox".
+            suffix = path.suffix or (".mbox" if path.name == "mbox" else "")
+            ending = formats.ending(suffix)
             file = File(path, printable(name), ending, self._encoding, named=False)
             if not path.is_file():
                 self.skipped[file.name] = f"{file.name} is a link to a folder, or is not an ordinary file"
-            elif not path.suffix or ending not in formats.ENDINGS:
+            elif not suffix or ending not in formats.ENDINGS:
                 self.skipped[file.name] = f"{file.name} is of a kind that is not taken from a folder"
             elif self._ending and ending != self._ending.replace("text", "txt"):
                 self.skipped[file.name] = f"{file.name} is not in the --format asked for"

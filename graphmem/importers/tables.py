@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
 from functools import partial
 from itertools import islice, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from graphmem.domain import limits
 from graphmem.errors import InvalidInputError
@@ -41,14 +41,17 @@ class Table(NamedTuple):
 
     def records(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each row's place, and its filled cells by canonical key."""
+        return ((place, record) for place, record in self.with_gaps() if record)
+
+    def with_gaps(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """The same, with the empty rows."""
         line, columns = self.line, self.keys
         with keys.at(self.place(line)):
             keys.refuse_repeats(filter(None, columns))
         for line, row in self.below():
             with keys.at(self.place(line)):
                 record = _record(columns, [plain(cell).strip() for cell in row])
-            if record:
-                yield self.place(line), record
+            yield self.place(line), record
 
 
 def found(file: File, is_header: Callable[[list[str]], object]) -> list[Table]:
@@ -111,10 +114,10 @@ def _sheets(file: File) -> Iterator[list[Table]]:
             for sheet in (one for one in book.worksheets if one.sheet_state == "visible"):
                 # Many programs save a sheet's size wrongly.
                 sheet.reset_dimensions()
-                for row in sheet.values:
+                for row in sheet.iter_rows():
                     if (cells := cells + len(row) + 1) > _WORKBOOK_CELLS:
                         raise ValueError(f"it has over {_WORKBOOK_CELLS:,} cells; save it as CSV")
-                    sheets.setdefault(sheet.title, []).append([_shown(value) for value in row])
+                    sheets.setdefault(sheet.title, []).append([_shown(cell.value, cell.number_format) for cell in row])
         except (KeyError, ValueError, TypeError, SyntaxError) as error:
             raise HeldBackError(f"{file.name} is not a workbook that can be read: {error}") from None
     for title, rows in sheets.items():
@@ -129,7 +132,12 @@ def _padded(rows: list[list[str]], after: int) -> Lines:
         yield number, row + [""] * (len(rows[after - 1]) - len(row))
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, format: str | None) -> str:
+    """A cell's text. Percentages and leading zeros are held in its format alone."""
+    if type(value) in (int, float) and format and format.endswith("0%"):
+        return f"{cast(float, value) * 100:.15g}%"
+    if type(value) is int and format and not format.strip("0"):
+        return f"{value:0{len(format)}}"
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value).strip()

@@ -22,7 +22,9 @@ _BESIDE = {
     "channels.json": re.compile(r"(?!\d{4}-\d\d-\d\d)\w+\.json"),
     **dict.fromkeys(
         ("conversations.json", "conversations-000.json"),
-        re.compile(r"chat\.html|(users?|projects|message_feedback|model_comparisons|shared_conversations)\.json"),
+        re.compile(
+            r"chat\.html|(users?|user_settings|projects|message_feedback|model_comparisons|shared_conversations)\.json"
+        ),
     ),
 }
 

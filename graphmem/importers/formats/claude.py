@@ -1,10 +1,10 @@
-"""Claude's export."""
+"""Claude's export: its conversations, and the summaries that it remembers of them."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from graphmem.domain import messages
-from graphmem.domain.messages import ATTACHMENT, TOOL, Turn
+from graphmem.domain import identity, messages
+from graphmem.domain.messages import ASSISTANT, ATTACHMENT, TOOL, Turn
 from graphmem.importers import objects
 from graphmem.importers.file import File
 from graphmem.importers.protocol import Conversation, Item, Options, with_ids
@@ -24,6 +24,11 @@ def _shown(conversation: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _convert(conversation: dict[str, Any], place: str, file: File, options: Options) -> Iterator[Item]:
+    if "conversations_memory" in conversation:
+        summaries = [conversation["conversations_memory"], *(conversation.get("project_memories") or {}).values()]
+        kept = (Turn(ASSISTANT, text, id=identity.digest(text)) for text in summaries if text and text.strip())
+        yield Item(place, Conversation("claude/memory", list(kept)))
+        return
     turns: list[Turn] = []
     when = conversation.get("created_at")
     for message in _shown(conversation):
@@ -40,4 +45,9 @@ def _convert(conversation: dict[str, Any], place: str, file: File, options: Opti
     yield Item(place, Conversation(thread, with_ids(thread, titled)))
 
 
-FORMAT = objects.format_of("claude", ("chat_messages", "uuid", "sender"), lambda one: "chat_messages" in one, _convert)
+FORMAT = objects.format_of(
+    "claude",
+    ("chat_messages", "uuid", "sender"),
+    lambda one: one.keys() & {"chat_messages", "conversations_memory"},
+    _convert,
+)

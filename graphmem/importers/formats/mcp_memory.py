@@ -19,8 +19,11 @@ def _label(text: str) -> str:
     return re.sub(r"[^\w-]+", "_", text).strip("_")[:100]
 
 
-def _entity(name: str, file: File) -> tuple[str, str]:
+def _entity(name: str, file: File, options: Options) -> tuple[str, str]:
     """The type and name of an entity, which a relation may name before it is declared, or instead."""
+    # The prompt that comes with the server calls the user this.
+    if name == "default_user" and options.speaker:
+        return "PERSON", options.speaker
     if "types" not in file.cache:
         declared = [one for _, one in objects.records(file, _fits) if isinstance(one, dict) and "entityType" in one]
         file.cache["types"] = {one.get("name"): one["entityType"] for one in reversed(declared)}
@@ -31,11 +34,11 @@ def _entity(name: str, file: File) -> tuple[str, str]:
 
 def _convert(record: dict[str, Any], place: str, file: File, options: Options) -> Iterator[Item]:
     if "relationType" in record:
-        (source_type, source), (target_type, target) = (_entity(record[end], file) for end in ("from", "to"))
+        (source_type, source), (target_type, target) = (_entity(record[end], file, options) for end in ("from", "to"))
         ends = {"source": source, "source_type": source_type, "target": target, "target_type": target_type}
         yield Item(place, inputs.recognised({**ends, "type": _label(record["relationType"])}), early=True)
         return
-    type, name = _entity(record["name"], file)
+    type, name = _entity(record["name"], file, options)
     aliases = [record["name"]] if name != record["name"] else []
     yield Item(place, inputs.recognised({"name": name, "type": type, "aliases": aliases}), early=True)
     observations = record.get("observations") or []

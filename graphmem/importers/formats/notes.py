@@ -21,6 +21,7 @@ _MARKUP = re.compile(
     r"|\[\[(?! )(?P<page>[^][|#\n]*)(?:#(?P<part>[^][|\n]*))?(?:\|(?P<label>[^][\n]*))?\]\]",
     re.DOTALL | re.MULTILINE,
 )
+_PLACEHOLDER = re.compile(r"\{\{|<%")
 _DATES = ("known_at", "date", "created", "created_at", "date_created")
 _KINDS = ("type", "category", "categories", "tags")
 _BOOKKEEPING = {*_DATES, *_KINDS, "title", "aliases", "alias", "updated", "modified", "cssclasses", "layout"}
@@ -81,6 +82,8 @@ def _read(file: File, options: Options) -> Iterator[Item]:
     if file.ending != "md":
         yield Item(file.name, Document(file.id(text.strip("\n").rstrip()), text.strip("\n").rstrip()))
         return
+    if not file.named and "template" in above(file.located).name.lower() and _PLACEHOLDER.search(text):
+        raise NotDataError(f"{file.name} is a template")
     properties = _properties(front[1]) if front else None
     body = text[front.end() :] if front and properties is not None else text
     yield from _note(file, body, {key: values for key, values in (properties or {}).items() if values})
@@ -100,17 +103,21 @@ def _note(file: File, body: str, properties: dict[str, list[str]]) -> Iterator[I
         times.instant(when, "its date")
     except InvalidInputError as error:
         raise HeldBackError(f"{file.name}: {error}") from None
-    said = "\n".join(f"{key}: {', '.join(values)}" for key, values in properties.items() if key not in _BOOKKEEPING)
+    kinds = [*(value for key in _KINDS for value in properties.get(key, ())), above(file.located).name]
+    # A template, or the note of a meeting, can be tagged like the people that it is for.
+    is_named = title and stem and not re.search(r"^\d{4}-|template", f"{title} {kinds[-1]}", re.IGNORECASE)
+    type = next(filter(None, (_TYPES.get(kind.lower().lstrip("#")) for kind in kinds)), None) if is_named else None
+    own = {key: ", ".join(values) for key, values in properties.items() if key not in _BOOKKEEPING}
+    # These are laid out as a form, whose details are read as those of the name at its top.
+    form = {"name": title, **own} if own and type else own
+    said = "\n".join(f"{key.replace('_', ' ').capitalize()}: {value}" for key, value in form.items())
     text = f"{body}\n\n{said}".strip("\n") or title
     metadata = {key: values[0] if len(values) == 1 else values for key, values in properties.items()}
     if text:
         yield Item(file.name, Document(file.id(text), text, title, metadata or None, when))
 
     aliases = [*properties.get("aliases", ()), *properties.get("alias", ())]
-    kinds = [*(value for key in _KINDS for value in properties.get(key, ())), above(file.located).name]
-    type = next(filter(None, (_TYPES.get(kind.lower().lstrip("#")) for kind in kinds)), None)
-    # A template, or the note of a meeting, can be tagged like the people that it is for.
-    if title and type and stem and not re.search(r"^\d{4}-|template", f"{title} {kinds[-1]}", re.IGNORECASE):
+    if type:
         with keys.at(file.name):
             row = inputs.recognised({"name": title, "type": type, "aliases": aliases, "known_at": when})
         yield Item(file.name, row, early=True)

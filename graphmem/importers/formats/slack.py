@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from graphmem.domain.messages import TOOL, USER, Turn
+from graphmem.domain.messages import ATTACHMENT, TOOL, USER, Turn
 from graphmem.importers import objects
 from graphmem.importers.file import File, above
 from graphmem.importers.protocol import Conversation, HeldBack, Item, LeftOut, Options, moment
@@ -51,8 +51,12 @@ def _convert(message: dict[str, Any], place: str, file: File, options: Options) 
             return label or f"@{target[1:]}"
         return f"{label} ({target})" if label and label not in target else label or target
 
-    cards = (card.get("text") or card.get("fallback") or "" for card in message.get("attachments") or ())
-    text = html.unescape(_MARKUP.sub(resolved, message.get("text") or "\n".join(cards))).strip()
+    def shown(cards: list[dict[str, Any]]) -> str:
+        marked = "\n".join(card.get("text") or card.get("fallback") or "" for card in cards)
+        return html.unescape(_MARKUP.sub(resolved, marked)).strip()
+
+    cards = message.get("attachments") or []
+    text = shown([message] if message.get("text") else cards)
     if not text:
         yield Item(place, LeftOut("media"))
         return
@@ -65,7 +69,10 @@ def _convert(message: dict[str, Any], place: str, file: File, options: Options) 
     # The id leaves out the channel, which can be renamed between exports.
     id = f"slack-{message['ts']}-{message.get('user') or message.get('bot_id')}"
     turn = Turn(role, text, speaker, id, moment(message["ts"]), metadata={"channel": channel})
-    yield Item(place, Conversation("/".join(filter(None, ["slack", channel, message.get("thread_ts")])), [turn]))
+    # Beside someone's words, a card is the preview of a link unless it is a message that they pass on.
+    shared = shown([card for card in cards if card.get("is_share") and message.get("text")])
+    turns = [turn, turn._replace(role=ATTACHMENT, text=shared, speaker=None, id=f"{id}-shared")] if shared else [turn]
+    yield Item(place, Conversation("/".join(filter(None, ["slack", channel, message.get("thread_ts")])), turns))
 
 
 def _fits(record: dict[str, Any]) -> bool:

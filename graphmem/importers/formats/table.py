@@ -9,7 +9,7 @@ from graphmem.domain import identity, inputs, vocabulary
 from graphmem.errors import InvalidInputError
 from graphmem.importers import cells, keys, tables
 from graphmem.importers.file import File, NotDataError
-from graphmem.importers.protocol import Format, Item, LeftOut, Options
+from graphmem.importers.protocol import Format, Item, LeftOut, Options, person
 
 _EMPTY = frozenset({"NULL", "null", "N/A", "n/a", "#N/A", "NaN", "\\N", "-"})
 _MIDNIGHT = re.compile(r"(?<=\d\d)[ T]00:00(:00(\.0+)?)?$")
@@ -19,15 +19,22 @@ _BOSS = re.compile(r"(line_)?(manager|supervisor|boss|reports_?to)(_?(id|name))?
 _EMPLOYER = re.compile(r"company|employer|organi[sz]ation")
 _PERSONAL = re.compile(r"(job_)?title|e_?mail|role|position|department|age|phone|employee.*")
 _OF_THE_ROW = ("scope", "known_at", "aliases")
+_TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|sum|summe|gesamt|totaal|totale):?")
+_REMARK = re.compile(r"^[*#]|: | \d|(\S+ ){2}[a-z]\S*$")
 
 
 def _matches(file: File, options: Options) -> bool:
-    return file.ending != "txt" or (options.type is not None and "\t" in file.head)
+    if file.ending != "txt" or "\t" not in file.head:
+        return file.ending != "txt"
+    # Excel saves "Unicode Text" as .txt, with tabs.
+    first, second, *_ = [*(line.split("\t") for line in file.head.strip("\n").split("\n", 2)), []]
+    is_table = len(first) == len(second) > 2 and any(keys.canonical(cell).endswith("name") for cell in first)
+    return options.type is not None or (is_table and file.named)
 
 
 def _read(file: File, options: Options) -> Iterator[Item]:
     if options.type is None:
-        for table in tables.found(file, lambda columns: False):
+        for table in sorted(tables.found(file, lambda columns: False), key=lambda one: -sum(map(bool, one.header))):
             raise NotDataError(f"{table.place(table.line)}: {_proposal(file, table)}")
         return
     wanted = [*options.name, *options.relations, *filter(None, [options.id])]
@@ -63,6 +70,7 @@ class _Things:
         self._id = (
             _column(options.id, columns) if options.id else next((k for k in ids if k not in self._relations), "")
         )
+        self._footers: set[str] = set()
         self._names: dict[str, str] = {}
         self._bearers: defaultdict[str, set[str]] = defaultdict(set)
         with keys.at(table.place(table.line)):
@@ -74,7 +82,12 @@ class _Things:
 
     def _rows(self) -> Iterator[tuple[str, str, str, dict[str, str]]]:
         """Each row's place, name, id (its name if it has none) and other cells."""
-        for place, record in self._table.records():
+        after_gap = False
+        for place, record in self._table.with_gaps():
+            if record and self._is_footer(record, after_gap):
+                self._footers.add(place)
+                continue
+            after_gap = not record
             # A scope that went unread would make the row public.
             filled = {key: cell for key, cell in record.items() if cell not in _EMPTY or key == "scope"}
             id = filled.get(self._id)
@@ -83,12 +96,24 @@ class _Things:
             elif filled:
                 raise InvalidInputError(f"{place}: the row has no name in {' or '.join(self._name)}")
 
+    def _is_footer(self, record: dict[str, str], after_gap: bool) -> bool:
+        """Whether the row is a total, or a remark that stands alone under the table."""
+        first, *others = record.values()
+        if others:
+            return bool(_TOTAL.fullmatch(first)) and not any(re.search(r"[^\W\d]{4}", cell) for cell in others)
+        # The name of anything but a person can read like a remark.
+        is_no_name = self._type == "PERSON" or record.keys().isdisjoint(self._name)
+        return after_gap and is_no_name and sum(map(bool, self._table.header)) > 1 and bool(_REMARK.search(first))
+
     def _called(self, id: str) -> str:
         """Namesakes are told apart by their ids, as "Ana Ruiz (17)"."""
         name = self._names[id]
         return f"{name} ({id})" if len(self._bearers[identity.normalise(name)]) > 1 else name
 
     def _target(self, cell: str, type: str) -> str:
+        # Staff systems often write a manager's surname first, whatever they do with the row's own name.
+        if type == self._type == "PERSON" and identity.normalise(cell) not in self._bearers:
+            cell = person(cell) if identity.normalise(person(cell)) in self._bearers else cell
         id = _as_id(cell)
         if type == self._type and id in self._names:
             return self._called(id)
@@ -110,10 +135,13 @@ class _Things:
                     )
                 rows = [inputs.recognised(row) for row in self._facts(name, record)]
             yield from (Item(place, row) for row in rows)
+        yield from (Item(place, LeftOut("totals and remarks under a table")) for place in self._footers)
 
     def _facts(self, name: str, record: dict[str, str]) -> Iterator[dict[str, object]]:
         stamp = {key: cells.value(key, record.pop(key)) for key in _OF_THE_ROW if key in record}
         yield {"name": name, "type": self._type, "aliases": stamp.pop("aliases", ()), **stamp}
+        if self._type == "PERSON" and "," in name and person(name) != name:
+            yield {"name": name, "type": self._type, "aliases": [person(name)], **stamp}
         for key, cell in record.items():
             if key not in self._relations:
                 yield {"entity": name, "entity_type": self._type, "key": key, "value": _MIDNIGHT.sub("", cell), **stamp}
