@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, cast
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, cast
 from typing_extensions import TypedDict
 
 from graphmem import models
-from graphmem.domain import context_format, identity, scopes, wording
+from graphmem.domain import context_format, identity, limits, scopes, times, wording
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError, ScopeError
 from graphmem.read import context
 from graphmem.read.excerpt import one_line
@@ -135,6 +136,10 @@ def _writing(memory: Callable[[], "Memory"]) -> list[Callable[..., str]]:
                 place of the one before. An attribute has entity, entity_type, key (such as home) and value.
             valid_until: The date from which it should no longer be recalled, if it is only of use for a while.
         """
+        # A model gives today's date for what lasts until tonight, but a date means the start of its day.
+        expiry = times.instant(valid_until, "valid_until", memory()._handle.zone)
+        if expiry is not None and times.to_datetime(expiry) <= datetime.now(UTC):
+            raise InvalidInputError("valid_until has passed, so nothing was saved; give the first day it is of no use")
         stored = memory().store(text, speaker=speaker, facts=_meant(facts or []), valid_until=valid_until)
         return _stored("Remembered", stored)
 
@@ -298,7 +303,7 @@ def _similar(memory: "Memory", name: str) -> str:
 
 
 def _bounded(limit: int | None) -> int:
-    return _RECALLED if limit is None else min(limit, _MOST_RECALLED)
+    return _RECALLED if limit is None else min(limits.checked_count(limit, "limit"), _MOST_RECALLED)
 
 
 def _stored(done: str, stored: models.StoredMemory) -> str:

@@ -109,6 +109,10 @@ def test_a_name_may_hold_a_colon(graphmem, memory):
     assert len(memory.get_entities()) == len(names)
 
 
+def test_a_missing_memory_is_explained_with_a_command(graphmem):
+    assert "`graphmem memories` lists them" in graphmem("show --memory nothing", fails=True)
+
+
 def test_writes_go_to_the_scopes_held_unless_another_is_named(graphmem):
     assert graphmem("set ORG:Acme a 1 --scope x --scope y --json")["scope"] == [["x", "y"]]
     assert graphmem("set ORG:Acme b 1 --scope '*' --write-scope x --write-scope 'y & z' --json")["scope"] == [

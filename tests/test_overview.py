@@ -1,4 +1,5 @@
 import random
+from datetime import datetime
 
 import pytest
 
@@ -112,3 +113,11 @@ def test_finding_gives_those_that_a_name_could_mean_first_and_the_most_mentioned
     assert found("Dave") == found("dav") == [("David Lee", 2), ("David Kim", 1)]
     assert found("Dave", limit=1) == [("David Lee", 2)]
     assert found("Dave", as_of="2000") == found("?") == []
+
+
+@pytest.mark.parametrize(("zone", "moment"), [("America/Denver", "0001-01-01T00:00Z"), ("+14:00", "9999-12-31T23:00Z")])
+def test_the_first_and_last_days_that_can_be_written_are_shown_in_any_zone(user, zone, moment):
+    memory = Memory(user_id=user, timezone=zone)
+    memory.relate(ANN, "knows", BOB, known_at=moment)
+    view = memory.view(as_of=moment)
+    assert view.overview().first_known_at == view.as_of == datetime.fromisoformat(moment)

@@ -151,3 +151,20 @@ def test_recent_lists_the_latest_first(memory, tools):
     assert tools.recent() == "Nothing is stored yet."
     memory.store_many({"text": f"Note {n}", "id": f"n{n}"} for n in range(3))
     assert ids(tools.recent(limit=2)) == ["n2", "n1"]
+
+
+def test_nothing_is_remembered_that_could_never_be_recalled(tools, memory):
+    assert tools.remember("The gate is open", valid_until="2020-06-01").startswith("Error: valid_until has passed")
+    assert memory.get_memories(valid_at="2019") == []
+    assert tools.remember("The gate is open", valid_until="2999-06-01").startswith("Remembered")
+
+
+def test_a_limit_that_is_no_number_is_a_mistake_that_the_model_can_mend(tools):
+    assert tools.recall("gate", limit="few").startswith("Error: limit must be a whole number")
+
+
+def test_a_memory_that_was_stored_already_expired_can_be_mended(tools, memory):
+    stored = memory.store("The gate was opn", valid_until="2020")
+    assert tools.update(stored.id, "The gate was open").startswith("Updated")
+    mended = memory.update(stored.id, metadata={"checked": True})
+    assert (mended.text, mended.valid_until) == ("The gate was open", stored.valid_until)

@@ -15,7 +15,7 @@ from graphmem.errors import AmbiguousNameError, GraphmemError, NotFoundError
 # What shells report for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _SHELL_TERMS = {
-    "get_entities(search=…)": "`graphmem entities --search`",
+    "get_memories()": "`graphmem memories`",
     "a (type, name) pair": "TYPE:name",
     "name one as a pair": "name one as TYPE:name",
 }

@@ -96,7 +96,7 @@ class Memory(WriteMethods, ReadMethods):
     def as_of(self) -> datetime | None:
         """The time that this view cannot see past, if there is one."""
         handle = self._handle
-        return None if handle.as_of is None else times.to_datetime(handle.as_of).astimezone(handle.zone)
+        return None if handle.as_of is None else times.local(handle.as_of, handle.zone)
 
     def __repr__(self) -> str:
         return f"Memory(user_id={self.user_id!r}, project={self.project!r})"

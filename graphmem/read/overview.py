@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmem import models
-from graphmem.domain import identity, name_variants, words
+from graphmem.domain import identity, name_variants, times, words
 from graphmem.domain.name_uses import KnownEntity
-from graphmem.domain.times import to_datetime
 from graphmem.handle import Handle
 from graphmem.index.directory import by_name
 from graphmem.index.index_view import IndexView
@@ -56,8 +55,8 @@ def overview(handle: Handle, reads: Reads, around: object, limit: int) -> models
         ],
         relations=[found.relation(period) for period in found.current_relations()],
         together=_together(view, ids, centred=centre is not None),
-        first_known_at=to_datetime(min(moments)).astimezone(handle.zone) if moments else None,
-        last_known_at=to_datetime(max(moments)).astimezone(handle.zone) if moments else None,
+        first_known_at=times.local(min(moments), handle.zone) if moments else None,
+        last_known_at=times.local(max(moments), handle.zone) if moments else None,
     )
 
 

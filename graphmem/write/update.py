@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from graphmem import models
-from graphmem.domain import inputs, words
+from graphmem.domain import inputs, times, words
 from graphmem.domain.name_uses import Basis
 from graphmem.domain.statements import MemoryRecord, to_json
 from graphmem.handle import Handle
@@ -26,9 +26,13 @@ def update(handle: Handle, id: object, changes: Mapping[str, object]) -> models.
     kept = {
         name: value for name, value in shown if name in inputs.MemoryRow.model_fields and name not in ("id", "facts")
     }
+    # A memory may have been stored already expired, so its two times are compared only if one of them changes.
+    kept_expiry = kept.pop("valid_until") if given.keys().isdisjoint({"known_at", "valid_until"}) else None
     row = inputs.checked(inputs.MemoryRow, kept | given)
     draft = draft_rows.draft(handle, row, row.scope or "", None)
     memory = draft.memory
+    if kept_expiry:
+        memory.valid_until = times.to_micros(kept_expiry)
     memory.id, memory.document = shown.id, shown.document
     if "role" in shown.metadata:
         memory.metadata = to_json({"role": shown.metadata["role"], **json.loads(memory.metadata or "{}")})
