@@ -76,9 +76,8 @@ class Database:
         """The spaces in order of user and project, counted across all scopes and times."""
         if user_id is None and project is not None:
             raise InvalidInputError("a project belongs to a user: name the user too")
-        which = {"user_id": user_id, "project": project}
-        checked = (None if value is None else inputs.checked_id(value, what) for what, value in which.items())
-        return admin.spaces(repository.ready(self._connection), *checked)
+        which = inputs.optional_id(user_id, "user_id"), inputs.optional_id(project, "project")
+        return admin.spaces(repository.ready(self._connection), *which)
 
     def export(self, file: File, user_id: str | None = None, project: str | None = None) -> list[SpaceSummary]:
         """Write spaces as JSON Lines to a path or a binary stream. A space's writers wait while it is read."""

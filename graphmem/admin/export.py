@@ -14,7 +14,7 @@ from graphmem import progress
 from graphmem.admin import check, export_format
 from graphmem.admin.export_format import FORMAT, VERSION
 from graphmem.domain.identity import Space
-from graphmem.errors import ConflictError, DatabaseError, InvalidInputError
+from graphmem.errors import DatabaseError, InvalidInputError
 from graphmem.repository import admin
 from graphmem.repository.connection import Connection
 from graphmem.repository.unfiltered_reads import UnfilteredReads
@@ -50,10 +50,9 @@ def export(connection: Connection, spaces: Sequence[Space], file: File) -> None:
         write({"kind": FORMAT, "version": VERSION, "exported_at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"})
         for space in spaces:
             if any(kind in check.UNREADABLE for kind, _, _ in admin.broken(connection, space)):
-                raise DatabaseError(f"the space {admin.named(space)} is damaged: `graphmem db check` says where")
+                raise DatabaseError(f"the space {space} is damaged: `graphmem db check` says where")
             with admin.frozen(connection, space) as (state, items):
-                if state.restoring:
-                    raise ConflictError(f"the space {admin.named(space)} is half restored or erased: finish that first")
+                state.require_whole(space)
                 clock = export_format.time_text(state.clock)
                 own: dict[str, object] = {"seq": state.seq, "clock": clock, "embedder": state.embedder}
                 if traces := UnfilteredReads(connection.write, space).traces():

@@ -39,8 +39,7 @@ def reembed(connection: Connection, space: Space, embedder: Embedder, advance: C
 
 def _begin(unfinished: str, held: LockedSpace) -> str:
     state = held.state
-    if state.restoring:
-        raise ConflictError(f"the space {admin.named(held.writer.space)} is half restored or erased: finish that first")
+    state.require_whole(held.writer.space)
     after = (state.reembedded or "") if state.embedder == unfinished else ""
     held.record(embedder=unfinished, reembedded=after)
     return after
@@ -62,4 +61,4 @@ def _finish(unfinished: str, after: str, name: str, held: LockedSpace) -> None:
 
 def _require(held: LockedSpace, unfinished: str, *places: str) -> None:
     if held.state.embedder != unfinished or held.state.reembedded not in places:
-        raise ConflictError(f"another process is embedding {admin.named(held.writer.space)} too: let it finish")
+        raise ConflictError(f"another process is embedding {held.writer.space} too: let it finish")

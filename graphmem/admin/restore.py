@@ -68,7 +68,7 @@ def _claim(sections: Sequence[_Section], checksum: str, run: Run) -> None:
             user_id, project = section.space
             state = "is half restored from another file, or half erased" if held.state.restoring else "is occupied"
             raise ConflictError(
-                f"the space {admin.named(section.space)} {state}, so nothing was restored: "
+                f"the space {section.space} {state}, so nothing was restored: "
                 f"first run `graphmem db erase --user {user_id} --project {project}`"
             )
         held.writer.add_traces(section.traces)
@@ -78,7 +78,7 @@ def _claim(sections: Sequence[_Section], checksum: str, run: Run) -> None:
 def _replay(checksum: str, done: int, batch: Sequence[MemoryRecord | Fact], held: LockedSpace) -> None:
     """Write a batch that follows `done` items, skipping those that an interrupted run has written."""
     if held.state.restoring != checksum or held.state.restored is None:
-        raise ConflictError(f"the space {admin.named(held.writer.space)} was restored or erased by another process")
+        raise ConflictError(f"the space {held.writer.space} was restored or erased by another process")
     if items := batch[held.state.restored - done :]:
         writer = held.writer
         writer.seq = max(writer.seq, items[-1].seq)
@@ -129,7 +129,7 @@ def _surveyed(stream: IO[bytes], name: str) -> tuple[list[_Section], int]:
     total = 0
     for section, item in _entries(stream, name):
         if item is None and section.space in sections:
-            raise InvalidInputError(f"{name} holds the space {admin.named(section.space)} twice")
+            raise InvalidInputError(f"{name} holds the space {section.space} twice")
         sections[section.space] = section
         total += item is not None
     return sorted(sections.values()), total

@@ -58,9 +58,8 @@ def find(connection: Connection, secret: str) -> Token | None:
 
 
 def listed(connection: Connection, user_id: object, project: object) -> list[Token]:
-    given = {"user_id": user_id, "project": project}
-    which = {what: None if value is None else inputs.checked_id(value, what) for what, value in given.items()}
-    return tokens.listed(ready(connection), **which)
+    which = inputs.optional_id(user_id, "user_id"), inputs.optional_id(project, "project")
+    return tokens.listed(ready(connection), *which)
 
 
 def revoke(connection: Connection, found: list[Token]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from functools import partial
 from ipaddress import ip_address
 
@@ -72,15 +73,12 @@ def serve(host: str, port: int, workers: int, uri: str | None) -> None:
 @options.uri
 def browser(style: bool, show_password: bool, no_open: bool, uri: str | None) -> None:
     """Open Neo4j Browser on the database, and say how to log in."""
-    import sys
     import webbrowser
 
-    from graphmem.database import Database
-
     if style:
-        output.line(Database.browser_style())
+        output.line(graphmem.Database.browser_style())
         return
-    login = Database(uri).browser()
+    login = graphmem.Database(uri).browser()
     password = "the one in NEO4J_PASSWORD"
     if login.password:
         password = login.password if show_password or sys.stdout.isatty() else "shown by --show-password"

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def recall(opener: Opener, query: str, context: bool, as_json: bool, **given: Any) -> None:
     """Find the memories and current facts that bear on QUERY."""
     found = opener.open().recall(query, **given)
-    output.result(found, as_json, _context if context else recalled)
+    output.result(found, as_json, _context if context else _recalled)
 
 
 def _context(found: "models.Recall | models.Profile") -> None:
@@ -45,7 +45,7 @@ def profile(opener: Opener, entity: str | None, speaker: str | None, as_json: bo
     output.result(memory.profile(entity and options.entity(memory, entity), **given), as_json, _context)
 
 
-def recalled(found: "models.Recall") -> None:
+def _recalled(found: "models.Recall") -> None:
     if found.weak and (found.memories or found.facts):
         output.note("Nothing answers this directly.")
     rows = [(memory.id, f"{memory.score:.2f}", memory.known_at, _explained(memory)) for memory in found.memories]
@@ -55,7 +55,8 @@ def recalled(found: "models.Recall") -> None:
 
 def _explained(memory: "models.RecalledMemory") -> str:
     remarks = ["outdated"] if memory.outdated else [f"no longer true: {fact}" for fact in memory.outdated_facts]
-    remarks += [memory.via] * bool(memory.hops and memory.via)
+    if memory.hops and memory.via:
+        remarks.append(memory.via)
     return f"{_said(memory)}  [{'; '.join(remarks)}]" if remarks else _said(memory)
 
 

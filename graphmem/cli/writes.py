@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import graphmem
 from graphmem.cli import options, output, reads
 from graphmem.cli.options import Opener
 from graphmem.errors import InvalidInputError, NotFoundError
@@ -166,14 +167,12 @@ def forget(opener: Opener, dry_run: bool, yes: bool, as_json: bool, **targets: A
 
 def _first_to_go(memory: "Memory", target: dict[str, Any]) -> list[tuple[str, str]]:
     """The id and text of some of what would be forgotten. A scope, or what is dated ahead, is only counted."""
-    from graphmem.models import Entity
-
     found: Sequence[models.MemoryText | models.Relation | models.Attribute] = []
     with suppress(NotFoundError):
         if "memory" in target:
             found = [memory.get_memory(target["memory"])]
         elif "fact" in target:
-            history = memory.history(Entity.id_for_fact(target["fact"]))
+            history = memory.history(graphmem.Entity.id_for_fact(target["fact"]))
             found = [fact for fact in history if fact.id == target["fact"]]
         elif "entity" in target:
             found = memory.get_entity_memories(target["entity"], limit=_MOST_LISTED)

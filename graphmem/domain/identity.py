@@ -32,6 +32,9 @@ class Space(NamedTuple):
     def id(self) -> str:
         return _space_id(self)
 
+    def __str__(self) -> str:
+        return f"{self.user_id}/{self.project}"
+
 
 @lru_cache(maxsize=4096)
 def _space_id(space: Space) -> str:
@@ -45,8 +48,6 @@ def digest(text: str, size: int = ID_BYTES) -> str:
 
 def tidy(name: str) -> str:
     """The name as it is shown: composed, with single spaces."""
-    if name.isascii() and name.isprintable():
-        return " ".join(name.split())
     return " ".join(unicodedata.normalize("NFC", _CONTROL.sub(" ", name)).split())
 
 

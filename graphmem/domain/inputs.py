@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, Self, TypeGuard, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError, model_validator
 
@@ -49,6 +49,10 @@ def checked_id(value: object, what: str = "id", most: int = limits.NAME_CHARS) -
     return limits.checked_text(str(value) if type(value) is int else value, what, most)
 
 
+def optional_id(value: object, what: str) -> str | None:
+    return None if value is None else checked_id(value, what)
+
+
 def checked_memory_id(value: object, what: str = "id") -> str:
     """The id of a memory, which for a passage is longer than its document's."""
     return checked_id(value, what, limits.MEMORY_ID_CHARS)
@@ -74,7 +78,7 @@ def _facts(value: object) -> list["ChangeRow | AttributeRow"]:
     rows = []
     for number, row in enumerate(_listed(value, "facts"), 1):
         try:
-            is_attribute = isinstance(row, AttributeRow) or (_is_mapping(row) and "source" not in row)
+            is_attribute = isinstance(row, AttributeRow) or (isinstance(row, Mapping) and "source" not in row)
             rows.append(fact := checked(AttributeRow, row) if is_attribute else checked(ChangeRow, row))
             if fact.id or fact.known_at or fact.scope:
                 raise InvalidInputError("it takes its id, known_at and scope from its memory")
@@ -182,7 +186,7 @@ KINDS: dict[str, type[MemoryRow | FactRow]] = {
 
 def checked(kind: type[_R], row: object) -> _R:
     """`row` as that kind of row, or one error that says what is wrong with it."""
-    if not _is_mapping(row):
+    if not isinstance(row, Mapping):
         if isinstance(row, kind):
             return row
         raise InvalidInputError(f"a row must be a mapping of keys to values, not {type(row).__name__}")
@@ -194,7 +198,7 @@ def checked(kind: type[_R], row: object) -> _R:
 
 def recognised(row: object) -> MemoryRow | FactRow:
     """`row` as the kind of row that its keys say it is."""
-    if not _is_mapping(row):
+    if not isinstance(row, Mapping):
         return row if isinstance(row, MemoryRow | FactRow) else checked(MemoryRow, row)
     for key, kind in KINDS.items():
         if key in row:
@@ -204,11 +208,6 @@ def recognised(row: object) -> MemoryRow | FactRow:
         "a row needs `text` (a memory), `name` and `type` (an entity), `source`, `type` and `target` "
         "(a relation), or `entity`, `key` and `value` (an attribute)"
     )
-
-
-def _is_mapping(row: object) -> TypeGuard[Mapping[str, Any]]:
-    # Abstract classes, which pydantic's models are too, take far longer to test for.
-    return type(row) is dict or isinstance(row, Mapping)
 
 
 def _problem(kind: type[Row], error: Mapping[str, Any]) -> str:

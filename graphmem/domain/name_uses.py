@@ -38,7 +38,6 @@ class Basis(StrEnum):
 GROUNDED = frozenset({Basis.GIVEN, Basis.READ, Basis.GUESSED})
 OWN = GROUNDED | {Basis.LINKED}
 SURE = (Basis.GIVEN, Basis.READ)
-_GIVEN, _ALIAS = Basis.GIVEN, Basis.ALIAS
 
 
 class NameUse(NamedTuple):
@@ -95,10 +94,10 @@ class KnownEntity:
         self.guessed = True
         """Whether nothing has made its type plain."""
         for _, _, basis, text, _, _ in name_uses:
-            if basis == _ALIAS:
+            if basis == Basis.ALIAS:
                 self.declared.append(text)
             elif basis in SURE:
-                self.given, self.guessed = self.given or basis == _GIVEN, False
+                self.given, self.guessed = self.given or basis == Basis.GIVEN, False
 
     @property
     def aliases(self) -> list[str]:

@@ -109,7 +109,7 @@ class Reader(NamedTuple):
         """`retracted_at` is when a corrected link stopped being believed."""
         if known_at > self.as_of or (retracted_at is not None and retracted_at <= self.as_of):
             return False
-        return scope == PUBLIC or self.covers(scope)
+        return self.covers(scope)
 
 
 def audience(scope: str, known_at: int) -> Reader:

@@ -69,10 +69,7 @@ class Presenter:
         first, zone = origins[0], period.statements[0].zone
         begun = [link for link in origins if link.start <= self.valid_at] or origins
         given = [link.properties for link in begun if isinstance(link, Assertion) and link.properties]
-        source, target = (
-            self.name(first.source, first.source_name),
-            self.name(first.target, first.target_name),
-        )
+        source, target = self.name(first.source, first.source_name), self.name(first.target, first.target_name)
         return models.Relation(
             text=wording.relation(source, first.type, target, first.target.type)
             + ("" if isinstance(first, Assertion) else ": ended"),
@@ -152,8 +149,6 @@ def text_fields(memory: MemoryRecord, zone: tzinfo) -> dict[str, Any]:
 
 def learned(statements: Sequence[_D]) -> Sequence[_D]:
     """The statements in the order that they became known."""
-    if len(statements) == 1:
-        return statements
     return sorted({statement.id: statement for statement in statements}.values(), key=lambda one: one.learned)
 
 

@@ -84,12 +84,7 @@ def _shortened(entities: Sequence[KnownEntity], directory: Directory) -> Iterato
             for named in directory.spelled(sorted(name_variants.nicknames_of(entity.ref.key))).values():
                 for other in named:
                     if other.ref.type == "PERSON" and other.ref != entity.ref:
-                        yield (
-                            entity,
-                            other,
-                            0.5,
-                            f"{entity.name} and {other.name} are forms of one given name",
-                        )
+                        yield entity, other, 0.5, f"{entity.name} and {other.name} are forms of one given name"
 
 
 def _misspelt(entities: Sequence[KnownEntity]) -> Iterator[_Pair]:

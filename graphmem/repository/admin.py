@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from graphmem.domain.identity import EntityRef, Space
 from graphmem.domain.statements import Fact, MemoryRecord
-from graphmem.errors import NotFoundError
+from graphmem.errors import ConflictError, NotFoundError
 from graphmem.models import SpaceSummary
 from graphmem.repository import edges
 from graphmem.repository.connection import Connection, Rows, Run
@@ -35,6 +35,10 @@ class SpaceProperties(NamedTuple):
     reembedded: str | None = None
     """The id of the last memory that has its new vector, while some do not."""
 
+    def require_whole(self, space: Space) -> None:
+        if self.restoring:
+            raise ConflictError(f"the space {space} is half restored or erased: finish that first")
+
 
 class LockedSpace:
     """One transaction that holds a space's lock, even if the space is half restored."""
@@ -44,7 +48,7 @@ class LockedSpace:
         if create:
             Writer(run, space, restoring=True)
         if not (found := self._rows("admin_hold")):
-            raise NotFoundError(f"the space {named(space)} has been erased meanwhile")
+            raise NotFoundError(f"the space {space} has been erased meanwhile")
         self.state = SpaceProperties(**found[0][0])
         self.writer = Writer(run, space, restoring=True)
 
@@ -103,10 +107,6 @@ class LockedSpace:
 
     def idle_aliases(self, *, delete: bool) -> int:
         return int(self._rows("admin_idle_aliases", delete=delete)[0][0])
-
-
-def named(space: Space) -> str:
-    return f"{space.user_id}/{space.project}"
 
 
 def held(connection: Connection, space: Space, work: Callable[[LockedSpace], _T]) -> _T:

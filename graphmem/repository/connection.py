@@ -234,7 +234,7 @@ class Connection:
         where = repr(self.target)
         if isinstance(error, exceptions.AuthError):
             return DatabaseError(f"Neo4j at {where} refused the login: check NEO4J_USERNAME and NEO4J_PASSWORD")
-        cause = str(getattr(error, "message", None) or error).strip().splitlines()[0]
+        cause = str(getattr(error, "message", None) or error).strip().partition("\n")[0]
         if isinstance(error, _UNREACHABLE):
             return UnavailableError(
                 f"cannot reach Neo4j at {where}: check that it is running and that the URI is right ({cause})"

@@ -83,7 +83,7 @@ class _EntityPositions:
 
 def name_use_columns(name_uses: Sequence[NameUse], fallback: str = "") -> dict[str, Any]:
     name, entries, aliases = None, [], set()
-    for name_use in earliest(name_uses) if len(name_uses) > 1 else name_uses:
+    for name_use in earliest(name_uses):
         entries.append(name_use.encode())
         if name_use.basis in OWN:
             name = name or name_use.text

@@ -59,7 +59,7 @@ class Writer(UnfilteredReads):
         found = self._rows("lock", user_id=self.space.user_id, project=self.space.project)[0][0]
         if found["restoring"] and not restoring:
             raise ConflictError(
-                f"the space {self.space.user_id}/{self.space.project} is half restored or erased: "
+                f"the space {self.space} is half restored or erased: "
                 "run `graphmem db restore` or `graphmem db erase` again"
             )
         return Head.of(found)
