@@ -40,7 +40,7 @@ class DryRun:
             return scopes.PUBLIC
 
     def store_many(self, rows: Iterable[inputs.MemoryRow]) -> Outcome:
-        # The entities that a row names may be declared by rows that are not written yet.
+        # A row's entities are not looked up, as they may be declared by other rows that are not written yet.
         bare = [row.model_copy(update={"entities": ()}) for row in rows]
         batches = draft_rows.drafts(self._handle, bare, self._scope, self._known_at)
         return self._counted([one for batch in batches for one in batch])

@@ -72,7 +72,7 @@ class Handle:
         return self.view_on(cached, cached.catch_up(), reads)
 
     def view_on(self, cached: CachedIndex, head: Head, reads: Reads, where: Where = EVERY) -> IndexView:
-        """The same for a copy that stands at `head`. Asking for the copy again could give a new, empty one."""
+        """`view`, for a caller who has brought the index up to `head`. Fetched again, it might have been evicted."""
         as_of, valid_at = reads.visibility.as_of, reads.visibility.valid_at
         as_of = head.now if as_of is None else as_of
         expired_by = times.DAWN if as_of == times.NEVER else as_of if valid_at is None else valid_at
@@ -111,7 +111,7 @@ class Handle:
         return scope
 
     def default_scope(self, scope: object) -> Callable[[], str]:
-        """`write_scope` for rows, which a wildcard handle may write as long as each names its own."""
+        """A function giving the scope of rows that name none. For a wildcard handle, only calling it raises."""
         self.require_writable()
         if scope is None and self.default.prefixes:
             return self.default.default_scope
@@ -123,7 +123,7 @@ class Handle:
             raise ScopeError("this view or token is read-only, as is any with as_of; write through another")
 
     def write(self, work: Callable[[Writer], _T], head: Head | None = None) -> _T:
-        """Work that only appends can give a `head` that was read just now, which usually saves round trips."""
+        """Run `work` in a transaction. If it only adds statements, a `head` read just now lets one query do it."""
         self.require_writable()
         if head:
             result = appending(self.connection, self.space, work, head)

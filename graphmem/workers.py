@@ -38,7 +38,7 @@ class Job(Generic[_T]):
         return self._value
 
     def cancel(self) -> None:
-        """Spare the workers this job, whose result nobody will ask for."""
+        """Drop the work if it has not begun. Its result must not be asked for."""
         self._work = None
 
     def run(self) -> None:

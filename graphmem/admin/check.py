@@ -116,7 +116,7 @@ class _CheckBatch:
             self._mends("aliases", f"alias nodes that belong to no entity: {count:,}")
         if self._repair:
             self._writer.unlist_unused(self._writer.head.types)
-            # Make every process reload, since none is told of an edit by hand, even a harmless one.
+            # Make every process reload its search index, which an edit by hand may have made stale.
             self._held.record()
 
     def entities(self, ids: Sequence[str]) -> None:
@@ -168,7 +168,7 @@ class _CheckBatch:
         self._held.set_memories(mended)
 
     def _is_unmarked(self, node: dict[str, Any], what: str, *labels: str) -> bool:
-        """Whether to give a node its labels and its place in the feed of changes."""
+        """Report a node that lacks its labels or a valid `changed`, and say whether to repair it."""
         if missing := [label for label in labels if label not in node["labels"]]:
             return self._mends("labels", f"{what} lacks the label {' and '.join(missing)}")
         if not (isinstance(node["changed"], int) and 0 < node["changed"] <= self._writer.seq):

@@ -54,7 +54,8 @@ def restore(connection: Connection, file: File) -> list[Space]:
                     admin.held(connection, section.space, partial(_replay, checksum, done, batch))
                     done += len(batch)
                     advance(len(batch))
-        # Spaces are opened together at the end. One opened earlier would make a second attempt fail as occupied.
+        # All spaces are marked as finished together. If an interrupted run had finished one, the next would
+        # refuse it as occupied.
         connection.transact(partial(_open, sections, checksum))
     return [section.space for section in sections]
 
@@ -136,7 +137,7 @@ def _surveyed(stream: IO[bytes], name: str) -> tuple[list[_Section], int]:
 
 
 def _entries(stream: IO[bytes], name: str) -> Iterator[tuple[_Section, MemoryRecord | Fact | None]]:
-    """Each space with None, and then with each of its items."""
+    """(section, None) where a space begins, and then (section, item) for each of its memories and facts."""
     stream.seek(0)
     section, sections = None, TypeAdapter(_Section)
     for number, line in enumerate(stream, 1):

@@ -125,7 +125,7 @@ def entity(memory: "Memory", text: str) -> str | tuple[str, str]:
     if not typed or _is_known(memory, text):
         return text
     pair = typed[1], typed[2]
-    # A pair creates its entity, so a misspelt name such as re:Invnt must not be taken for the type "re".
+    # Writing to TYPE:name creates that entity, so a misspelt name such as re:Invnt must not pass for one.
     is_type = pair[0].isupper() or graphmem.Entity.is_built_in(pair[0])
     return pair if is_type or _is_known(memory, pair) else text
 

@@ -50,7 +50,7 @@ class NameUse(NamedTuple):
 
     @property
     def sort(self) -> Hashable:
-        """All but its time. Of each sort only the earliest matters, as whoever sees a later one sees that too."""
+        """Its fields apart from its time. Only the earliest of a sort matters: it is visible whenever a later is."""
         return self[2:]
 
     def encode(self) -> str:

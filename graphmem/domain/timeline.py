@@ -49,7 +49,8 @@ def relations(statements: Iterable[Statement], reader: Reader) -> Iterator[Perio
         for assertion in sorted(group, key=_ORDER):
             ending = first_end(assertion, reader) if assertion.endings else None
             end = min(assertion.expiry, ending.at) if ending else assertion.expiry
-            # Learning today that it ended last year leaves a statement that ends before it starts.
+            # A statement can end before it starts, if it is later learned to have ended earlier. One with the
+            # same end as the last period joins that period.
             if periods and (assertion.start < periods[-1].end or end == periods[-1].end):
                 periods[-1].end = max(periods[-1].end, end)
                 periods[-1].statements.append(assertion)
@@ -82,7 +83,7 @@ def _after_withdrawals(attributes: Sequence[AttributeStatement]) -> Iterator[Att
 
 
 def _reigns(attributes: Sequence[AttributeStatement]) -> Iterator[tuple[int, int, AttributeStatement]]:
-    """When each value prevails. One that expires uncovers the latest unexpired one beneath it."""
+    """From when to when each value applies. When one expires, the latest unexpired one before it applies again."""
     standing: list[AttributeStatement] = []
     for attribute, following in zip(attributes, [*(s.start for s in attributes[1:]), NEVER], strict=False):
         standing.append(attribute)

@@ -129,7 +129,8 @@ class Memory(WriteMethods, ReadMethods):
         view._handle = replace(
             handle,
             grant=grant,
-            # A wildcard gives no default. Narrowing it to nothing must not make public writes the default.
+            # A wildcard handle has no default scope, so its view takes the scopes given. Given none, it still has
+            # no default, since its writes would otherwise become public.
             default=grant if handle.default.prefixes and grant != Grant() else handle.default,
             as_of=handle.known_by(as_of),
             read_only=handle.read_only or read_only or as_of is not None,

@@ -45,7 +45,7 @@ def neighbors(reads: Reads, entity: object, depth: int, type: str | None = None)
 
 
 def identities(reads: Reads, entity: object, page: slice) -> list[models.Entity]:
-    # A walk needs a bound, so go further until the chain ends short of it.
+    # A path query needs a greatest depth, so raise it until the chain ends before it is reached.
     depth = _IDENTITY_STRIDE
     while (graph := neighbors(reads, entity, depth, "SAME_AS")).entities[-1].hops == depth:
         depth *= 4

@@ -56,7 +56,7 @@ def entity_id(reads: Reads, argument: object) -> str:
 
 
 def for_write(reads: Reads, arguments: Sequence[object], scope: str, known_at: int | None) -> list[SpelledEntity]:
-    """The entities that a write names. It follows an alias only if all of its own readers could."""
+    """The entities that a write names. An alias counts only if everyone who can see the write can see it."""
     wanted = [_wanted(reads.space, argument) for argument in arguments]
     unknown = [one for one in wanted if not one.pair]
     found = iter(_look_up(reads, unknown, (scope, known_at)) if unknown else ())
@@ -101,7 +101,7 @@ def _look_up(reads: Reads, wanted: Sequence[_Wanted], write: tuple[str, int | No
 
 
 def _pick(reads: Reads, wanted: _Wanted, visible: Sequence[tuple[KnownEntity, KnownEntity | None]]) -> SpelledEntity:
-    """`visible` pairs each entity with what is known of it to those whose aliases may be followed."""
+    """`visible` has each entity as the caller knows it, and as all of a write's readers do, if they do."""
     key = normalise(wanted.name or "")
     fits = [pair for pair in visible if pair[0].ref.id == wanted.id] or [
         (known, shared)

@@ -101,7 +101,7 @@ def _most_connected(view: IndexView, shape: OverviewReads, limit: int) -> list[_
     needed = ranked[-1].memories + ranked[-1].relations if len(ranked) == limit else 0
     if len(counts) < most or bound < needed:
         return ranked
-    # Hidden edges or ties crowded the candidates, so count for every entity that could still take a place.
+    # Hidden edges or ties may have pushed out an entity that belongs here, so count all that have enough edges.
     return list(islice(_ranked(view, shape.busiest(fewest=needed)[0]), limit))
 
 
@@ -138,7 +138,7 @@ def _together(view: IndexView, ids: Sequence[str], *, centred: bool) -> list[mod
 
 
 def _shared(view: IndexView, ids: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Each two places among the ids that memories mention together, and how many do, most first."""
+    """Each pair of positions in `ids` that memories mention together, with how many do, most first."""
     places, rows, _ = view.mentioning(ids)
     order = np.lexsort((places, rows))
     places, rows = places[order], rows[order]

@@ -7,7 +7,7 @@ from graphmem.repository.connection import Run
 from graphmem.repository.queries import query
 
 _PAGE = 4000
-"""Steps of the space's counter. Decoding larger pages would raise the process's memory use for good."""
+"""How far the space's counter advances in one page. Larger pages would raise the process's memory use for good."""
 
 
 class Head(NamedTuple):

@@ -17,7 +17,7 @@ class OverviewReads(Reads):
         self._types = edges.relation_pattern(used)
 
     def busiest(self, *, most: int = ALL, fewest: int = 0) -> tuple[dict[str, int], int]:
-        """The visible relation counts of the entities with the most edges, and the fewest edges that any of those has.
+        """For the entities with the most edges: how many visible relations each has, and their lowest edge count.
 
         Edges are counted here whether or not they are hidden, so the result only narrows down the candidates.
         """

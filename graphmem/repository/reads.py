@@ -80,12 +80,12 @@ class Reads:
         return self._answer(query("facts"), id=id, attributes=attributes)
 
     def first_facts(self, id: str, most: int, *, attributes: bool) -> tuple[Answer, tuple[int, ...] | None]:
-        """The earliest of an entity's `facts` and, if some were left out, the sort key up to which none was."""
+        """The earliest of an entity's `facts`. If there are more, also the sort key below which these are all."""
         rows = self._rows(query("first_facts"), id=id, most=most, attributes=attributes, dawn=DAWN)
         return edges.answer(rows), tuple(rows[0][4]) if rows and rows[0][4] else None
 
     def profile(self, id: str, types: Sequence[str], most: int, kinds: Mapping[str, Any]) -> tuple[Answer, int | None]:
-        """The `most` latest current facts of each kind, and when a statement that does not count yet will."""
+        """The `most` latest current facts of each kind, and when the next future-dated statement takes effect."""
         rows = self._rows(query("profile", types=edges.relation_pattern(types)), id=id, most=most, **kinds)
         return edges.answer(rows), rows[0][4] if rows else None
 

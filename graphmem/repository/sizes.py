@@ -8,7 +8,7 @@ from graphmem.repository.connection import Run
 from graphmem.repository.queries import query
 
 _FEW = 20
-"""So many fit however large they are, and are not worth a query."""
+"""Up to this many memories fit whatever their sizes, so their sizes are not asked for."""
 
 
 def memory_batches(run: Run, space: Space, ids: Iterable[str], most: int) -> Iterator[list[str]]:

@@ -33,7 +33,7 @@ class UnfilteredReads:
         return edges.answer(self._rows("touching", ids=list(ids)))
 
     def first_of_each_sort(self, ids: Iterable[str]) -> Answer:
-        """Those of `touching` that an entity's name uses come from."""
+        """Of the statements that touch these entities, the earliest of each sort of name use."""
         return edges.answer(self._rows("first_of_each_sort", ids=list(ids)))
 
     def linked_to(self, ids: Iterable[str]) -> Answer:
@@ -43,12 +43,12 @@ class UnfilteredReads:
         return edges.answer(self._rows("resting_on", ids=list(ids), memories=list(memories)))
 
     def answering(self, turns: Sequence[MemoryRecord]) -> list[str]:
-        """The ids of the memories with a fact that leans on one of these."""
+        """The ids of the memories with a fact that was read as an answer to one of these turns."""
         ids, after = [turn.id for turn in turns], min(turn.seq for turn in turns)
         return [row[0] for row in self._rows("answering", ids=ids, after=after)]
 
     def reached(self, links: Iterable[RelationStatement]) -> list[RelationStatement]:
-        """The assertions between other entities than their own that these statements may bear on."""
+        """The assertions that these statements may end although their two entities differ, as "I quit" does."""
         anchors, ended, renamed = set(), set(), set()
         types: set[str] = set()
         for link in links:
@@ -76,7 +76,7 @@ class UnfilteredReads:
             else:
                 pairs.add((link.source.id, link.target.id))
         found = edges.answer(self._rows("related", pairs=list(map(list, pairs)), roles=list(roles)))
-        # The tenures between a pair say nothing of a role without its other holders.
+        # When a tenure ends depends on the role's other holders, so drop those of roles that were not fetched whole.
         links = (statement for statement in found.statements if isinstance(statement, RelationStatement))
         return [
             link for link in links if not link.is_tenure or link.target.id in roles or getattr(link, "is_wide", False)
@@ -108,7 +108,7 @@ class UnfilteredReads:
 
 
 def addresses(facts: Iterable[Fact]) -> list[dict[str, Any]]:
-    """Where to find facts without an index, which relations of open types cannot have."""
+    """Facts grouped by their entities, through which a query finds them: no index covers every relation type."""
     rows = []
     for group in timeline.grouped(facts, lambda fact: fact.source.id):
         links = timeline.grouped(

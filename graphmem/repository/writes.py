@@ -139,7 +139,7 @@ class Writer(UnfilteredReads):
         self._drop(self._write("rename", rows=rows)[0][0])
 
     def unlist_unused(self, types: Iterable[str]) -> None:
-        """Take those of these edge types that no edge has off the space's node, as a user's own type is their text."""
+        """Remove from the space's list any of these types that is no longer used, so that forgetting erases it too."""
         if own := sorted(set(types).difference(RELATION_TYPES, [edges.ENDED])):
             used = self._rows("types_in_use", types=own, most=len(own))[0][0]
             self._list_types(set(self.head.types).difference(own).union(used))

@@ -145,7 +145,7 @@ def set_attribute(
 def _write_one(handle: Handle, one: FactDraft) -> Presenter:
     written, records, now = _write(handle, [one], echo=True)
     if not written:
-        # A repeat is answered as the first call was, but with no time that its writer could not read.
+        # A repeated write returns the time of the first, unless that one is hidden from its writer.
         found = handle.unfiltered().touching([one.fact.source.id]).statements
         first = (s for s in found if isinstance(s, Fact) and s.id == one.fact.id and handle.grant.covers(s.scope))
         one.fact.known_at = next((s.known_at for s in first), now if one.known_at is None else one.known_at)

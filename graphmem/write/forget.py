@@ -57,8 +57,8 @@ def forget(handle: Handle, targets: Mapping[str, object], *, dry_run: bool) -> m
     plan = _PLANS[given[0][0]](handle, given[0][1])
     counts = _count(handle, plan)
     if not dry_run:
-        # What rests on other statements goes before them: memories before facts, and the newest first. So no link
-        # falls back in between, and an interrupted call finds all the rest when it is made again.
+        # Memories go before facts, and the newest first, since a link depends only on earlier statements. So no
+        # link changes between batches, and an interrupted call finds the rest when it is made again.
         for ids in memory_batches(handle.connection.read, handle.space, reversed(plan.memories), _BATCH):
             handle.write(partial(_erase, handle, replace(plan, memories=ids, facts=())))
         for facts in chunks(reversed(plan.facts), _BATCH, text_size):

@@ -133,7 +133,7 @@ class Linker:
         return _only(choices or firm) or last_resort or _Choice(self._new(name), _EXACT)
 
     def _relative(self, name: Name, exact: list[_Choice]) -> _Choice:
-        """Who "Maya's mum" is: the one person who has been called so, rather than one with no other name."""
+        """Who "Maya's mum" is. Someone with a name of their own who has been called that is preferred."""
         spelled = self.directory.spelled([words.phrase(form) for form in kin.spellings(name.words)]).values()
         entities = [
             entity for group in (self._nearby(name), *spelled) for entity in group if entity.ref.type == name.type
@@ -180,7 +180,7 @@ class Linker:
         return _best(name, (_named(name, entity) for entity in spelled if not self._overrules(name, entity)))
 
     def _overrules(self, name: Name, entity: KnownEntity) -> bool:
-        """Whether the entity is only a guess at this name's type, all of whose mentions can move to the sure type."""
+        """Whether the entity has this name with a guessed type, and all of its mentions can move to the sure type."""
         other = (
             name.sure and entity.guessed and entity.ref.type != name.type and entity.ref.key == normalise(name.words)
         )

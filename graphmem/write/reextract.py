@@ -55,7 +55,7 @@ def _draft(old: MemoryRecord) -> MemoryDraft:
 def _rewrite(handle: Handle, drafts: Sequence[MemoryDraft], writer: Writer) -> None:
     cached, read = handle.cached_index(), {draft.memory.id: draft for draft in drafts}
     cached.catch_up_with(writer)
-    # One that has been replaced since it was fetched has just been read anyway.
+    # Skip a memory that was replaced since it was fetched: storing its new text has read it.
     stored = sorted(writer.memories(read, vectors=True).memories, key=_place)
     olds = [old for old in stored if old.seq == read[old.id].memory.seq and same_content(old, read[old.id].memory)]
 

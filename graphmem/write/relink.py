@@ -23,7 +23,8 @@ def relink(
     id, words = inputs.checked_memory_id(id, "memory_id"), identity.checked_name(name)
     handle.require_writable()
     own_scope = scopes.encode(memories.by_id(handle.reads_of_all_time(), id).scope)
-    # By default a privileged handle's writes stay privileged, and a correction reaches all of a memory's readers.
+    # A correction is seen by all who see its memory. If that is more than this handle's writes reach by default,
+    # the caller must name the scope.
     written = handle.write_scope(scope)
     if written != own_scope and (scope is not None or not scopes.audience(own_scope, 0).covers(written)):
         raise ScopeError(f"a correction reaches all who see its memory, so give it scope={scopes.decode(own_scope)!r}")

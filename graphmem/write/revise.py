@@ -55,7 +55,7 @@ def revise(
 
 
 def _evidence(ref: EntityRef, name_uses: Sequence[NameUse]) -> EntityRecord:
-    """The entity without the name uses that only links gave it, as those links may be about to fall."""
+    """The entity without the name uses that came from linked mentions, since those links may be undone next."""
     return EntityRecord(ref, [name_use.encode() for name_use in name_uses if name_use.basis != Basis.LINKED])
 
 
@@ -99,7 +99,8 @@ def _unfounded(
     writer: Writer, first_mentions: Sequence[MentionStatement], name_uses: Mapping[EntityRef, Sequence[NameUse]]
 ) -> list[tuple[str, MentionStatement]]:
     """The mentions that were linked by a name or an alias which the entity no longer has."""
-    # If the first link of a sort still has its evidence, so have later ones, unless that evidence was retracted.
+    # Only an entity's first mention of each sort is tested: later ones see all the evidence that it sees. That
+    # fails where a name use was retracted, so then all of the entity's links are tested.
     doubtful = {mention.source for mention in first_mentions if not _founded(mention, name_uses[mention.source])}
     linked = {mention.source for mention in first_mentions if mention.basis == Basis.LINKED}
     doubtful.update(ref for ref in linked if any(use.retracted_at is not None for use in name_uses[ref]))
@@ -141,7 +142,7 @@ def _without_their_thread(
 
 
 def _without_their_question(writer: Writer, old: Sequence[MemoryRecord], new: Sequence[MemoryRecord]) -> set[str]:
-    """The ids of the memories with facts that lean on a turn which is gone, changed, or hidden from their readers."""
+    """The ids of the memories whose facts answer a turn that is now gone, changed, or hidden from their readers."""
     now = {memory.id: memory for memory in new}
     lost = [one for one in old if one.thread and _said(one) != (_said(now[one.id]) if one.id in now else None)]
     if not lost:

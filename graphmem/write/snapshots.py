@@ -121,7 +121,7 @@ def _withdrawals(gone: Sequence[Dated], new: Sequence[Fact], known_at: int | Non
             at = row.valid_until if row.valid_from == old.valid_from or old.valid_from is None else old.valid_from
             if isinstance(row, Assertion) and isinstance(old, Assertion) and old.properties:
                 row.properties = row.properties or "{}"
-        # Withdrawing a row before it is known would give its names away.
+        # A withdrawal names its row's entities, so it must not become known before a row that is dated ahead.
         moment = old.known_at if known_at is None and old.known_at > now else known_at
         if isinstance(old, RelationStatement):
             yield FactDraft(old.ending(at, only=old.id), moment)
@@ -130,7 +130,7 @@ def _withdrawals(gone: Sequence[Dated], new: Sequence[Fact], known_at: int | Non
 
 
 def _reinstated(drafts: Sequence[FactDraft], before: Sequence[Fact]) -> Iterable[FactDraft]:
-    """Where the rows now give a role to someone whom an earlier row succeeded, their tenure from that date."""
+    """Tenures that give a role back to the holder in these rows, from when an earlier sync gave it to another."""
     roles: defaultdict[Hashable, list[tuple[Assertion, int | None]]] = defaultdict(list)
     for draft in drafts:
         if isinstance(draft.fact, Assertion) and draft.fact.is_tenure and draft.fact.valid_from is not None:

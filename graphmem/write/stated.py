@@ -23,7 +23,7 @@ _MANY_AT_ONCE = frozenset("OWNS KNOWS MEMBER_OF FOUNDED PARENT_OF SIBLING_OF REL
 
 @dataclass
 class Stated:
-    """Turns what one memory states into statements. `previous` is the id of the turn that a fact may lean on."""
+    """Turns what one memory states into statements. `previous` is the id of the turn that it may answer."""
 
     memory: MemoryRecord
     linked: Mapping[Name, MentionStatement]
@@ -32,7 +32,7 @@ class Stated:
     """By id, the value that a statement which clears an attribute is meant for."""
 
     def statements(self, fact: StatedRelation | StatedAttribute, seed: str, *, given: bool) -> Iterator[Fact]:
-        """Nothing, if the fact is about a pronoun that means nobody or leans on a turn that is gone."""
+        """Nothing, if the fact is about a pronoun that means nobody or answers a turn that is gone."""
         names = (fact.entity,) if isinstance(fact, StatedAttribute) else (fact.source, fact.target)
         if any(name and name not in self.linked for name in names) or (fact.leans and not self.previous):
             return
@@ -69,7 +69,7 @@ def within(memory: MemoryRecord, facts: Iterable[Fact]) -> Iterator[Fact]:
         if end is None or not isinstance(fact, Assertion | AttributeStatement) or fact.expiry <= end:
             yield fact
         elif fact.start < end:
-            # An end with no start would mean that it had always held.
+            # The start is set too, since a fact with only an end counts as having always held.
             yield replace(fact, valid_from=None if fact.start == times.DAWN else fact.start, valid_until=end)
 
 
@@ -88,7 +88,8 @@ def _relation(fact: StatedRelation, link: Assertion) -> Iterator[Fact]:
     else:
         yield link
         if fact.replaces and exclusive and link.valid_until is None:
-            # It is the one who is managed that has a new boss, and a new couple parts both from their last partners.
+            # A new boss ends the employee's other bosses, not the boss's other staff. A new couple ends the
+            # earlier relationships of both.
             sides = (
                 ["target"] if link.type == "MANAGES" else ["source", "target"][: 1 + (link.type in identity.SYMMETRIC)]
             )
