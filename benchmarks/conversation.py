@@ -40,6 +40,10 @@ def profiles() -> None:
     calls = range(CALLS)
     timing = timed(lambda _: memory.profile(), calls, warm_up=calls, before=write)
     report(f"profile of {FACTS:,} facts, just after a write", timing)
+    turns = {"a turn with no fact": "Please check item {}.", "a new taste, of 5,000": "I love track {} on that album."}
+    for what, text in turns.items():
+        timing = timed(lambda _: memory.profile(), calls, before=lambda n, text=text: memory.store(text.format(n)))
+        report(f"the same, just after {what}", timing)
     report("the same, with no write between", timed(lambda _: memory.profile(), calls))
 
 

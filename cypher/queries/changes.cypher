@@ -22,7 +22,10 @@ CALL (space, head) {
     },
     COLLECT {
       {{changed e GraphmemEntity $since}} AND e.changed <= head.until
-      MATCH (e)-[r:HAS_ATTRIBUTE WHERE r.memory IS NULL]->()
+      // A client that lacks only the last write has the earlier ones, unless that write rewrote some. No page ends
+      // at `previous`, so one that is still loading is sent them all.
+      WITH e, CASE WHEN $since = head.previous AND coalesce(space.dropped_at[-1], 0) <= $since THEN $since ELSE 0 END AS had
+      MATCH (e)-[r:HAS_ATTRIBUTE WHERE r.seq > had AND r.memory IS NULL]->()
       RETURN [r.seq, e.id, {{micros r.known_at}}, r.scope, r.key, left(r.value, 200)]
     },
     [i IN range(0, size(space.dropped) - 1) WHERE $since < space.dropped_at[i] <= head.until | space.dropped[i]]

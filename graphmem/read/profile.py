@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from graphmem import models
 from graphmem.domain import context_format, vocabulary
 from graphmem.domain.name_uses import KnownEntity
-from graphmem.domain.statements import Assertion, AttributeStatement, Dated
+from graphmem.domain.statements import Assertion, AttributeStatement, Dated, Statement
 from graphmem.domain.timeline import Period
 from graphmem.domain.times import NEVER
 from graphmem.errors import AmbiguousNameError, InvalidInputError, NotFoundError
@@ -19,6 +19,8 @@ from graphmem.read import lookup, reminders, standing
 from graphmem.read.context import Context, Fact, Quote
 from graphmem.read.doubts import doubts
 from graphmem.read.entities import ReadResult
+from graphmem.repository import edges, journal
+from graphmem.repository.edges import Answer
 from graphmem.repository.reads import Reads
 
 _MOST_OF_A_KIND = 30
@@ -34,14 +36,41 @@ class Portrait(NamedTuple):
     doubtful: list[Fact]
     reminders: list[Quote]
     until: int
+    answer: Answer | None = None
+    """What it was made from."""
 
     @property
     def all_facts(self) -> list[Fact]:
         return [*self.standing, *self.facts, *self.doubtful]
 
 
+class _Parts(NamedTuple):
+    """Kinds of attribute and types of relation. The facts that a portrait has of one do not depend on the others."""
+
+    kinds: list[str]
+    types: list[str]
+
+    @classmethod
+    def touched(cls, id: str, touches: set[journal.Touch]) -> "_Parts":
+        kinds = {_kind(one.kind) for one in touches if one.entity == id and one.kind is not None}
+        types = {one.type for one in touches if one.entity == id and one.type}
+        if any(one.kind in standing.ALLERGY_KEYS for one in touches) or not types.isdisjoint(standing.HOUSEHOLD):
+            types.update(standing.HOUSEHOLD)
+        return cls(sorted(kinds), sorted(types))
+
+    def hold(self, id: str, fact: Statement) -> bool:
+        if isinstance(fact, AttributeStatement):
+            # Another person's attribute is an allergy that came with the household.
+            return _kind(fact.key) in self.kinds if fact.source.id == id else standing.HOUSEHOLD[0] in self.types
+        return isinstance(fact, Assertion) and fact.type in self.types
+
+
+def _kind(key: str) -> str:
+    return kind if (kind := key.partition(":")[0]) in _KINDS else ""
+
+
 NOBODY = Portrait(None, [], [], [], [], 0)
-_latest: WeakKeyDictionary[CachedIndex, tuple[object, Portrait]] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[CachedIndex, tuple[object, journal.Point, Portrait]] = WeakKeyDictionary()
 """Each space's last portrait. Making one reads all of a person's facts, and most calls ask for the same one."""
 
 
@@ -52,11 +81,16 @@ def profile(handle: Handle, reads: Reads, entity: object, max_chars: int | None,
     head = cached.catch_up()
     view = handle.view_on(cached, head, reads)
     id = lookup.entity_id(reads, ("PERSON", handle.speaker) if entity is None else entity)
-    key = id, reads.visibility, head.epoch, head.seq
-    kept, found = _latest.get(cached, (None, NOBODY))
-    if kept != key or (reads.visibility.as_of is None and found.until <= head.now):
-        found = portrait(reads, view, id, head.types)
-        _latest[cached] = key, found
+    key, now = (id, reads.visibility), (head.epoch, head.seq)
+    kept, then, found = _latest.get(cached, (None, now, NOBODY))
+    stands = kept == key and (reads.visibility.as_of is not None or head.now < found.until)
+    if not stands or then != now:
+        touches = journal.between(handle.connection, handle.space, then, now) if stands else None
+        if touches is None:
+            found = portrait(reads, view, id, head.types)
+        else:
+            found = _brought_up_to_date(reads, view, id, head.types, found, _Parts.touched(id, touches))
+        _latest[cached] = key, now, found
     if found.entity is None and entity is not None:
         raise lookup.missing(entity)
     if found.entity is None:
@@ -80,8 +114,31 @@ def heading(reads: Reads) -> str:
 
 def portrait(reads: Reads, view: IndexView, id: str, types: tuple[str, ...]) -> Portrait:
     """`types` are the edge types that the space has used."""
+    return _drawn(reads, view, id, *_read(reads, id, types))
+
+
+def _read(reads: Reads, id: str, types: tuple[str, ...], only: _Parts | None = None) -> tuple[Answer, int | None]:
     kinds = {"kinds": _KINDS, "household": list(standing.HOUSEHOLD), "allergies": list(standing.ALLERGY_KEYS)}
-    answer, next_statement = reads.profile(id, types, _MOST_OF_A_KIND, kinds)
+    narrowed = {"only_kinds": only and only.kinds, "only_types": only and list(map(edges.edge_type, only.types))}
+    return reads.profile(id, types, _MOST_OF_A_KIND, kinds | narrowed)
+
+
+def _brought_up_to_date(
+    reads: Reads, view: IndexView, id: str, types: tuple[str, ...], old: Portrait, stale: _Parts
+) -> Portrait:
+    """The portrait again, reading only its stale parts."""
+    if old.answer is None:
+        return portrait(reads, view, id, types)
+    fresh = _read(reads, id, types, stale)[0] if any(stale) else Answer(view.reader.as_of, {}, [], [], [])
+    kept = [fact for fact in old.answer.statements if not stale.hold(id, fact)]
+    # Any write may have given an entity another name.
+    records = map(view.state.names.record, {id, *(end.id for fact in kept for end in fact.ends())})
+    entities = {record.ref.id: record for record in records if record} | fresh.entities
+    statements = sorted([*kept, *fresh.statements], key=lambda fact: fact.seq)
+    return _drawn(reads, view, id, Answer(fresh.as_of, entities, statements, [], []), old.until)
+
+
+def _drawn(reads: Reads, view: IndexView, id: str, answer: Answer, next_statement: int | None) -> Portrait:
     found = ReadResult(reads, answer)
     if (known := found.known(id)) is None:
         return NOBODY
@@ -100,6 +157,7 @@ def portrait(reads: Reads, view: IndexView, id: str, types: tuple[str, ...]) -> 
         [found.fact(period) for period in (*always, *others) if doubted.covers(period)] + doubted.rival_facts(found),
         reminders.quoted(turns, found),
         min(next_statement or NEVER, _next_change(found, known), _next_turn(view), *expiries),
+        answer,
     )
 
 

@@ -11,6 +11,7 @@ from graphmem.domain.name_uses import EntityRecord, NameUse
 from graphmem.domain.statements import (
     Assertion,
     AttributeStatement,
+    Dated,
     Ending,
     Fact,
     MemoryRecord,
@@ -20,7 +21,7 @@ from graphmem.domain.statements import (
     gist,
 )
 from graphmem.errors import ConflictError
-from graphmem.repository import edges
+from graphmem.repository import edges, journal
 from graphmem.repository.changes import Head
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.parameters import IndexedMemory, append_rows, name_use_columns
@@ -52,6 +53,7 @@ class Writer(UnfilteredReads):
             self.changes["epoch"] = secrets.token_hex(6)
         self._restoring = restoring
         self._clock = self.head.now
+        self._touched: list[Fact] = []
         self._deleted_types: set[str] = set()
         self._dropped: list[int] | None = None
 
@@ -93,6 +95,7 @@ class Writer(UnfilteredReads):
         written = self._write("append", echo=echo, alone=None if self.locked else self.head.epoch, **rows)
         if not written:
             raise _LockNeededError
+        self._touched += facts
         ended, namesakes, touched = written[0]
         self.namesakes += [(edges.record(a[2:]), edges.record(b[2:])) for a, b in namesakes]
         self.refresh_endings([links[i] for i in ended] + ending)
@@ -102,10 +105,11 @@ class Writer(UnfilteredReads):
         """Work out again the endings that are kept on the assertions that these statements bear on."""
         related = self.related([*links, *self.reached(links)]) if links else []
         ends = endings.endings(related)
+        stale = [link for link in related if isinstance(link, Assertion) and list(link.endings) != ends[link.id]]
+        self._touched += stale
         rows = [
             {"id": link.id, "source": link.source.id, "target": link.target.id} | edges.ending_columns(ends[link.id])
-            for link in related
-            if isinstance(link, Assertion) and list(link.endings) != ends[link.id]
+            for link in stale
         ]
         if rows:
             self._rows("set_endings", rows=rows)
@@ -153,6 +157,14 @@ class Writer(UnfilteredReads):
         if self._dropped is not None:
             self._write("advance", dropped=self._dropped)
 
+    def committed(self, connection: Connection) -> None:
+        if self._dropped is not None or self.seq == self.head.seq or len(self._touched) > journal.MOST_FACTS:
+            return
+        # What is dated in the future changes a read later, with no write to show it.
+        if all(max(fact.known_at, fact.start) <= self._clock for fact in self._touched if isinstance(fact, Dated)):
+            after = self.changes.get("epoch", self.head.epoch), self.seq
+            journal.note(connection, self.space, (self.head.epoch, self.head.seq), after, self._touched)
+
     def _drop(self, serials: Iterable[int]) -> None:
         self._dropped = [*(self._dropped or ()), *serials]
 
@@ -170,18 +182,22 @@ def _given_attributes(facts: Iterable[Fact]) -> list[AttributeStatement]:
 def locked(connection: Connection, space: Space, work: Callable[[Writer], _T], *, restoring: bool = False) -> _T:
     """Run `work` on the space's writer and commit. It may be run again, even after it has committed."""
 
-    def transaction(run: Run) -> _T:
+    def transaction(run: Run) -> tuple[_T, Writer]:
         writer = Writer(run, space, restoring=restoring)
         result = work(writer)
         writer.finish()
-        return result
+        return result, writer
 
-    return connection.transact(transaction)
+    result, writer = connection.transact(transaction)
+    writer.committed(connection)
+    return result
 
 
 def appending(connection: Connection, space: Space, work: Callable[[Writer], _T], head: Head) -> _T:
     """Like `locked`, for work that appends once. If nothing was written since `head`, it takes a single query."""
     if head.epoch:
         with suppress(_LockNeededError):
-            return work(Writer(connection.write, space, head=head))
+            result = work(writer := Writer(connection.write, space, head=head))
+            writer.committed(connection)
+            return result
     return locked(connection, space, work)
