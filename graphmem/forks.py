@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 _T = TypeVar("_T")
@@ -20,6 +21,33 @@ def module_lock() -> threading.Lock:
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
     return lock
+
+
+_blocks: set[threading.Lock] = set()
+
+
+def _await_blocks() -> None:
+    for block in list(_blocks):
+        with block:
+            pass
+
+
+# Handlers run in reverse before a fork, so the gate is shut first.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_await_blocks)
+_gate = module_lock()
+
+
+@contextmanager
+def held_off() -> Iterator[None]:
+    """A block that a fork waits for. Unlike with a `module_lock`, many threads can be in one at once."""
+    with (block := threading.Lock()):
+        try:
+            with _gate:
+                _blocks.add(block)
+            yield
+        finally:
+            _blocks.discard(block)
 
 
 class PerProcess(Generic[_T]):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,31 +10,11 @@ from graphmem import forks
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-_running: set[threading.Lock] = set()
-
-
-def _await_running() -> None:
-    for call in list(_running):
-        with call:
-            pass
-
-
-# Handlers run in reverse before a fork, so the gate is shut first.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_await_running)
-_gate = forks.module_lock()
-
 
 def run(model: "InferenceSession", feed: dict[str, Any]) -> Any:
     """The model's outputs. A fork waits for this, since a child would inherit ONNX Runtime's locks held."""
-    call = threading.Lock()
-    with call:
-        try:
-            with _gate:
-                _running.add(call)
-            return model.run(None, feed)
-        finally:
-            _running.discard(call)
+    with forks.held_off():
+        return model.run(None, feed)
 
 
 def session(weights: Path) -> "InferenceSession":

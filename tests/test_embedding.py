@@ -1,14 +1,12 @@
 """The embedders: remote servers as they really behave, downloads, and forked workers."""
 
-import json
 import multiprocessing
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import huggingface_hub
 import pytest
+from answering import answering
 from waiting import PATIENCE
 
 from graphmem import DatabaseError, Memory, UnavailableError
@@ -18,36 +16,22 @@ forking = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 threads_may_fork = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
-class Handler(BaseHTTPRequestHandler):
+def embed(request, posted):
     """Takes 100 texts of 8,192 bytes, and leaves out an index of 0. A vector is a length and the caller's port."""
-
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-        data = [
-            {"embedding": [len(text), self.client_address[1]]} | ({"index": index} if index else {})
-            for index, text in enumerate(texts)
-        ]
-        body = json.dumps({"data": data[::-1]}).encode()
-        self.send_response(400 if len(texts) > 100 or any(len(text.encode()) > 8192 for text in texts) else 200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
+    texts = posted["input"]
+    data = [
+        {"embedding": [len(text), request.client_address[1]]} | ({"index": index} if index else {})
+        for index, text in enumerate(texts)
+    ]
+    return 400 if len(texts) > 100 or any(len(text.encode()) > 8192 for text in texts) else 200, {"data": data[::-1]}
 
 
 @pytest.fixture
 def remote():
     pytest.importorskip("openai")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield (embedder := RemoteEmbedder("small", base_url=f"http://127.0.0.1:{server.server_port}"))
+    with answering(embed, "HTTP/1.1") as server:
+        yield (embedder := RemoteEmbedder("small", base_url=server.url))
         embedder._client().close()
-        server.shutdown()
 
 
 def in_child(work):

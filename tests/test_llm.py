@@ -5,9 +5,9 @@ import sys
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from answering import answering
 
 from graphmem.errors import InvalidInputError, ModelError
 from graphmem.extraction import LLMExtractor, LocalExtractor, Name, Passage, Schema, Turn, configured
@@ -16,43 +16,30 @@ PASSAGE = Passage("I left Acme (AC) in 2024. Tom is Acme's CEO.", datetime(2026,
 ACME, NOOR = Name("Acme", "ORG"), Name("Noor", "PERSON")
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server = self.server
-        server.requests.append((self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-        server.answering.wait()
-        vars(server).update(server.script(server.requests[-1][1]) or {})
-        text = server.answer if isinstance(server.answer, str) else json.dumps(server.answer)
-        if self.path.endswith("/chat/completions"):
-            stop = {"max_tokens": "length", "refusal": "content_filter"}.get(server.stop)
-            reply = {"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": stop}]}
-        else:
-            reply = {"type": "message", "content": [{"type": "text", "text": text}], "stop_reason": server.stop}
-        body = server.body or json.dumps(reply).encode()
-        self.send_response(server.status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
+def complete(request, posted):
+    server = request.server
+    server.requests.append((request.headers, posted))
+    server.answering.wait()
+    vars(server).update(server.script(posted) or {})
+    text = server.answer if isinstance(server.answer, str) else json.dumps(server.answer)
+    if request.path.endswith("/chat/completions"):
+        stop = {"max_tokens": "length", "refusal": "content_filter"}.get(server.stop)
+        reply = {"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": stop}]}
+    else:
+        reply = {"type": "message", "content": [{"type": "text", "text": text}], "stop_reason": server.stop}
+    return server.status, server.body or reply
 
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with answering(complete) as server:
         server.requests, server.answer, server.status, server.body = [], {"names": []}, 200, None
         server.stop, server.script = None, lambda request: None
-        server.url = f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda *args: None
         server.answering = threading.Event()
         server.answering.set()
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.answering.set()
-        server.shutdown()
 
 
 @pytest.fixture(params=["openai", "anthropic"])

@@ -5,18 +5,35 @@ import re
 from graphmem.domain.identity import normalise
 
 _POSSESSED = re.compile(r"(.+?)(?:['’]s|(?<=s)['’]) (.+)")
-# Each row has the words for one relative.
+# By what they are to somebody and by gender, the words for each relative, with commas between the relatives.
 _ROWS = {
-    "female": """mother mum mom mummy mommy mam mama, grandmother grandma gran granny nan nana, sister sis, aunt auntie,
-        wife, girlfriend gf, daughter, niece, granddaughter, stepmother stepmum stepmom, mother-in-law,
-        sister-in-law""",
-    "male": """father dad daddy papa, grandfather grandpa grandad granddad, brother bro, uncle, husband hubby,
-        boyfriend bf, son, nephew, grandson, stepfather stepdad, father-in-law, brother-in-law""",
-    None: "boss manager, child kid, dog puppy, cat kitten",
+    ("parent", "female"): "mother mum mom mummy mommy mam mama",
+    ("parent", "male"): "father dad daddy papa",
+    ("spouse", "female"): "wife",
+    ("spouse", "male"): "husband hubby",
+    ("spouse", None): "spouse",
+    ("partner", "female"): "girlfriend gf",
+    ("partner", "male"): "boyfriend bf",
+    ("partner", None): "partner, fiancée fiancee, fiancé fiance",
+    ("child", "female"): "daughter",
+    ("child", "male"): "son",
+    ("sibling", "female"): "sister sis",
+    ("sibling", "male"): "brother bro",
+    ("relative", "female"): """grandmother grandma gran granny nan nana, aunt auntie, niece, granddaughter,
+        mother-in-law, sister-in-law, stepmother stepmum stepmom""",
+    ("relative", "male"): """grandfather grandpa grandad granddad, uncle, nephew, grandson, father-in-law,
+        brother-in-law, stepfather stepdad""",
+    ("relative", None): "cousin",
+    (None, None): "boss manager, child kid, dog puppy, cat kitten",
 }
 _WORDS = {
-    word: (row.split()[0], gender) for gender, rows in _ROWS.items() for row in rows.split(",") for word in row.split()
+    word: (row.split()[0], gender)
+    for (_, gender), rows in _ROWS.items()
+    for row in rows.split(",")
+    for word in row.split()
 }
+KINDS = {word: kind for (kind, _), rows in _ROWS.items() if kind for word in rows.replace(",", " ").split()}
+"""What the relative that each word names is to somebody."""
 
 
 def canonical(name: str, type: str) -> str | None:

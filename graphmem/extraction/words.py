@@ -2,6 +2,8 @@
 
 import re
 
+from graphmem.domain import kin
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in text.split())
@@ -18,19 +20,7 @@ VAGUE = _words(
 """Objects that mean nothing once the sentence is gone."""
 NO_NAMES = VAGUE | _words("jr sr inc ltd llc co mr mrs ms dr he she his we")
 
-KIN = {
-    word: kind
-    for kind, listed in {
-        "parent": "mum mom mother mam mama dad father papa",
-        "spouse": "wife husband hubby spouse",
-        "partner": "girlfriend gf boyfriend bf fiancée fiancee fiancé fiance partner",
-        "child": "daughter son",
-        "sibling": "sister sis brother",
-        "relative": """mother-in-law father-in-law sister-in-law brother-in-law grandma grandmother granny gran nan
-            grandpa grandfather grandad aunt uncle cousin niece nephew granddaughter grandson""",
-    }.items()
-    for word in listed.split()
-}
+KIN = kin.KINDS
 """What such a person is to somebody, as the reader's kind of fact."""
 ONE_EACH = frozenset(word for word, kind in KIN.items() if kind in ("parent", "spouse", "partner"))
 OTHER_PEOPLE = _words("friend boss manager colleague coworker neighbour neighbor doctor teacher roommate client baby")
