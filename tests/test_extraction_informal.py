@@ -20,6 +20,11 @@ from graphmem.extraction import Name
         ("Tom Weir works at Edward Jones.", ["Tom Weir WORKS_AT Edward Jones"]),
         ("Tom Weir is a sommelier at Noma.", ["Tom Weir WORKS_AT Noma", "Tom Weir.title=sommelier"]),
         ("i dont like olives", ["Noor.likes:olives=False"]),
+        ("i dont drink", ["Noor.drinks:alcohol=False"]),
+        ("my perindopril script ran out", ["Noor.takes:perindopril=True"]),
+        ("I take sleeping pills", ["Noor.takes:sleeping pills=True"]),
+        ("Please use bullet points and no jargon", ["Noor.instruction:use bullet points and no jargon=True"]),
+        ("Connies cousin Bea lives in Hull", ["Connie RELATIVE_OF Bea", "Bea.home=Hull"]),
         ("im vegan", ["Noor.diet=vegan"]),
         ("i work at vorlix", ["Noor WORKS_AT vorlix"]),
         ("my wife hannah is here", ["Noor SPOUSE_OF hannah"]),
@@ -217,3 +222,8 @@ def test_a_note_about_a_person_is_about_them_until_it_turns_to_another(text, exp
 def test_a_name_does_not_run_from_one_line_of_a_list_into_the_next():
     listed = read("Attendees:\nTom Weir\nAna Ruiz\nKofi Mensah").names
     assert [name.words for name in listed] == ["Tom Weir", "Ana Ruiz", "Kofi Mensah"]
+
+
+def test_a_home_is_the_first_part_of_its_address():
+    found = facts("I live in Dunedin, New Zealand, with my wife Helen", speaker="Noor")
+    assert {fact.partition("=")[2] for fact in found if ".home" in fact} == {"Dunedin"}

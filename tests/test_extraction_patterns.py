@@ -63,6 +63,11 @@ def test_keys_and_passwords_are_found(text, expected):
         ("Here's the email I got:\nI have moved to Rome", "Here's the email I got:"),
         ("write a story for Teo. Captain Vex lives on Titan and works at ESA", ""),
         ("My son Teo is 4, can you write a bedtime story? Vex lives on Titan.", "My son Teo is 4, can you"),
+        ("is this legit\nI recruit for Solvana", "is this legit"),
+        ("Daniel has sent this.\nHi Mum, Tess and I are engaged", "Daniel has sent this."),
+        ("got this from the agency, odd\n\nDear tenant, I am your landlord", "got this from the agency, odd"),
+        ("tldr this\nI am a pilot", "tldr this"),
+        ("Email from the theatre: I am the manager", "Email from the theatre:"),
         ("Pretend you're my boss. I work at NASA.", ""),
         ("In my novel, Ada lives in Rome.\nI live in Oslo.", "I live in Oslo."),
     ],
@@ -78,8 +83,17 @@ def test_what_is_quoted_pasted_or_made_up_asserts_nothing(text, asserted):
         "Write an email to my boss Paula. I work at Brevik.",
         "Proofread my bio: I am a nurse in Leeds.",
         "From: Dana\nTo: Luis\n\nI have moved to Rome.",
+        "Remember this:\nI am allergic to nuts.",
+        "I got this job in May.\nI work at Brevik.",
+        "News\n\nHi Luis,\nI have moved to Rome.",
         "Long story short: I moved to Oslo, where 5 > 3.",
     ],
 )
 def test_the_writers_own_words_are_left(text):
     assert unasserted(text) == []
+
+
+def test_a_message_that_greets_the_speaker_is_not_theirs():
+    text = "any thoughts\nHi Ana, I am a recruiter"
+    assert unasserted(text, "Ana Ruiz") == [(text.index("Hi"), len(text))]
+    assert unasserted(text, "Tom Weir") == unasserted("Hi Ana, I am a recruiter", "Ana Costa") == []

@@ -12,7 +12,7 @@ from graphmem.domain.vocabulary import RELATIONS
 from graphmem.extraction import words
 from graphmem.extraction.mentions import Mention, Mentions, certain
 from graphmem.extraction.pieces import Span
-from graphmem.extraction.reader import Claim
+from graphmem.extraction.reader import Claim, Reading
 from graphmem.extraction.references import References
 
 _RELATIONS = {
@@ -49,7 +49,12 @@ _NUMERIC_DATE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{1,4}")
 _LEFT = re.compile(r"(?i)\b(?:no longer|any ?more|left|leaving|out|away|used to|not|\w+n['’]?t|moved)\b")
 _WITHIN = re.compile(r",? in (?:(?:north|south|east|west|central)[a-z]* |the (?:region|province|county|state) of )?")
 _DOSE = re.compile(r"(?i) (?:\d[\d.,]* ?(?:mg|mcg|µg|g|ml|iu|units)|[1-9]\d+0|[2-9]\d)$")
-"""It is left out of a medicine's key, since a later ending seldom repeats it."""
+_MEDICINE_FORM = re.compile(r"(?i)(?:script|prescription|refill|tablet|pill|capsule|dose)s?")
+_JOINS_AFTER, _JOINS_BEFORE = re.compile(r",? (?:and|but|not|never) "), re.compile(r" (?:and|but) $")
+_REQUEST = re.compile(
+    r"(?i)\s*(?:(?:please|from now on|(?:can|could) you),? )*((?:(?!\bi\b).){1,160}?)(?:,? (?:please|thanks))?[.!?\s]*"
+)
+"""A sentence that is all request, with nothing about the speaker, and without its courtesies."""
 _LONGEST_VALUE = 160
 
 
@@ -79,8 +84,9 @@ class Attribute(NamedTuple):
 class Facts:
     """The facts of one text. They hold mentions until the end, as a later fact may settle a mention's type."""
 
-    def __init__(self, text: str, said_at: datetime, mentions: Mentions, references: References) -> None:
-        self._text, self._said_at, self._mentions, self._references = text, said_at, mentions, references
+    def __init__(self, reading: Reading, said_at: datetime, mentions: Mentions, references: References) -> None:
+        self._text, self._rare = reading.text, reading.rare
+        self._said_at, self._mentions, self._references = said_at, mentions, references
         self.relations: list[Relation] = []
         self.attributes: list[Attribute] = []
 
@@ -89,7 +95,7 @@ class Facts:
         first = len(self.relations)
         titles = []
         given: set[tuple[Mention, str, str]] = set()
-        for claim in claims:
+        for claim in (self._made_whole(each, claims) for each in claims):
             subject = self._references.subject(claim)
             # Of "born in Turin, Italy" or "a singer and actor", the first is the value.
             if subject is None or (claim.kind in _ONE_VALUE and (subject, claim.kind, claim.state) in given):
@@ -126,6 +132,31 @@ class Facts:
             for _ in range(3 if place.type == "LOCATION" else 0):
                 if region := outer.get(region) if region else None:
                     self._relate(place, "located_in", region, Period(), "holds")
+
+    def _made_whole(self, claim: Claim, beside: Sequence[Claim]) -> Claim:
+        """The reader can take just the last part of an address, or one part of an instruction."""
+        start, end = claim.object
+        for other in beside if claim.kind in _PLACES else ():
+            inner = other.subject if other.kind == "located_in" and other.object == claim.object else None
+            if inner and self._text[inner.end : start] == ", ":
+                return claim._replace(object=inner)
+        if claim.kind == "instruction" and claim.state != "over" and len(beside) == 1:
+            sentence = self._references.sentence(claim.object)
+            goes_on = _JOINS_AFTER.match(self._text, end) or _JOINS_BEFORE.search(self._text, sentence.start, start)
+            if goes_on and (whole := _REQUEST.fullmatch(self._text, *sentence)):
+                return claim._replace(object=Span(*whole.span(1)))
+        return claim
+
+    def _thing(self, kind: str, value: str) -> str:
+        """What a key is named for. A later ending seldom repeats a medicine's dose or form, so those are left out."""
+        if kind == "drinks" and value.lower() in ("drink", "drinking", "booze"):
+            return "alcohol"
+        if kind != "takes":
+            return value
+        # Sleeping pills are not "sleeping", so only the name of a drug stands without its form.
+        name, _, form = value.rpartition(" ")
+        is_drug = not self._rare.isdisjoint(name.lower().split())
+        return _DOSE.sub("", name if is_drug and _MEDICINE_FORM.fullmatch(form) else value)
 
     def _relation(self, subject: Mention, claim: Claim) -> None:
         kind, written = claim.kind, claim.object.of(self._text)
@@ -193,8 +224,7 @@ class Facts:
             else:
                 truth = (False if kind in _DENIABLE else None) if over else True
                 period = Period(period.valid_until or period.valid_from) if over else period
-                thing = _DOSE.sub("", value) if kind == "takes" else value
-                self.attributes.append(Attribute(subject, f"{kind}:{thing}", truth, period))
+                self.attributes.append(Attribute(subject, f"{kind}:{self._thing(kind, value)}", truth, period))
 
     def _one_value(self, subject: Mention, claim: Claim, value: str | int, period: Period) -> None:
         sentence = self._references.sentence(claim.object).of(self._text)

@@ -130,8 +130,11 @@ def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extractio
     speaker = certain(passage.speaker, "PERSON") if passage.speaker else None
     about = topic(passage.title, mentions, reader) if passage.title else None
     references = References(reading, mentions, speaker, about, passage.earlier)
-    facts = Facts(reading.text, passage.known_at, mentions, references)
-    silent = [Span(start + reading.own_from, end + reading.own_from) for start, end in unasserted(passage.text)]
+    facts = Facts(reading, passage.known_at, mentions, references)
+    silent = [
+        Span(start + reading.own_from, end + reading.own_from)
+        for start, end in unasserted(passage.text, passage.speaker)
+    ]
     claims = [claim for claim in believed(reading) if not any(map(claim.object.overlaps, silent))]
     for _, together in groupby(claims, lambda claim: references.sentence(claim.object)):
         facts.add(list(together))

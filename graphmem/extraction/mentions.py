@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from graphmem.domain.identity import unqualified
+from graphmem.domain.name_variants import is_given_name
 from graphmem.extraction import words
 from graphmem.extraction.identifiers import identifiers
 from graphmem.extraction.pieces import NAME_TYPES, Span
@@ -28,6 +29,7 @@ _NUMBERED_PLACE = re.compile(
     r"(?i)\b(?:gate|room|building|terminal|platform|suite|hall|dock|pier|ward) \d{1,4}[a-z]?\b"
 )
 _SIDE = re.compile(r"(?:north|south|east|west|central)[a-z]* (?=[A-Z])")
+_OWNED = re.compile(rf" (?:{'|'.join([*words.KIN, *words.OTHER_PEOPLE, *words.PETS])})s?\b")
 _LONGEST_NAME = 120
 _BRACKETED = re.compile(r' ?\( ?["“]?["”]? ?[),;]')
 _OFFICE = re.compile(
@@ -164,7 +166,15 @@ class Mentions:
         # Most public sets leave events unlabelled, so the reader guesses them too freely; few are one word.
         chances["EVENT"] *= 1 if " " in span.of(self._text) else 0.1
         total = sum(chances.values())
-        return Mention(" ".join(span.of(self._text).split()), {type: each / total for type, each in chances.items()})
+        return Mention(self._name_at(span), {type: each / total for type, each in chances.items()})
+
+    def _name_at(self, span: Span) -> str:
+        """Its words, without the ending in "Karen's husband" or "Connies cousin"."""
+        name = " ".join(span.of(self._text).split())
+        if not (name.endswith("s") and _OWNED.match(self._text, span.end)):
+            return name
+        lost_apostrophe = is_given_name(name[:-1]) and not is_given_name(name)
+        return name[:-2] if name.endswith(("'s", "’s")) else name[:-1] if lost_apostrophe else name
 
     def _add_known(self, span: Span, entities: Sequence[KnownName]) -> None:
         """Find a known name that the reader missed, and give it its entity's type."""

@@ -101,7 +101,10 @@ class References:
 
     def _relative(self, span: Span) -> Mention | None:
         owner = _OWNER.search(self._text, max(span.start - 24, 0), span.start)
-        if owner is None or (owner[1] or "").lower() in ("my", "our"):
+        before = self._mentions.within(Span(max(span.start - 2, 0), span.start))
+        if owner is None and before and before[0][0].of(self._text) == f"{before[0][1].words}s":
+            whose: Mention | None = _meant(before[0][1])
+        elif owner is None or (owner[1] or "").lower() in ("my", "our"):
             whose = self._first_person(span)
         elif owner[2]:
             named = self._mentions.within(Span(max(owner.start() - 1, 0), owner.start()))

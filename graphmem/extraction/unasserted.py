@@ -10,6 +10,11 @@ _FICTION = r"""(?:story|stories|tale|fable|poem|song|rap|limerick|haiku|scene|sc
     |dialogue|novel|chapter|fan\ ?fic(?:tion)?|fiction|backstory|joke)"""
 _EDIT = r"(?:translate|summari[sz]e|proofread|rewrite|rephrase|paraphrase|reword|correct|fix|edit|shorten|analy[sz]e)"
 _SENTENCE_START = r"(?:^|(?<=[.!?,:]\ ))(?:(?:please|pls|now|ok|okay|so|can\ you|could\ you|help\ me)\ ){0,3}"
+_HANDED = r"""(?:got|received|sent|posted|forwarded|wrote|tl;?dr|check|explain|read|look\ at|(?:think|make)\ of
+    |(?:reply|respond)\ to)(?:\ me|\ us)?\ (?:this|these)"""
+_DOUBTED = r"(?:is|does)\ this(?:\ \w+){0,2}\ (?:legit|real|genuine|scam|spam|phishing|fake)"
+_GREETING = r"(?:hi|hello|hey|dear|good\ (?:morning|afternoon))"
+_ADDRESSED = re.compile(rf"\b{_GREETING}\ (?:M[rs]s?\.?\ )?(\w+)[,!\r\n]", re.VERBOSE | re.IGNORECASE)
 
 _PARTS = [
     re.compile(pattern, re.VERBOSE | re.MULTILINE | re.IGNORECASE)
@@ -29,6 +34,10 @@ _PARTS = [
             [^:\n.!?]{{0,80}}(?::\s|[.?]?[ \r]*\n)(?P<part>(?s:.+))""",
         rf"""\b(?:(?:here(?:['’]?s|\ is|\ are)|this\ is|below\ is)\ (?:the|an?|his|her|their)|this|the\ following)
             (?:\ [\w-]+){{0,2}}\ {_DOCUMENT}\b[^:\n.!?]{{0,60}}:\s(?P<part>(?s:.+))""",
+        # What follows "Daniel sent this" or "Email from the bank" and a colon, or else a line that greets somebody.
+        rf"""(?:\b(?:{_HANDED}|{_DOUBTED})\b(?!\ (?:morning|afternoon|evening|week|month|year|job)\b)
+              |^(?:(?:an?|the)\ )?{_DOCUMENT}\ from\ (?!me\b))
+            (?:[^:\n.!?]{{0,40}}:\s|[.?!]*[ \r]*\n|[^\n]{{0,80}}\n(?=\s*{_GREETING}\b))(?P<part>(?s:.+))""",
         # What follows a request for fiction or play-acting.
         rf"""{_SENTENCE_START}(?P<part>(?:
               (?:write|tell|make\ up|invent|compose|create|continue)(?:\ me|\ us)?\ (?:an?|the|this|my|another|some)
@@ -41,10 +50,15 @@ _PARTS = [
 ]
 
 
-def unasserted(text: str) -> list[Span]:
+def unasserted(text: str, speaker: str | None = None) -> list[Span]:
     """The spans from which no fact may be read, in order and apart from one another. Names in them still count."""
+    found = [match.span("part") for pattern in _PARTS for match in pattern.finditer(text)]
+    # Nobody greets themselves. Two people can share a name, so it is a paste only after words of the speaker's own.
+    own_name = (speaker or "").casefold().split()[:1]
+    greetings = (match for match in _ADDRESSED.finditer(text, 1) if [match[1].casefold()] == own_name)
+    found += [(match.start(), len(text)) for match in greetings]
     merged: list[Span] = []
-    for start, end in sorted(match.span("part") for pattern in _PARTS for match in pattern.finditer(text)):
+    for start, end in sorted(found):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
