@@ -29,7 +29,7 @@ _NUMBERED_PLACE = re.compile(
     r"(?i)\b(?:gate|room|building|terminal|platform|suite|hall|dock|pier|ward) \d{1,4}[a-z]?\b"
 )
 _SIDE = re.compile(r"(?:north|south|east|west|central)[a-z]* (?=[A-Z])")
-_OWNED = re.compile(rf" (?:{'|'.join([*words.KIN, *words.OTHER_PEOPLE, *words.PETS])})s?\b")
+_OWNED = re.compile(rf" {words.SOMEBODY}s?\b")
 _LONGEST_NAME = 120
 _BRACKETED = re.compile(r' ?\( ?["“]?["”]? ?[),;]')
 _OFFICE = re.compile(

@@ -14,7 +14,7 @@ _CLIPPED = re.compile(
     r"|Has|Likes|Loves|Enjoys|Hates|Dislikes|Speaks|Plays|Studied|Grew|Joined|Left|Moved|Founded|Owns|Manages"
     r"|Reports(?= to)) (?![^.!\n]{0,200}\?)"
 )
-_SOMEBODY = re.compile(rf"(?i)\b(?:{'|'.join([*words.KIN, *words.OTHER_PEOPLE, *words.PETS])})s?\b")
+_SOMEBODY = re.compile(rf"(?i)\b{words.SOMEBODY}s?\b")
 
 
 def is_clipped(text: str) -> bool:

@@ -11,7 +11,7 @@ from graphmem.extraction.pieces import Span
 from graphmem.extraction.reader import Claim, Reading
 
 _SENTENCES_BACK = 2
-_NOUN = re.compile(rf"(?i)\b(?:{'|'.join([*words.KIN, *words.OTHER_PEOPLE, *words.PETS])})\b(?!-)")
+_NOUN = re.compile(rf"(?i)\b{words.SOMEBODY}\b(?!-)")
 _PRONOUN = re.compile(r"(?i)\b(?:he|she|his|her)\b")
 _OWNER = re.compile(r"(?i)(?:\b(my|our|your|his|her|their|the|an?)|(['’]s))(?: +[a-z]+)?? +$")
 _GREETING = re.compile(r"(?i)(?:\b(?:hi|hey|hello|dear|thanks|wow|oh)[ ,!]*|, )$")

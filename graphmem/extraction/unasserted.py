@@ -14,7 +14,7 @@ _HANDED = r"""(?:got|received|sent|posted|forwarded|wrote|tl;?dr|check|explain|r
     |(?:reply|respond)\ to)(?:\ me|\ us)?\ (?:this|these)"""
 _DOUBTED = r"(?:is|does)\ this(?:\ \w+){0,2}\ (?:legit|real|genuine|scam|spam|phishing|fake)"
 _GREETING = r"(?:hi|hello|hey|dear|good\ (?:morning|afternoon))"
-_ADDRESSED = re.compile(rf"\b{_GREETING}\ (?:M[rs]s?\.?\ )?(\w+)[,!\r\n]", re.VERBOSE | re.IGNORECASE)
+_ADDRESSED = re.compile(rf"(?:(?<=\n)|(?<=:\ )){_GREETING}\ (?:M[rs]s?\.?\ )?(\w+)[,!\r\n]", re.VERBOSE | re.IGNORECASE)
 
 _PARTS = [
     re.compile(pattern, re.VERBOSE | re.MULTILINE | re.IGNORECASE)
@@ -34,7 +34,7 @@ _PARTS = [
             [^:\n.!?]{{0,80}}(?::\s|[.?]?[ \r]*\n)(?P<part>(?s:.+))""",
         rf"""\b(?:(?:here(?:['’]?s|\ is|\ are)|this\ is|below\ is)\ (?:the|an?|his|her|their)|this|the\ following)
             (?:\ [\w-]+){{0,2}}\ {_DOCUMENT}\b[^:\n.!?]{{0,60}}:\s(?P<part>(?s:.+))""",
-        # What follows "Daniel sent this" or "Email from the bank" and a colon, or else a line that greets somebody.
+        # What follows "Daniel sent this" or "Email from the bank" on the next line, or after a colon.
         rf"""(?:\b(?:{_HANDED}|{_DOUBTED})\b(?!\ (?:morning|afternoon|evening|week|month|year|job)\b)
               |^(?:(?:an?|the)\ )?{_DOCUMENT}\ from\ (?!me\b))
             (?:[^:\n.!?]{{0,40}}:\s|[.?!]*[ \r]*\n|[^\n]{{0,80}}\n(?=\s*{_GREETING}\b))(?P<part>(?s:.+))""",
@@ -53,9 +53,9 @@ _PARTS = [
 def unasserted(text: str, speaker: str | None = None) -> list[Span]:
     """The spans from which no fact may be read, in order and apart from one another. Names in them still count."""
     found = [match.span("part") for pattern in _PARTS for match in pattern.finditer(text)]
-    # Nobody greets themselves. Two people can share a name, so it is a paste only after words of the speaker's own.
+    # A greeting to the speaker, under words of their own, opens a message that they have pasted.
     own_name = (speaker or "").casefold().split()[:1]
-    greetings = (match for match in _ADDRESSED.finditer(text, 1) if [match[1].casefold()] == own_name)
+    greetings = (match for match in _ADDRESSED.finditer(text) if [match[1].casefold()] == own_name)
     found += [(match.start(), len(text)) for match in greetings]
     merged: list[Span] = []
     for start, end in sorted(found):

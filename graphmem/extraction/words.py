@@ -25,6 +25,8 @@ KIN = kin.KINDS
 ONE_EACH = frozenset(word for word, kind in KIN.items() if kind in ("parent", "spouse", "partner"))
 OTHER_PEOPLE = _words("friend boss manager colleague coworker neighbour neighbor doctor teacher roommate client baby")
 PETS = _words("dog puppy pup cat kitten rabbit bunny hamster parrot budgie horse pony turtle tortoise snake ferret")
+SOMEBODY = f"(?:{'|'.join([*KIN, *OTHER_PEOPLE, *PETS])})"
+"""A pattern for any word of those three sets."""
 
 OFFICES = _words(
     """ceo cto cfo coo cio cmo ciso president chair chairman chairwoman chairperson chancellor mayor governor premier
