@@ -5,19 +5,14 @@ import inspect
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from string import ascii_uppercase
 
 import pytest
+from waiting import at_once
 
 from graphmem import AsyncMemory, Database, Memory
 from graphmem.extraction import Extraction, Name
-
-
-def at_once(work, items):
-    with ThreadPoolExecutor(len(items)) as pool:
-        return list(pool.map(work, items))
 
 
 def test_threads_and_processes_write_one_entity_and_one_relation(memory):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from histories import day, every_read, examples, grants, histories, later_days, play
 from hypothesis import given
+from waiting import at_once
 
 from graphmem import ConflictError, Database, DatabaseError, InvalidInputError, Memory, NotFoundError
 from graphmem.admin import restore
@@ -57,7 +58,7 @@ def test_export_erase_and_restore_change_no_read(neo4j, history, scopes, as_of):
 
     def answers():
         every, some = Memory(user_id=user, scopes="*"), Memory(user_id=user, scopes=scopes)
-        return every_read(every), every_read(some, as_of=as_of)
+        return at_once(lambda reader: every_read(reader[0], as_of=reader[1]), [(every, None), (some, as_of)])
 
     before, export = answers(), exported(user)
     assert Database().check(user) == []

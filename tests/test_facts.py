@@ -45,8 +45,13 @@ def test_query_syntax_is_data_in_a_name_and_refused_in_a_type(memory, odd):
             write()
 
 
-@pytest.mark.parametrize("type", ["co-founded", "mentions", "ended", "has attribute", "alias_of", "友達"])
+ODD_TYPES = ["co-founded", "mentions", "ended", "has attribute", "alias_of", "友達"]
+
+
+@pytest.mark.parametrize("type", ODD_TYPES)
 def test_a_users_types_never_collide_with_graphmems_own(memory, type):
+    # Neo4j takes a second or two to plan a recall for each new set of types, so every case has them all, hidden.
+    memory.add_facts([relation("Bo", other, "Cy") for other in ODD_TYPES], scope="hidden")
     memory.store("A note.", entities=[("Memory", "RAM")])
     written = memory.relate(ANA, type, ("memory", "RAM"))
     assert memory.get_entity_relationships("RAM", type=type) == memory.recall("RAM").facts == [written]

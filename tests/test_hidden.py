@@ -18,6 +18,7 @@ from histories import (
 )
 from hypothesis import given
 from reference import Said, options_of
+from waiting import at_once
 
 from graphmem import Memory
 
@@ -39,10 +40,12 @@ def test_hidden_writes_change_nothing(neo4j, history, grant, as_of, valid_at):
 
     hidden_ids = [write.arguments["id"] for write in history if write.method == "store" and not seen(write)]
     erasures = [Write("forget", {"memory": id}) for id in hidden_ids[:1]]
-    answers = []
-    for writes in ([*history, *erasures], [write for write in history if seen(write)]):
+
+    def answers_after(writes):
         user = uuid.uuid4().hex
-        play(lambda scopes, user=user: Memory(user_id=user, scopes=scopes), writes)
-        answers.append(every_read(Memory(user_id=user, scopes=grant), as_of=as_of, valid_at=valid_at))
+        play(lambda scopes: Memory(user_id=user, scopes=scopes), writes)
+        return every_read(Memory(user_id=user, scopes=grant), as_of=as_of, valid_at=valid_at)
+
+    answers = at_once(answers_after, [[*history, *erasures], list(filter(seen, history))])
     for read, result in answers[0].items():
         assert result == answers[1][read], read

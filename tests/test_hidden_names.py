@@ -4,6 +4,7 @@ import os
 import random
 
 import pytest
+from waiting import at_once
 
 from graphmem import Memory
 
@@ -38,4 +39,5 @@ def test_hidden_names_change_no_query_and_no_link(user, seed):
     crowded.add_facts(hidden, scope="secret")
     for memory in (plain, crowded):
         memory.add_facts(visible)
-    assert list(observed(crowded, texts)) == list(observed(plain, texts))
+    among_hidden, alone = at_once(list, [observed(crowded, texts), observed(plain, texts)])
+    assert among_hidden == alone

@@ -8,6 +8,7 @@ from histories import SCOPES, Write, day, examples, forgets, grants, histories, 
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import Said, options_of
+from waiting import at_once
 
 from graphmem import ConflictError, Memory, ScopeError, Written
 from graphmem.importers.run import import_files
@@ -37,17 +38,19 @@ def test_hidden_writes_change_nothing_that_a_write_returns_or_raises(neo4j, hist
     taken = {write.arguments["id"] for write in hidden if write.method == "store"}
     # The writer guesses each hidden write exactly, and then goes about its own business.
     attempts = [*hidden, *(write for write in others[:8] if "fact" not in write.arguments)]
-    outcomes = []
-    for writes in (history, filter(seen, history)):
+
+    def outcomes_after(writes):
         user, ids = uuid.uuid4().hex, {}
-        play(lambda scopes, user=user: Memory(user_id=user, scopes=scopes), writes)
+        play(lambda scopes: Memory(user_id=user, scopes=scopes), writes)
         memory, found = Memory(user_id=user, scopes=grant), []
         for method, arguments in attempts:
             if arguments.get("id") not in taken:
                 found.append(outcome(memory, ids, method, **{k: v for k, v in arguments.items() if k != "by"}))
             elif writes is history:
                 assert outcome(memory, ids, method, **arguments).startswith("ConflictError")
-        outcomes.append(found)
+        return found
+
+    outcomes = at_once(outcomes_after, [history, filter(seen, history)])
     assert outcomes[0] == outcomes[1]
 
 

@@ -7,6 +7,7 @@ from histories import ENTITIES, Write, day, days, examples, forgets, grants, his
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import DAWN, NEVER, SHORT_NAMES, Model, View, key_of
+from waiting import at_once
 
 from graphmem import Memory, NotFoundError
 from graphmem.extraction import Extraction, Name
@@ -61,8 +62,12 @@ def compare(history, readers):
 
     results, model = play(open_memory, history), Model(history)
     assert {number: results[number] for number in model.counts} == model.counts
-    for grant, as_of, valid_at in [*readers, (["*"], day(20), day(20))]:
+
+    def check(reader):
+        grant, as_of, valid_at = reader
         agree(open_memory(grant).view(as_of=as_of), View(model, grant, as_of), valid_at)
+
+    at_once(check, [*readers, (["*"], day(20), day(20))])
 
 
 def agree(memory, view, moment):
