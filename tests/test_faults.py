@@ -50,7 +50,7 @@ import itertools
 from graphmem.cli import main
 from graphmem.repository.writes import Writer
 finish, writes = Writer.finish, itertools.count()
-Writer.finish = lambda writer: finish(writer) if next(writes) < 7 else (print("waiting", flush=True), input())
+Writer.finish = lambda writer: finish(writer) if next(writes) < 3 else (print("waiting", flush=True), input())
 main()
 """
     command = [sys.executable, "-c", client, "import", file, "--user", user, "--known-at", "2020"]

@@ -240,3 +240,22 @@ def test_the_names_in_a_long_list_are_looked_up_before_any_of_it_is_stored(memor
     country, person = ({"text": "Noted.", "entities": [given]} for given in (("LOCATION", "Jordan"), "Jordan"))
     memory.store_many([country, person, person, person])
     assert len(memory.get_entity_memories(("PERSON", "Jordan"))) == 3
+
+
+def test_a_turn_is_committed_without_a_transaction_of_several_queries(memory, monkeypatch):
+    memory.store("Hello")
+    monkeypatch.delattr("graphmem.repository.connection.Connection.transact")
+    stored = memory.store("I work at Acme.", speaker="Maya")
+    assert memory.get_memory(stored.id) == stored
+    assert [fact.text for fact in stored.facts] == ["Maya works at Acme"]
+
+
+def test_a_link_does_not_rest_on_what_was_forgotten_while_the_models_ran(user, elsewhere):
+    class Interrupted:
+        def extract(self, passages):
+            elsewhere.forget(entity="Tom Weir")
+            return [Extraction([Name("Tom", "PERSON")]) for _ in passages]
+
+    elsewhere.add_entity("PERSON", "Tom Weir")
+    stored = Memory(user_id=user, extractor=Interrupted()).store("Tom rang.")
+    assert [mention.name for mention in stored.mentions] == ["Tom"]

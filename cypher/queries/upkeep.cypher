@@ -142,6 +142,9 @@ CALL {
 WITH moment, memories, [] AS nodes, mentions + facts AS edges
 {{answer}}
 
+// name: bare_memories
+RETURN 0 AS moment, [] AS entities, [] AS edges, COLLECT { UNWIND $ids AS id {{memory m id}} RETURN {{memory_properties m}} }
+
 // name: structured
 // The facts that came from no memory and are in the snapshot, or whose scope holds the text.
 {{changed e GraphmemEntity 0}}

@@ -26,6 +26,10 @@ class UnfilteredReads:
     def memories(self, ids: Iterable[str], documents: Iterable[str] = (), *, vectors: bool = False) -> Answer:
         return edges.answer(self._rows("raw_memories", ids=list(ids), documents=list(documents), whole=vectors))
 
+    def bare_memories(self, ids: Iterable[str]) -> list[MemoryRecord]:
+        """Without their statements, to find which `memories` visits every fact of their subjects."""
+        return edges.answer(self._rows("bare_memories", ids=list(ids), whole=False)).memories
+
     def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
         return edges.answer(self._rows("raw_entities", ids=list(ids))).entities
 

@@ -66,6 +66,11 @@ class Writer(UnfilteredReads):
             )
         return Head.of(found)
 
+    def require_lock(self) -> None:
+        """Have the work start again under the lock, unless it is held."""
+        if not self.locked:
+            raise _LockNeededError
+
     def stamp(self, known_at: int | None) -> int:
         """`known_at` if it is given, or else the database's time, a microsecond later at each call."""
         if known_at is None:
@@ -85,8 +90,8 @@ class Writer(UnfilteredReads):
         """Store numbered memories and facts. With `echo`, return the entities that they touch."""
         links = [fact for fact in facts if isinstance(fact, RelationStatement)]
         ending = [link for link in links if link.is_tenure or isinstance(link, Ending)]
-        if ending and not self.locked:
-            raise _LockNeededError
+        if ending:
+            self.require_lock()
         rows = append_rows(records, facts)
         if not (types := {row["type"] for row in rows["links"]}).issubset(self.head.types):
             if not self._restoring:

@@ -88,7 +88,7 @@ class _Shown:
         found += [(one.known_at, one.id) for one in unstored if readers.sees(one.known_at, one.scope)]
         ids = [id for _, id in sorted(found, key=lambda pair: pair[0])[-_TURNS:]]
         missing = [id for id in ids if id not in self._memories]
-        stored = self._handle.unfiltered().memories(missing).memories if missing else []
+        stored = self._handle.unfiltered().bare_memories(missing) if missing else []
         # Another writer may have replaced one since the index was read.
         texts = {one.id: one for one in stored if view.reader.sees(one.known_at, one.scope)} | self._memories
         draft.previous = ids[-1] if ids else None

@@ -1,7 +1,8 @@
 """Storing memories: check → extract and embed → link → commit.
 
 The models run before the space's lock is taken. Linking runs under it, so a link never rests on something that
-another writer has just forgotten.
+another writer has just forgotten. A few memories are first tried without it, as one query that stores them only if
+nothing has been written since the models began.
 """
 
 import time
@@ -28,6 +29,8 @@ from graphmem.write.reconcile import reconciled
 from graphmem.write.stated import within
 
 _EMBEDDED_AT_A_TIME = 32
+_MOST_WITHOUT_LOCK = 8
+"""Linking more than this takes too long to risk doing it twice."""
 
 
 class Checked(NamedTuple):
@@ -49,15 +52,18 @@ def store(
     show the memories' mentions.
     """
     head = handle.cached_index().catch_up()
+    began = time.monotonic_ns()
     embedding.require_match(handle.embedder, head.embedder)
-    # The extractor needs a time to count "yesterday" from. The database's clock gives the real one at the commit.
+    # The extractor needs a time to count "yesterday" from. The real one is given at the commit.
     for provisional, one in enumerate(drafts, (head.now or time.time_ns() // 1000) + 1):
         one.memory.known_at = provisional if one.known_at is None else one.known_at
     checked = check(handle, handle.unfiltered(), drafts, surplus)
     entities = checked.entities
     if checked.new or checked.replaced:
         _extract_and_embed(handle, checked.new)
-        head, entities = retype.written(handle, partial(_commit, handle, checked, head, surplus, echo))
+        alone = not checked.replaced and len(checked.new) <= _MOST_WITHOUT_LOCK
+        now = head._replace(now=head.now + (time.monotonic_ns() - began) // 1000) if alone else None
+        head, entities = retype.written(handle, partial(_commit, handle, checked, head, surplus, echo), now)
     reader = handle.reader(max(head.now, *(one.memory.known_at for one in drafts)))
     return Presenter(handle.space, reader, entities, handle.zone)
 
@@ -158,6 +164,8 @@ def _commit(
 ) -> tuple[Head, dict[str, EntityRecord]]:
     embedding.require_match(handle.embedder, writer.head.embedder)
     cached, entities = handle.cached_index(), dict(checked.entities)
+    if (cached.state.epoch, cached.state.seq) != (writer.head.epoch, writer.head.seq):
+        writer.require_lock()
     cached.catch_up_with(writer)
     if writer.head.seq != checked_at.seq or checked_at.epoch not in (None, writer.head.epoch):
         # Something was written meanwhile, perhaps by an attempt of this very write whose answer was lost.
