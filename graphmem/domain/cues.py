@@ -68,6 +68,14 @@ _WARNING = re.compile(
     )\b""",
     re.VERBOSE,
 )
+_AVOIDING = re.compile(
+    r"""\b(?: hates? | dislikes? | (?:ca|wo|do|does|must)n['’]?t\ (?:stand|abide|bear|like|drink|eat|have|do|touch|fly|drive)
+        | (?:cannot|do\ not|does\ not)\ (?:stand|bear|like|drink|eat|have|fly|drive) | never\ again | not\ allowed
+        | no\ (?:more|\w+ing) | (?:gave|given|giving)\ up | quit | avoid\w* | (?:cut|cutting)\ (?:out|down) | sober
+        | afraid | scared | terrified | co?eliac | diabet\w+ | vegan | vegetarian | pescatarian | halal | kosher | \w+-free
+    )\b""",
+    re.VERBOSE,
+)
 _REPLYING = (
     r"(?:(?:giv|us|writ|includ)(?:e|ing)|(?:answer|reply|respond|add|show|suggest|recommend|call|ask|say|tell|end|send"
     r"|mention|remind|keep|list|convert|explain)(?:ing)?|put(?:ting)?)\b"
@@ -116,6 +124,11 @@ def warns(text: str) -> bool:
     return bool(_WARNING.search(plain)) and any(
         _WARNING.search(sentence) for sentence in _sentences(plain) if not sentence.endswith("?")
     )
+
+
+def avoids(text: str) -> bool:
+    """Whether a turn speaks of what someone dislikes, fears or must do without."""
+    return bool(_AVOIDING.search(_own_words(text)))
 
 
 def instructs(text: str) -> bool:

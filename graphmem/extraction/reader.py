@@ -65,9 +65,9 @@ class Reading:
     claims: list[Claim] = field(default_factory=list)
 
     def sentence(self, span: Span, back: int = 0) -> Span:
-        """The sentence that holds it, or one before that."""
+        """The sentence that holds it, or the one `back` before that. Where there is none, it is empty."""
         number = bisect_right(self.sentences, span.start, key=lambda each: each.start) - 1 - back
-        return self.sentences[number] if number >= 0 else Span(0, 0)
+        return self.sentences[number] if 0 <= number < len(self.sentences) else Span(0, 0)
 
     def chances(self, span: Span) -> dict[str, float]:
         """The chance that those words are a name of each type."""

@@ -19,6 +19,8 @@ WARNS = 256
 """It speaks of an allergy."""
 INSTRUCTS = 512
 """It says how to reply from now on."""
+AVOIDS = 1024
+"""It speaks of what someone dislikes or must do without."""
 
 _SIGNS = {
     ASKS: re.compile(r"[?？]"),
@@ -34,5 +36,5 @@ def manner(speaker: str | None, text: str | None) -> int:
     bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
     bits |= SHORT * (len(text) <= cues.SHORT_CHARS) | CORRECTS * (cues.corrects(text, "") or cues.recants(text))
     if not bits & ASSISTANT:
-        bits |= WARNS * cues.warns(text) | INSTRUCTS * cues.instructs(text)
+        bits |= WARNS * cues.warns(text) | INSTRUCTS * cues.instructs(text) | AVOIDS * cues.avoids(text)
     return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

@@ -23,10 +23,12 @@ _DEFAULT_QUOTE = 1_500
 _FACT_CHARS = 500
 _NAME_CHARS = 100
 _SHORTEST_QUOTE = 60
-_FAIR_QUOTE = 240
+FAIR_QUOTE = 240
 """The room that a memory is given before the next one gets any."""
 _FACTS_SHARE = 0.35
 """Of the room, when the memories could fill it."""
+_LONG_SHARE = 0.4
+"""Of the room that is left for spare memories, what the others may take to show more of a long text."""
 
 
 class Quote(NamedTuple):
@@ -38,6 +40,8 @@ class Quote(NamedTuple):
     remark: str = ""
     weight: float = 1.0
     """Its claim on the room when texts must be shortened. The lightest are left out first."""
+    spare: bool = False
+    """Whether it is shown only in the room that the facts and the other memories leave."""
 
 
 @dataclass
@@ -63,11 +67,8 @@ class Context:
         # The last section needs no blank line after it.
         room += 1 - _size(warning)
         quoted = [(quote, *self._frame(quote)) for quote in self.quotes]
-        wanted = (
-            _size([self.quotes_heading, *(a + quote.memory.text[:longest] + b for quote, a, b in quoted)])
-            if quoted
-            else 0
-        )
+        needed = [a + quote.memory.text[:longest] + b for quote, a, b in quoted if not quote.spare]
+        wanted = _size([self.quotes_heading, *needed]) if needed else 0
         standing = self._facts(headings.STANDING, self.standing, max(room - wanted, room * 2 // 3), self.reminders)
         room -= _size(standing)
         share = max(room - wanted, int(room * _FACTS_SHARE))
@@ -104,11 +105,14 @@ class Context:
     def _quotes(self, quoted: Sequence[tuple[Quote, str, str]], room: int, longest: int) -> list[str]:
         room -= _size([self.quotes_heading])
         sizes: dict[int, int] = {}
-        for i in sorted(range(len(quoted)), key=lambda i: -quoted[i][0].weight):
+        kept = 0
+        for i in sorted(range(len(quoted)), key=lambda i: (quoted[i][0].spare, -quoted[i][0].weight)):
             quote, before, after = quoted[i]
+            if not quote.spare:
+                kept = min(kept + max(min(len(quote.memory.text), longest) - FAIR_QUOTE, 0), int(room * _LONG_SHARE))
             frame = len(before) + len(after) + 1
-            size = min(len(quote.memory.text), _FAIR_QUOTE, _FAIR_QUOTE if sizes else room - frame)
-            if min(len(quote.memory.text), _SHORTEST_QUOTE) <= size <= room - frame:
+            size = min(len(quote.memory.text), FAIR_QUOTE, FAIR_QUOTE if sizes else room - frame)
+            if min(len(quote.memory.text), _SHORTEST_QUOTE) <= size <= room - frame - kept * quote.spare:
                 sizes[i] = size
                 room -= frame + size
         claims = {

@@ -39,19 +39,26 @@ class Around(NamedTuple):
     after: list[str]
 
 
-def around(view: IndexView, rows: Sequence[int]) -> dict[str, Around]:
-    """For each hit that is a turn of a conversation, the turns beside it that may be worth fetching."""
+def around(view: IndexView, rows: Sequence[int], limit: int) -> dict[str, Around]:
+    """For each hit that is a turn of a conversation, the turns beside it that may be worth fetching.
+
+    Those past `limit` are only looked at for their corrections.
+    """
     ids, found = view.state.ids, {}
-    for rank, row in enumerate(rows[:_MOST_HITS]):
-        if view.threads[row] and not _PASSAGE.search(ids[row]):
+    corrected = set(view.threads[(view.manners & manner.CORRECTS > 0) & view.visible].tolist())
+    for rank, (row, thread) in enumerate(zip(rows, view.threads[list(rows)].tolist(), strict=True)):
+        is_hit = rank < min(limit, _MOST_HITS)
+        if thread and (is_hit or thread in corrected) and not _PASSAGE.search(ids[row]):
             turns = view.in_thread_of(row)
             at = turns.index(row)
             before = turns[max(at - _BEFORE, 0) : at][::-1] if view.lengths[row] <= _SHORT_TERMS else []
             after = turns[at + 1 : at + 1 + _AFTER]
             while len(after) > 1 and view.lengths[after[-1]] > _SHORT_TERMS:
                 after.pop()
-            if not (view.manners[[row, *after]] & manner.CORRECTS).any():
-                before, after = _shown(view, row, before, after, rows, accompanied=rank < ACCOMPANIED)
+            if not (thread in corrected and (view.manners[[row, *after]] & manner.CORRECTS).any()):
+                if not is_hit:
+                    continue
+                before, after = _shown(view, row, before, after, rows[:limit], accompanied=rank < ACCOMPANIED)
             found[ids[row]] = Around(*([ids[one] for one in side if view.allowed[one]] for side in (before, after)))
     return found
 

@@ -24,6 +24,8 @@ _FAR = 99
 class Chosen(NamedTuple):
     facts: list[models.Relation | models.Attribute]
     """Best first."""
+    asides: list[models.Relation | models.Attribute]
+    """Those that are among them only for being about a speaker, the most basic first."""
     answered: bool
     """Whether they have most of what the query asks for."""
 
@@ -61,20 +63,22 @@ def chosen(found: Found, listed: Shortlist, memories: Container[str], request: R
         enumerate(candidates), key=lambda pair: (-pair[1].fit, pair[1].order[:2], -likeness.get(pair[0], 0))
     )
     room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
-    facts, covered, alike = [], set(), False
-    for place, (period, distance, own, _, _) in ranked:
+    facts, asides, covered, alike = [], [], set(), False
+    for place, (period, distance, own, fit, (_, unnamed, _)) in ranked:
         origins = [statement.memory for statement in period.statements]
         speakers = question.speaker is not None and question.speaker.ref in period.statements[0].ends()
-        bears = distance < _FAR or any(origin in memories for origin in origins)
+        is_shown = any(origin in memories for origin in origins)
+        bears = distance < _FAR or is_shown
         passes = allowed is None or any(origin is None or origin in allowed for origin in origins)
         if speakers or (bears and passes and room[distance == 0]):
             room[distance == 0] -= not speakers
             facts.append(found.details.fact(period))
+            if not (fit or is_shown) and all(origins) and (unnamed or question.speakers):
+                asides.append((kinds.basic(period.statements[0]), len(asides), facts[-1]))
             covered |= own if distance < _FAR else set()
             alike |= likeness.get(place, 0) >= weights.FACT_ANSWERS
-    if not question.sought:
-        return Chosen(facts, bool(facts))
-    return Chosen(facts, alike or 2 * len(covered) > len(question.sought))
+    answered = (alike or 2 * len(covered) > len(question.sought)) if question.sought else bool(facts)
+    return Chosen(facts, [fact for _, _, fact in sorted(asides)], answered)
 
 
 def _candidates(found: Found) -> Iterator[_Candidate]:

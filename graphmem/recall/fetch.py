@@ -25,6 +25,8 @@ class Found(NamedTuple):
     ranking: Ranking
     hits: list[Hit]
     """Best first."""
+    further: list[Hit]
+    """The next best turns, for the room that the hits leave in the context."""
     details: ReadResult
     """The facts of those memories, of the speaker and the named entities, and of their neighbours."""
     holders: list[str]
@@ -37,8 +39,8 @@ def fetch(graph: RecallReads, ranking: Ranking, request: Request) -> Found:
     holders = by_value.holders(ranking.matches.question, ranking.matches.view)
     described = asked + list(reached.related)[:_MOST_DESCRIBED] + holders
     # The turns beside the hits will be wanted next, and come along to save a round trip.
-    beside = exchanges.ids_of(exchanges.around(ranking.matches.view, list(ranking.scores)[: request.limit]))
+    beside = exchanges.ids_of(exchanges.around(ranking.matches.view, list(ranking.scores), request.limit))
     answer = graph.fetch([*rows, *sorted(beside - rows.keys())], asked + reached.passed, described)
     records = {record.id: record for record in answer.memories if request.allows(record)}
     hits = [Hit(row, ranking.scores[row], records[id]) for id, row in rows.items() if id in records]
-    return Found(graph, ranking, hits, ReadResult(graph, answer), holders)
+    return Found(graph, ranking, hits, [], ReadResult(graph, answer), holders)

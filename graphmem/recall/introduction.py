@@ -40,7 +40,7 @@ def introduction(
         if id in records
     ]
     written = profile.outline(portrait, graph, show_ids=request.show_ids)
-    written.quotes, written.quotes_heading = quotes(memories, {}, records, zone), context_format.RECENT
+    written.quotes, written.quotes_heading = quotes(memories, len(memories), {}, records, zone), context_format.RECENT
     return models.Recall(
         memories=memories,
         entities=[models.Neighbor(**dict(portrait.entity), hops=0)] if portrait.entity else [],

@@ -1,6 +1,6 @@
 """The kinds of fact that a query asks about, as "hobbies" asks about `does:` and "boss" about REPORTS_TO."""
 
-from graphmem.domain import words
+from graphmem.domain import kin, words
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.recall import wording
 
@@ -42,10 +42,11 @@ _ASKED_BY = {
     "drinks": "drink beverage",
     "allergic": "allergy intolerance",
     "condition": "health illness ill sick injury medical diagnosis ailment problem",
-    "takes": "medicine medication meds pill supplement prescription",
+    "takes": "medicine medication meds pill tablet drug dose supplement prescription",
     "speaks": "speak language",
     "goal": "goal aim ambition dream aspiration",
 }
+_BASIC = ("home", "works_at", "spouse_of", "partner_of", "parent_of", PET, "title", "age")
 ASKING = {kind: frozenset(words.terms(asking)) for kind, asking in _ASKED_BY.items()}
 
 
@@ -53,6 +54,12 @@ def asked_about(terms: set[int], query: str) -> list[str]:
     """The built-in kinds that some terms of a query in lower case ask about."""
     kinds = [kind for kind, asking in ASKING.items() if not terms.isdisjoint(asking)]
     return kinds + ["located_in", "home"] * bool(wording.WHERE_IS.search(query))
+
+
+def basic(fact: Assertion | AttributeStatement) -> int:
+    """How early a fact comes among those that say who someone is. "Maya's mum" says only that she has one."""
+    is_plain = any(kin.canonical(end.key, end.type) for end in fact.ends())
+    return _BASIC.index(kind) if (kind := kind_of(fact)) in _BASIC and not is_plain else len(_BASIC)
 
 
 def kind_of(fact: Assertion | AttributeStatement) -> str:

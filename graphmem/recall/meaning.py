@@ -1,5 +1,7 @@
 """Comparing a query's meaning with every memory's."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,14 +19,15 @@ class Meaning:
         """Whether more texts may be embedded, which is worth a millisecond each but not a request to a server."""
         self._vector = workers.started(embedding.quantised, embedder, [query])
 
-    def cosines(self, view: IndexView, impersonal: str | None) -> Scores:
-        """Each row's likeness to the query, which `impersonal` gives without the speakers that it names."""
+    def cosines(self, view: IndexView, speakers: Sequence[str]) -> Scores:
+        """Each row's likeness to the query, apart from the names of the `speakers` that it has."""
+        if not (speakers and self.is_cheap):
+            return view.cosines(self._vector.result()[0])
         # A turn is embedded with its speaker's name, so a query with that name resembles all that they ever said.
-        if impersonal and self.is_cheap:
-            without = _unit(embedding.quantised(self.embedder, [impersonal]))
-            mixed = without + weights.AS_ASKED * _unit(self._vector.result())
-            return view.cosines(np.rint(mixed / np.abs(mixed).max() * 127).astype(np.int8)[0])
-        return view.cosines(self._vector.result()[0])
+        vector = _unit(self._vector.result())[0]
+        for name in embedding.name_vectors(self.embedder, [f"{speaker}:" for speaker in speakers]):
+            vector -= weights.SPEAKERS_NAME * (vector @ name) * name
+        return view.cosines(np.rint(vector / np.abs(vector).max() * 127).astype(np.int8))
 
     def of(self, texts: list[str], part: str | None = None) -> Scores:
         """The likeness of some other texts to the query, or to a part of it."""

@@ -11,7 +11,7 @@ from graphmem.read.context import Context, Fact, Quote
 from graphmem.read.doubts import Doubts, doubts
 from graphmem.read.entities import ReadResult
 from graphmem.read.presenter import text_fields
-from graphmem.recall import exchanges, facts, outdated, personal, wording
+from graphmem.recall import exchanges, facts, outdated, personal
 from graphmem.recall.exchanges import CORRECTS, Companion
 from graphmem.recall.explain import explain
 from graphmem.recall.fetch import Found
@@ -23,6 +23,7 @@ from graphmem.recall.weak import is_weak
 _BEFORE_ADVICE = 5
 """How many of the facts that match best come before those that only bear on advice."""
 _MOST_FACT_LINES = 40
+_FEW_ASIDES = 6
 _ALWAYS_UPDATED = 2
 """How many of the best hits bring the memories that replaced their facts, whether or not those are asked about."""
 
@@ -39,16 +40,15 @@ class _Surroundings(NamedTuple):
 
 def present(found: Found, request: Request) -> models.Recall:
     question = found.ranking.matches.question
-    advice = personal.asks_for_advice(request.query, question.terms)
     listed = facts.shortlist(found)
-    around = _surroundings(found, request, advice=advice)
-    memories = _memories(found, request, around)
-    chosen, answered = facts.chosen(found, listed, {memory.id for memory in memories}, request)
-    written = _context(
-        found, chosen, around, quotes(memories, around.companions, around.records, found.details.zone), advice=advice
-    )
+    around = _surroundings(found, request)
+    quoted = _memories(found, around)
+    memories = quoted[: min(request.limit, len(quoted) - len(found.further))]
+    chosen, asides, answered = facts.chosen(found, listed, {memory.id for memory in memories}, request)
+    shown = quotes(quoted, len(memories), around.companions, around.records, found.details.zone)
+    written = _context(found, chosen, asides, around, shown)
     # A request for advice has no stored answer, and what is known of the people in it is what it needs.
-    informed = advice and bool(chosen or any(memory.path for memory in memories))
+    informed = question.for_advice and bool(chosen or any(memory.path for memory in memories))
     weak = not (answered or informed) and is_weak(found)
     written.weak = weak and bool(found.ranking.matches.view.count or chosen)
     written.show_ids = request.show_ids
@@ -66,18 +66,21 @@ def present(found: Found, request: Request) -> models.Recall:
     )
 
 
-def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundings:
+def _surroundings(found: Found, request: Request) -> _Surroundings:
     """Fetch what the first fetch lacked: memories that supersede a hit, turns beside one, the household's diets."""
-    view, speaker, details = found.ranking.matches.view, found.ranking.matches.question.speaker, found.details
+    view, question, details = found.ranking.matches.view, found.ranking.matches.question, found.details
+    speaker = question.speaker
     records = {record.id: record for record in details.answer.memories if request.allows(record)}
     doubted = doubts(found.graph, view, details, speaker.ref.id if speaker else None)
     spared = {statement.id for period in doubted.rivals for statement in period.statements}
     overtaken = outdated.overtaken(details, spared)
-    beside = exchanges.around(view, [hit.row for hit in found.hits])
-    wanted = {id for own in overtaken.values() for id in own.by} | exchanges.ids_of(beside)
+    beside = exchanges.around(view, [hit.row for hit in (*found.hits, *found.further)], len(found.hits))
+    further = {hit.record.id for hit in found.further}
+    wanted = {later for id, own in overtaken.items() if id not in further for later in own.by}
+    wanted |= exchanges.ids_of(beside)
     later = exchanges.afterthoughts(view, [hit.record for hit in found.hits])
     wanted.update(later)
-    people = personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and advice else []
+    people = personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and question.for_advice else []
     household: list[Fact] = []
     if (missing := sorted(wanted - records.keys())) or people:
         more = ReadResult(found.graph, found.graph.fetch(missing, (), people))
@@ -86,19 +89,18 @@ def _surroundings(found: Found, request: Request, *, advice: bool) -> _Surroundi
         theirs = [period for period in more.current_attributes() if period.statements[0].source.id in people]
         restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
         household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
-    with_reply = bool(wording.FOR_THE_ASSISTANTS_WORDS.search(found.ranking.matches.question.normalised))
     companions = {
-        id: list(exchanges.companions(records[id], own, records, with_reply=with_reply)) for id, own in beside.items()
+        id: list(exchanges.companions(records[id], own, records, with_reply=question.for_the_assistant)) for id, own in beside.items()
     }
     corrections = [records[id] for id in later if id in records]
-    for hit in found.hits if corrections else ():
+    for hit in (*found.hits, *found.further) if corrections else ():
         companions.setdefault(hit.record.id, []).extend(exchanges.corrected_later(hit.record, corrections))
     return _Surroundings(records, overtaken, companions, doubted, household)
 
 
-def _memories(found: Found, request: Request, around: _Surroundings) -> list[models.RecalledMemory]:
-    """The hits, each with its successors above it and its corrections below it."""
-    hits, records = {hit.record.id: hit for hit in found.hits}, around.records
+def _memories(found: Found, around: _Surroundings) -> list[models.RecalledMemory]:
+    """The hits and the further turns, each with its successors above it and its corrections below it."""
+    hits, records = {hit.record.id: hit for hit in (*found.hits, *found.further)}, around.records
     question, best = found.ranking.matches.question, list(hits)[:_ALWAYS_UPDATED]
     successors = {
         id: own.by
@@ -114,7 +116,7 @@ def _memories(found: Found, request: Request, around: _Surroundings) -> list[mod
                 order.pop(one.record.id, None)
                 order[one.record.id] = id, CORRECTS
     memories = []
-    for id, (origin, relation) in list(order.items())[: request.limit]:
+    for id, (origin, relation) in order.items():
         hops, via, path = explain(found.ranking, hits.get(id, hits[origin]).row)
         overtaken = around.overtaken.get(id)
         memories.append(
@@ -131,9 +133,7 @@ def _memories(found: Found, request: Request, around: _Surroundings) -> list[mod
     return memories
 
 
-def _context(
-    found: Found, chosen: Sequence[Fact], around: _Surroundings, shown: list[Quote], *, advice: bool
-) -> Context:
+def _context(found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], around: _Surroundings, shown: list[Quote]) -> Context:
     question, details = found.ranking.matches.question, found.details
     speaker = question.speaker.ref if question.speaker else None
     own: list[Period[Any]] = [
@@ -141,8 +141,11 @@ def _context(
     ]
     always = [*map(details.fact, standing.in_order(own, standing.always)), *around.household]
     for_advice = map(
-        details.fact, standing.in_order(own, standing.for_advice)[: _MOST_FACT_LINES // 2] if advice else ()
+        details.fact, standing.in_order(own, standing.for_advice)[: _MOST_FACT_LINES // 2] if question.for_advice else ()
     )
+    # Where turns compete for the room, they are likelier to help than facts that have nothing to do with the query.
+    left_out = {fact.id for fact in asides[_FEW_ASIDES:]} if found.further else ()
+    chosen = [fact for fact in chosen if fact.id not in left_out]
     ranked = {fact.id: fact for fact in (*always, *chosen[:_BEFORE_ADVICE], *for_advice, *chosen)}
     taken_back = {one.target for turns in around.companions.values() for one in turns if one.target}
 

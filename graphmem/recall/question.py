@@ -17,7 +17,7 @@ from graphmem.index.directory import by_name, is_provisional
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView
 from graphmem.index.name_index import parts_of
-from graphmem.recall import kinds, period, weights, wording
+from graphmem.recall import kinds, period, personal, weights, wording
 from graphmem.recall.meaning import Meaning
 
 _LONGEST_NAME = 14
@@ -73,8 +73,8 @@ class Question:
         self.name_terms = self._terms_of(self.named)
         self.mentions = view.mentioning([named.entity.ref.id for named in self.named])
         speakers = self._speakers()
-        self.impersonal = self._without(speakers) if speakers else None
-        """The query with a pronoun for each speaker that it names."""
+        self.speakers = list(dict.fromkeys(" ".join(self._written[one.first : one.last + 1]) for one in speakers))
+        """The names that it gives of people whose turns are stored."""
         # In a turn's text, a speaker's name is mostly the other one addressing them.
         unsought = self._terms_of(speakers)
         framing = wording.FRAMING.union(self.period.dating if self.period else ())
@@ -84,6 +84,9 @@ class Question:
         self.importance = (np.log1p((view.count - self.holding + 0.5) / (self.holding + 0.5)) * counted).astype("f4")
         """How much each term says about which memory is wanted."""
         self.kinds = kinds.asked_about(self.sought, self.normalised)
+        self.for_advice = personal.asks_for_advice(text, self.terms)
+        self.for_the_assistant = bool(wording.FOR_THE_ASSISTANTS_WORDS.search(self.normalised))
+        """Whether it asks what the assistant said."""
         self.exact = [token for token in _JOINED.findall(text) if any(map(str.isdigit, token))][:_MOST_EXACT]
         """Versions, addresses and the like, whose parts mean nothing in another order."""
 
@@ -98,12 +101,6 @@ class Question:
         places, _, roles = self.mentions
         balance = np.bincount(places, np.where(roles == SPEAKER, 1, -1), len(self.named))
         return [named for named, own in zip(self.named, balance, strict=True) if own > 0 and named.first >= 0]
-
-    def _without(self, names: Sequence[Named]) -> str:
-        text = self._text
-        for first, last in sorted({(named.first, named.last) for named in names}, reverse=True):
-            text = f"{text[: self._places[first][0]]}they{text[self._places[last][1] :]}"
-        return text
 
     def _person(self, name: str) -> KnownEntity | None:
         people = [e for e in self._directory.spelled([words.phrase(name)]).get(0, ()) if e.ref.type == "PERSON"]

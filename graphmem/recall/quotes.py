@@ -17,35 +17,42 @@ _COPY_CHARS = 2_000
 
 def quotes(
     memories: Sequence[models.RecalledMemory],
+    limit: int,
     companions: Mapping[str, Sequence[Companion]],
     records: Mapping[str, MemoryRecord],
     zone: tzinfo,
 ) -> list[Quote]:
-    """The memories by rank, with one line for copies of a text, and the turns of one exchange in their order."""
+    """The memories by rank, with one line for copies of a text, and the turns of one exchange in their order.
+
+    Those past `limit` are spare, and stand with the best turn of the same thread and day.
+    """
     ranks = {memory.id: rank for rank, memory in enumerate(memories)}
     corrected = {id for id, own in companions.items() if any(one.relation == CORRECTS for one in own)}
     found: dict[str, Quote] = {}
     exchanges: dict[str, int] = {}
+    days: dict[object, str] = {}
     for copies in timeline.grouped(memories, lambda memory: _content(memory, companions)):
         rank, memory = ranks[copies[0].id], max(copies, key=lambda one: one.known_at)
-        label, weight = context.label(memory.id) or f"#{rank + 1}", 1 / (1 + rank / 3)
-        found[memory.id] = Quote(memory, label, _notes(copies, memory, corrected), _remark(memory), weight)
-        own = [one for one in companions.get(memory.id, ()) if one.record.id in ranks or _is_needed(one, rank)]
-        ids = [memory.id, *(one.record.id for one in own)]
+        spare, earlier = rank >= limit, found.get(memory.id)
+        label, weight = context.label(memory.id) or ("" if spare else f"#{rank + 1}"), 1 / (1 + rank / 3)
+        quote = Quote(memory, label, _notes(copies, memory, corrected), _remark(memory), weight, spare)
+        found[memory.id] = earlier._replace(notes=[*earlier.notes, *quote.notes], remark=quote.remark) if earlier else quote
+        own = [one for one in companions.get(memory.id, ()) if _is_needed(one, rank, ranks.get(one.record.id, limit) < limit)]
+        first = days.setdefault((memory.thread or memory.id, memory.known_at.date()), memory.id)
+        ids = [memory.id, *(one.record.id for one in own), *([first] if spare else [])]
         joined = {rank, *(exchanges[id] for id in ids if id in exchanges)}
         exchanges |= dict.fromkeys([*ids, *(id for id, other in exchanges.items() if other in joined)], min(joined))
         for one in own:
-            if one.record.id not in ranks and one.record.id not in found:
-                turn, share = models.MemoryText(**text_fields(one.record, zone)), 1 if one.relation == CORRECTS else 0.5
-                found[turn.id] = Quote(
-                    turn, context.label(turn.id) or "", [f"{one.relation} {label}"], "", weight * share
-                )
+            if ranks.get(one.record.id, limit) >= limit and one.record.id not in found:
+                turn, share = models.MemoryText(**text_fields(one.record, zone)), 1.01 if one.relation == CORRECTS else 0.5
+                note = f"{one.relation} {label or 'the above'}"
+                found[turn.id] = Quote(turn, context.label(turn.id) or "", [note], "", weight * share, spare)
     order = sorted(found, key=lambda id: (exchanges[id], records[id].known_at, records[id].seq))
     return [found[id] for id in order]
 
 
-def _is_needed(companion: Companion, rank: int) -> bool:
-    return companion.relation == CORRECTS or (rank < ACCOMPANIED and companion.relation != BESIDE)
+def _is_needed(companion: Companion, rank: int, is_hit: bool) -> bool:
+    return is_hit or companion.relation == CORRECTS or (rank < ACCOMPANIED and companion.relation != BESIDE)
 
 
 def _content(memory: models.RecalledMemory, companions: Mapping[str, Sequence[Companion]]) -> object:

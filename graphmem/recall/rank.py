@@ -6,6 +6,7 @@ import numpy as np
 
 from graphmem.index.features import TITLE
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
+from graphmem.read import context
 from graphmem.recall import weights
 from graphmem.recall.request import Request
 from graphmem.recall.score import Matches, rarity
@@ -13,13 +14,15 @@ from graphmem.recall.walk import Reached
 
 _SCORED_FOR_EACH_WANTED = 30
 _MOST_TERMS = 32
+_CHARS_A_TERM, _CHARS_A_LINE = 9, 25
+_SHARE_FOR_TURNS = 0.85
 
 
 class Ranking(NamedTuple):
     matches: Matches
     reached: Reached
     scores: dict[int, float]
-    """The best rows, best first."""
+    """The best rows, best first. Those past the limit can only be quoted in the context."""
     through: dict[int, str]
     """For each row that the walk improved, the nearest entity that led to it."""
 
@@ -45,7 +48,22 @@ def rank(matches: Matches, reached: Reached, request: Request) -> Ranking:
     # Where the texts can change the order, more are fetched than are wanted.
     spare = weights.REREAD if request.limit and (request.rerank or matches.question.exact) else 0
     best = _best(matches.view, found & matches.view.allowed, scores, max(request.limit, spare))
-    return Ranking(matches, reached, best, through)
+    return Ranking(matches, reached, best | _further(matches, found, scores, best, request), through)
+
+
+def _further(matches: Matches, found: Mask, scores: Scores, best: dict[int, float], request: Request) -> dict[int, float]:
+    """The next turns, about as many as the context will have room for. Turns are short, and each says little."""
+    view, rows = matches.view, list(best)
+    if len(rows) < request.limit and not matches.question.speaker or not view.manners[rows].any():
+        return {}
+    if matches.dated is None and matches.question.understood:
+        found = found | (matches.meaning >= weights.WORTH_QUOTING)
+    among = found & view.allowed & (view.manners > 0) & ~np.isin(view.fingerprints, view.fingerprints[rows])
+    among &= scores >= weights.NEAR_THE_BEST * scores[rows[0]]
+    further = view.best(among, scores, weights.FURTHER_TURNS * request.limit)
+    sizes = np.minimum(view.lengths[[*rows, *further]] * _CHARS_A_TERM, context.FAIR_QUOTE) + _CHARS_A_LINE
+    fitting = np.searchsorted(sizes.cumsum(), _SHARE_FOR_TURNS * request.room) - len(rows)
+    return {row: min(float(scores[row]), *best.values()) for row in further[: max(fitting, 0)].tolist()}
 
 
 def _best(view: IndexView, among: Mask, scores: Scores, count: int) -> dict[int, float]:

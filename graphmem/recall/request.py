@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from graphmem.domain.statements import MemoryRecord
 from graphmem.domain.where import Where
+from graphmem.read import context
 
 
 class Request(NamedTuple):
@@ -18,6 +19,11 @@ class Request(NamedTuple):
     show_ids: bool = False
     rerank: str | None = None
     """The cross-encoder's name or folder."""
+
+    @property
+    def room(self) -> int:
+        """The most characters in the context."""
+        return context.room_for(self.limit) if self.max_chars is None else self.max_chars
 
     def allows(self, memory: MemoryRecord) -> bool:
         """Whether a memory passes `where`. The search index can let one through by chance."""

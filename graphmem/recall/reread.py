@@ -21,7 +21,7 @@ _MOST_LONG_TURNS = 6
 
 
 def reread(found: Found, request: Request) -> Found:
-    """Keep the best `limit` hits. Further copies of a text stay last."""
+    """Keep the best `limit` as hits. Further copies of a text stay last."""
     matches = found.ranking.matches
     firsts = {matches.view.fingerprints[hit.row]: hit for hit in reversed(found.hits)}
     hits = [hit for hit in found.hits if firsts[matches.view.fingerprints[hit.row]] is hit]
@@ -33,7 +33,8 @@ def reread(found: Found, request: Request) -> Found:
         scores = _reranked(hits, scores, found, request.rerank, request.query)
     ordered = [hits[i]._replace(score=float(scores[i])) for i in np.argsort(-scores, kind="stable")]
     ordered += [hit._replace(score=min(hit.score, ordered[-1].score)) for hit in copies]
-    return found._replace(hits=ordered[: request.limit])
+    further = [hit for hit in ordered[request.limit :] if matches.view.manners[hit.row]]
+    return found._replace(hits=ordered[: request.limit], further=further)
 
 
 def _exact(hits: Sequence[Hit], question: Question) -> Scores:

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmem import workers
 from graphmem.index.features import SPEAKER, TITLE
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
 from graphmem.recall import period, turns, weights
@@ -20,7 +19,6 @@ class Matches:
     """`scores` has a figure for every row, but only the rows in `found` match. `top` is the best of those."""
 
     def __init__(self, view: IndexView, question: Question, reads: Reads) -> None:
-        cosines = workers.started(question.meaning.cosines, view, question.impersonal)
         self.view = view
         self.question = question
         self.found = np.zeros(view.size, bool)
@@ -29,16 +27,20 @@ class Matches:
         self._gains = self._bm25()
         self.words: Scores = np.zeros(view.size, np.float32)
         np.add.at(self.words, self._rows, self._gains)
-        scale = np.float32(1 / max(float(self.words.max(initial=0)), 1e-6))
+        best = max(float(self.words.max(initial=0)), 1e-6)
+        # The less of the query any one memory has, the likelier it is that the answer is in other words.
+        whole = max(float(question.importance.sum()) / (1 + weights.BM25_SATURATION), best)
+        loose = (1 - best / whole) * question.understood
+        scale = np.float32((1 - weights.LOOSE_WORDS * loose) / best)
         self.words *= scale
         self._gains *= scale
         self.found[self._rows] = True
 
-        self.meaning: Scores = np.maximum(cosines.result(), 0)
+        self.meaning: Scores = np.maximum(question.meaning.cosines(view, question.speakers), 0)
         if question.understood and not (question.named and question.name_terms.issuperset(question.terms)):
             least = weights.SIMILAR_BESIDE_A_NAME if question.named else weights.SIMILAR
             self.found |= (self.meaning >= least) & view.visible
-        self.scores: Scores = self.words + np.float32(weights.MEANING) * self.meaning
+        self.scores: Scores = self.words + np.float32(weights.MEANING + weights.LOOSE_MEANING * loose) * self.meaning
 
         self.dated: Mask | None = None
         """The rows of the period, if that is all that the query asks about."""
@@ -48,6 +50,8 @@ class Matches:
         if view.manners.any():
             turns.add_manner(self)
         self._favour_names()
+        if view.manners.any():
+            turns.add_sequels(self)
         if self.dated is not None:
             self.found = self.dated.copy()
         self.top = float(self.scores.max(where=self.found, initial=0.01))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from graphmem.domain.times import DAY
 from graphmem.index import manner
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
@@ -13,7 +14,12 @@ if TYPE_CHECKING:
     from graphmem.recall.score import Matches
 
 _BEST_TURNS = 60
+_COMPARED = 120
+_LEADING = 6
+_SHARPNESS = 1.5
+_MONTH = 30 * DAY
 _MOST_TERMS = 12
+_FULL_TURN = 12
 _PAUSE = 6 * 3_600_000_000
 _REACH = max(map(abs, weights.BESIDE))
 
@@ -65,20 +71,52 @@ def add_context(matches: "Matches") -> None:
     own[near.rows] += spoken[close] * _naming(matches, near.rows)
     matches.found[near.rows] |= answers & matches.found[previous]
 
+    replies = (last >= 0) & (view.manners[near.rows] & manner.ASSISTANT > 0)
+    prompts, replies = previous[replies], near.rows[replies]
+    if matches.question.for_the_assistant:
+        own[replies] = np.maximum(own[replies], weights.REPLY * own[prompts] + weights.REPLIED * matches.meaning[replies])
+        matches.found[replies] |= matches.found[prompts]
+    else:
+        own[prompts] += weights.REPLIED * matches.meaning[replies]
+        matches.found[prompts] |= matches.found[replies]
+
 
 def add_manner(matches: "Matches") -> None:
     """Turns that tell something about their speaker, of the sort that is asked for, are the likelier answers."""
     view, text = matches.view, matches.question.normalised
     bits = np.arange(int(view.manners.max()) + 1)
     gains = weights.PERSONAL * ((bits & manner.PERSONAL > 0) - 0.5) - weights.ASKING * (bits & manner.ENDS_ASKING > 0)
-    if not wording.FOR_THE_ASSISTANTS_WORDS.search(text):
+    if not matches.question.for_the_assistant:
         gains -= weights.ASSISTANT * (bits & manner.ASSISTANT > 0)
+    if matches.question.for_advice:
+        gains += weights.AVOIDED * (bits & (manner.AVOIDS | manner.WARNS) > 0)
     matches.scores += (gains * (bits & manner.SPOKEN)).astype(np.float32)[view.manners]
+    matches.scores -= np.float32(weights.BARE) * (view.manners > 0) * np.maximum(1 - view.lengths / _FULL_TURN, 0)
     if wording.FOR_A_TIME.search(text):
         matches.scores[_turns_with(view, wording.TIMES)] += weights.SORT_ASKED_FOR
     if wording.FOR_A_NUMBER.search(text):
         numbers = _turns_with(view, wording.NUMBERS) | (view.manners & manner.DIGITS > 0)
         matches.scores[numbers] += weights.SORT_ASKED_FOR
+
+
+def add_sequels(matches: "Matches") -> None:
+    """Turns on the same matter as the best ones gain, and so do the later ones of the asker's conversations."""
+    view, scores = matches.view, matches.scores
+    rows = view.best((view.manners > 0) & view.visible, scores, _COMPARED)
+    if len(rows) <= _LEADING:
+        return
+    vectors = view.state.vectors.values[rows] / view.state.norms.values[rows, None]
+    # What all of one speaker's turns share is that speaker, and no matter.
+    for speaker in np.unique(speakers := view.speakers[rows]):
+        vectors[speakers == speaker] -= vectors[speakers == speaker].mean(axis=0)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    shares = np.exp(_SHARPNESS * (scores[rows[:_LEADING]] - scores[rows[0]]))
+    alike = vectors @ vectors[:_LEADING].T
+    np.fill_diagonal(alike, 0)
+    scores[rows] += weights.SEQUEL * np.maximum(alike @ shares / shares.sum(), 0)
+    if matches.question.speaker:
+        ages = view.known_at[rows] - view.known_at[rows].min()
+        scores[rows] += weights.RECENT * ages / max(ages.max(), _MONTH)
 
 
 def _sittings(view: IndexView, best: Rows) -> Turns:

@@ -23,6 +23,6 @@ def is_weak(found: Found) -> bool:
     shares = held @ importance / max(importance.sum(), 1e-6)
     if not question.understood:
         return bool(shares.max() < weights.ANSWERS_BY_WORDS)
-    named = any(one.first >= 0 for one in question.named) and not question.impersonal
+    named = any(one.first >= 0 for one in question.named) and not question.speakers
     cosines = matches.meaning[rows] - weights.NAME_ALONE * named
     return bool((shares * weights.ANSWERING_WORDS + cosines).max() < weights.ANSWERING)

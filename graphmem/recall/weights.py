@@ -10,8 +10,12 @@ NAME_WORDS = 0.5
 
 MEANING = 2.0
 """Times the cosine between the query and the memory."""
-AS_ASKED = 0.5
-"""The weight of a query's vector, beside that of the query without the speakers that it names."""
+LOOSE_MEANING = 4.25
+"""What that gains when no memory has any of the query's words, and less the more of them one has."""
+LOOSE_WORDS = 0.3
+"""The share that words lose in the same way."""
+SPEAKERS_NAME = 0.9
+"""How much of a named speaker's direction is taken out of the query's vector."""
 SIMILAR = 0.33
 """The cosine from which a memory matches although it has none of the query's words."""
 SIMILAR_BESIDE_A_NAME = 0.5
@@ -25,7 +29,7 @@ SAID_BY = 0.7
 """For one that such an entity said."""
 OWN_WORDS = 0.35
 """For one that the asker said, when the query has "I" or "my"."""
-IN_PERIOD = 0.9
+IN_PERIOD = 1.1
 """For one that speaks of the period that the query gives. The next three are shares of this."""
 SAID_THEN = 0.9
 SAID_SOON_AFTER = 0.7
@@ -46,19 +50,31 @@ MEANING_BESIDE = 0.9
 """Times the amount by which the closest of those turns in meaning is closer."""
 ANSWERS = 0.45
 """Times the cosine of the turn before, if that is another speaker's question."""
+REPLIED = 0.9
+"""Times the cosine of the assistant's reply, which often puts a terse turn into plain words."""
+REPLY = 1.2
+"""The share of a turn's score that its reply gets, when the query asks what the assistant said."""
+SEQUEL = 0.7
+"""Times how alike a turn and the best ones are, since later news of a matter seldom repeats what the query calls it."""
+RECENT = 0.3
+"""For the asker's latest turn, and less for older ones, down to nothing for their first."""
+AVOIDED = 0.3
+"""For a turn about what someone dislikes or must avoid, when the query asks for advice."""
 BEST_OF_SITTING = 0.19
 """The share by which a turn's score is drawn towards the best of its sitting."""
 OPENING = 0.4
 """For coming early in a sitting, which is when people tell their news."""
 PERSONAL = 0.17
 """For a turn in the first person."""
+BARE = 0.3
+"""Against a turn with no words of its own, and less as it has more."""
 NAMING = 0.13
 """Times the logarithm of how many things a turn names."""
-SORT_ASKED_FOR = 0.32
+SORT_ASKED_FOR = 0.4
 """For a turn with a time, a number or a place, when the query asks for one."""
 ASKING = 0.11
 """Against a turn that ends with a question."""
-ASSISTANT = 0.65
+ASSISTANT = 1.1
 """Against the assistant's turns, unless the query asks what it said."""
 
 HOP = 0.45
@@ -76,6 +92,13 @@ ACROSS = 0.4
 
 GAVE_A_FACT = 0.5
 """For a memory that gave a named entity a fact of the kind that is asked for."""
+
+FURTHER_TURNS = 3
+"""For each memory that is asked for, how many more turns the context may quote if it has room."""
+WORTH_QUOTING = 0.12
+"""The cosine from which such a turn need not match in any other way."""
+NEAR_THE_BEST = 0.35
+"""The share of the best score that it needs, so that a clear answer comes with little else."""
 
 REREAD = 30
 """How many memories are fetched when their texts can change the order."""

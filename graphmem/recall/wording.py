@@ -36,8 +36,9 @@ FOR_A_NUMBER = re.compile(r"how (?:many|much|old|long)|what (?:time|year|number)
 NUMBERS = terms("two three four five six seven eight nine ten twice")
 FOR_A_PLACE = re.compile(r"\b(?:where|city|cities|country|countries|places?|states?|towns?)\b")
 FOR_THE_ASSISTANTS_WORDS = re.compile(
-    r"\byou (?:\w+ )?(?:said|told|gave|\w{3,}ed|wrote|made|sent)\b|\b(?:did|have|had) you\b|\byour\b"
-    r"|\b(?:previous|last|earlier) (?:chat|conversation)|\bassistant\b"
+    r"\b(?:you|u) (?:\w+ )?(?:said|told|gave|\w{3,}ed|wrote|made|sent|taught|came up)\b|\b(?:did|have|had) (?:you|u)\b"
+    r"|\b(?:your|ur|assistant)\b|\b(?:previous|last|earlier) (?:chat|conversation)"
+    r"|\bwe (?:\w+ )?(?:settled?|decided?|agreed?|came up|come up|discuss(?:ed)?|talk(?:ed)?)\b"
 )
 WHERE_IS = re.compile(r"\bwhere(?: is|'s| are)\b")
 FOR_WHOEVER = re.compile(r"\b(?:who|whose|which|anyone|anybody|everyone)\b")
