@@ -8,6 +8,7 @@ from test_context import Scripted, chat, sections
 from graphmem import Memory
 from graphmem.domain import context_format, cues, words
 from graphmem.domain.context_format import DOUBTFUL, FACTS, MEMORIES, STANDING
+from graphmem.index import manner
 
 
 @pytest.fixture
@@ -48,6 +49,11 @@ def test_a_forgotten_allergy_does_not_come_back_as_a_quotation(maya):
         ("Whenever I ask for code, add tests", False, True),
         ("Good. Keep your replies short.", False, True),
         ("oh and call me Em.", False, True),
+        ("Keep it casual with me from now on.", False, True),
+        ("In future, when I'm tired, just give me one option", False, True),
+        ("when i ask for code put the code first", False, True),
+        ("Please don't give me pep talks.", False, True),
+        ("He must eat the renal food from now on.", False, False),
         ("I always use the back door", False, False),
         ("They never call me back", False, False),
         ("From now on I walk to work", False, False),
@@ -55,7 +61,8 @@ def test_a_forgotten_allergy_does_not_come_back_as_a_quotation(maya):
     ],
 )
 def test_the_wording_of_allergies_and_instructions(text, warns, instructs):
-    assert (cues.warns(text), cues.instructs(text)) == (warns, instructs)
+    bits = manner.manner("Maya", text)
+    assert (bool(bits & manner.WARNS), bool(bits & manner.INSTRUCTS)) == (warns, instructs)
 
 
 def test_a_job_left_under_its_initials_is_in_doubt_with_its_boss(maya):
@@ -133,3 +140,35 @@ def test_facts_of_someone_who_is_named_come_before_the_speakers(maya):
     maya.store("{Maya|home|Oslo}")
     facts = sections(maya.recall("Tell me about Teo").context)[FACTS]
     assert re.findall(r"- (\w+)", facts) == ["Teo", "Maya"]
+
+
+def test_a_medicine_that_another_replaced_is_in_doubt(maya):
+    maya.store("I'm on {Maya|takes:ramipril|yes}", known_at="2024-01-01")
+    maya.store("I also take {Maya|takes:iron|yes}", known_at="2024-02-01")
+    assert DOUBTFUL not in maya.profile().context
+    maya.store("{Maya|takes:ramipril|yes} made me cough, so she swapped me to {Maya|takes:losartan|yes}")
+    parts = sections(maya.profile().context)
+    assert [re.findall(r"takes (\w+)", parts[part]) for part in (FACTS, DOUBTFUL)] == [
+        ["losartan", "iron"],
+        ["ramipril"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fact", "turn", "day", "doubted"),
+    [
+        ("{Maya|home|Leeds}", "We finally moved in on Saturday", "2024-09-01", True),
+        ("{Maya|home|Leeds}", "We finally moved in on Saturday", "2024-01-20", False),
+        ("{Maya|home|Leeds}", "Our new flat is the best in Leeds", "2024-09-01", False),
+        ("{Maya|home|Leeds}", "I moved the sofa", "2024-09-01", False),
+        ("{Maya|WORKS_AT|Acme}", "The hours at my new job are kinder", "2024-09-01", True),
+        ("{Maya|WORKS_AT|Acme}", "What if I resigned?", "2024-09-01", False),
+        ("{Maya|WORKS_AT|Acme}", "I quit Acme back in 2012, and returned", "2024-09-01", False),
+        ("{Maya|takes:omeprazole|yes}", "Finished the omeprazole, all better", "2024-09-01", True),
+        ("{Maya|likes:Dune|yes}", "Finished Dune, all of it", "2024-09-01", False),
+    ],
+)
+def test_news_of_a_change_puts_the_old_fact_in_doubt(maya, fact, turn, day, doubted):
+    maya.store(fact, known_at="2024-01-01")
+    maya.store(turn, known_at=day)
+    assert (DOUBTFUL in maya.profile().context) == doubted

@@ -141,3 +141,20 @@ def test_a_married_title_is_another_person(memory, text):
 def test_a_key_is_no_entity(memory):
     memory.store("Deploy fails with key sk-proj-Fake0Fake0Fake0Fake0")
     assert entities(memory) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "odyssey is making a squealy noise when i brake",
+        "There's a lad, Jarrah, who's been asking for work.",
+        "I went bouldering with Tomasz and his husband.",
+        "Gave mine to Tyler's dad",
+        "Oh and I told you wrong on the apartment, it's 121.",
+        "I could swim at Moana Pool on Monday mornings before work.",
+        "Our anniversary is October 3.",
+    ],
+)
+def test_a_guess_that_the_wording_does_not_bear_out_is_no_fact(memory, text):
+    say(memory, text)
+    assert not {fact for fact in current(memory) if not fact.startswith("knows")}

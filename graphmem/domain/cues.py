@@ -51,6 +51,7 @@ _ENDING_AFTER = re.compile(
     r" (?:\w+ ){0,3}(?:died|passed away|put down|broke up|split up|is over|(?:is|was|got) (?:cancell?ed|sold|stolen)"
     r"|any ?more)\b"
 )
+_DONE_BEFORE = re.compile(r"\b(?:finished|done with|off|(?:says?|said) no)(?: the| my| with)? ")
 _LEAVING_BEFORE = re.compile(
     r"\b(?:finished(?: up)? at|last (?:day|shift) (?:at|with)|retired from"
     r"|(?:laid off|let go|fired|sacked|made redundant) (?:from|by|at))(?: the| my)? "
@@ -60,35 +61,19 @@ _LEAVING_AFTER = re.compile(
     r"(?: (?:has|s|is|just|finally|now))* (?:retired|resigned|(?:quit|lost|left) (?:his|her|their) job"
     r"|(?:was|got|been) (?:laid off|let go|fired|sacked|made redundant))\b"
 )
-_BODY = r"(?:throat|lips|tongue|face)"
-_WARNING = re.compile(
-    rf"""\b(?: allerg(?:y|ic|ies) | anaphyla\w+ | epi-?pens? | intoleran(?:t|ce) | (?:can['’]?t|cannot|mustn['’]?t)\ eat
-        | (?:gives?\ \w+|out\ in)\ (?:hives|a\ rash) | {_BODY}\ (?:swells?|closes?)
-        | (?:swells|closes)\ (?:up\ )?\w+\ {_BODY}
-    )\b""",
-    re.VERBOSE,
+_SWITCHING = re.compile(
+    r"\b(?:sw(?:itch|app)ed|changed|replaced|instead|in place of|(?:me|come|came|been|now) off|^off|the old ones?)\b",
+    re.IGNORECASE,
 )
-_AVOIDING = re.compile(
-    r"""\b(?: hates? | dislikes? | (?:ca|wo|do|does|must)n['’]?t\ (?:stand|abide|bear|like|drink|eat|have|do|touch|fly|drive)
-        | (?:cannot|do\ not|does\ not)\ (?:stand|bear|like|drink|eat|have|fly|drive) | never\ again | not\ allowed
-        | no\ (?:more|\w+ing) | (?:gave|given|giving)\ up | quit | avoid\w* | (?:cut|cutting)\ (?:out|down) | sober
-        | afraid | scared | terrified | co?eliac | diabet\w+ | vegan | vegetarian | pescatarian | halal | kosher | \w+-free
-    )\b""",
-    re.VERBOSE,
+_MOVED = re.compile(
+    r"\b(?:(?:i|we)(?:['’]?ve| have)?(?: (?:just|finally|all|now))* moved"
+    r"(?: (?:in|house|home|out|here|on \w+day|last|this|yesterday|today|to (?:a|the|our) new)\b|[.!]|$)"
+    r"|(?:my|our) new (?:flat|apartment|house|place|address))"
 )
-_REPLYING = (
-    r"(?:(?:giv|us|writ|includ)(?:e|ing)|(?:answer|reply|respond|add|show|suggest|recommend|call|ask|say|tell|end|send"
-    r"|mention|remind|keep|list|convert|explain)(?:ing)?|put(?:ting)?)\b"
+_CHANGED_JOB = re.compile(
+    r"\b(?:my (?:new|old|last|previous|former) (?:job|employer)|handed in my notice|i(?:['’]?ve| have)? (?:just )?"
+    r"(?:resigned|retired|(?:been|was|got) (?:laid off|let go|fired|sacked|made redundant)))\b"
 )
-_INSTRUCTION = re.compile(
-    rf"""(?: ^\W*(?:(?:and|also|oh|ok|btw)\W+)* | \b(?:please|pls|(?:can|could|would)\ you|want\ you\ to)\  )
-         (?: (?:always|never|stop|(?:don['’]?t|do\ not)\ ever)\ {_REPLYING} | (?:just\ )?call\ me\ \w+\ ?(?:[,.!]|$) )
-       | \b(?:any\ ?time|whenever|every\ time)\ (?:i\ ask(?:\ you)?\ (?:for|about|to)|you\ {_REPLYING})
-       | \b(?:from\ now\ on|going\ forward|in\ future)\W+(?:please|only|no|don['’]?t|do\ not|{_REPLYING})
-       | ^\W*(?:please\ )?keep\ (?:your\ |the\ )?(?:answers|replies|responses)\b""",
-    re.VERBOSE,
-)
-_OWN_WORDS_CHARS = 400
 _UNREAL = re.compile(r"\b(?:never|not|t|if|might|may|should|could|would|almost|nearly|to|will|ll)(?: \w+)? $")
 
 # A turn with any of these terms is worth a closer look.
@@ -96,7 +81,7 @@ CORRECTION_TERMS = words.terms("sorry oops whoops wait actually meant mean scrat
 ENDING_TERMS = words.terms(
     """quit left stopped sold dropped cancelled canceled ditched divorced resigned outgrown outgrew gave given pulled
     traded last retired laid let fired sacked redundant lost
-    moved broke broken split off longer rid finished died passed down over stolen anymore more"""
+    moved broke broken split off longer rid finished died passed down over stolen anymore more said says"""
 )
 
 
@@ -118,31 +103,24 @@ def replaces_a_word_of(text: str, earlier: str) -> bool:
     return wrong is not None and wrong[1] in words.content_words(earlier)
 
 
-def warns(text: str) -> bool:
-    """Whether a turn speaks of an allergy, other than in a question."""
-    plain = _own_words(text)
-    return bool(_WARNING.search(plain)) and any(
-        _WARNING.search(sentence) for sentence in _sentences(plain) if not sentence.endswith("?")
-    )
+def has_moved(plain: str) -> bool:
+    """Whether a turn in lower case says that its speaker has a new home, perhaps without saying where."""
+    return _is_said(_MOVED, plain)
 
 
-def avoids(text: str) -> bool:
-    """Whether a turn speaks of what someone dislikes, fears or must do without."""
-    return bool(_AVOIDING.search(_own_words(text)))
+def has_changed_job(plain: str) -> bool:
+    """The same for a job."""
+    return _is_said(_CHANGED_JOB, plain)
 
 
-def instructs(text: str) -> bool:
-    """Whether a turn says how to reply from now on."""
-    return any(map(_INSTRUCTION.search, _sentences(_own_words(text))))
+def _is_said(wording: re.Pattern[str], plain: str) -> bool:
+    found = wording.search(plain)
+    return found is not None and not _UNREAL.search(plain, 0, found.start())
 
 
-def _own_words(text: str) -> str:
-    """A turn in lower case. Nothing of a long one or one of several lines, which may have been pasted."""
-    return text.lower() if len(text) <= _OWN_WORDS_CHARS and "\n" not in text.strip() else ""
-
-
-def _sentences(text: str) -> list[str]:
-    return re.findall(r"[^.!?]+[.!?]?", text)
+def switches(text: str) -> bool:
+    """Whether a text says that one thing has taken the place of another."""
+    return bool(_SWITCHING.search(text))
 
 
 def carries_on(text: str) -> bool:
@@ -153,6 +131,11 @@ def carries_on(text: str) -> bool:
 def puts_an_end_to(text: str, thing: Collection[int]) -> bool:
     """Whether a text says that something with these terms is over, as in "I've quit coffee" or "Rex died"."""
     return any(_ends_in(_ENDING_BEFORE, before) or _ENDING_AFTER.match(after) for before, after in _around(text, thing))
+
+
+def is_done_with(text: str, thing: Collection[int]) -> bool:
+    """The same for a medicine or a habit, which can also be finished or forbidden."""
+    return puts_an_end_to(text, thing) or any(_ends_in(_DONE_BEFORE, before) for before, _ in _around(text, thing))
 
 
 def leaves(text: str, employer: Collection[int]) -> bool:

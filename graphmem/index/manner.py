@@ -2,7 +2,7 @@
 
 import re
 
-from graphmem.domain import cues
+from graphmem.domain import cues, wishes
 
 SPOKEN = 1
 """It is a turn, and not a note or a document's passage."""
@@ -21,7 +21,19 @@ INSTRUCTS = 512
 """It says how to reply from now on."""
 AVOIDS = 1024
 """It speaks of what someone dislikes or must do without."""
+MOVED = 2048
+"""Its speaker has a new home."""
+CHANGED_JOB = 4096
 
+_OWN_WORDS = {
+    WARNS: wishes.warns,
+    INSTRUCTS: wishes.instructs,
+    AVOIDS: wishes.avoids,
+    MOVED: cues.has_moved,
+    CHANGED_JOB: cues.has_changed_job,
+}
+_OWN_WORDS_CHARS = 400
+"""A longer turn, or one of several lines, may have been pasted."""
 _SIGNS = {
     ASKS: re.compile(r"[?？]"),
     PERSONAL: re.compile(r"\b(?:i|my|me|we|our|im|ive)\b", re.IGNORECASE),
@@ -35,6 +47,7 @@ def manner(speaker: str | None, text: str | None) -> int:
         return 0
     bits = SPOKEN | ASSISTANT * (speaker == "assistant") | ENDS_ASKING * text.rstrip().endswith(("?", "？"))
     bits |= SHORT * (len(text) <= cues.SHORT_CHARS) | CORRECTS * (cues.corrects(text, "") or cues.recants(text))
-    if not bits & ASSISTANT:
-        bits |= WARNS * cues.warns(text) | INSTRUCTS * cues.instructs(text) | AVOIDS * cues.avoids(text)
+    if not bits & ASSISTANT and len(text) <= _OWN_WORDS_CHARS and "\n" not in text.strip():
+        plain = text.lower()
+        bits |= sum(bit for bit, says in _OWN_WORDS.items() if says(plain))
     return bits | sum(bit for bit, sign in _SIGNS.items() if sign.search(text))

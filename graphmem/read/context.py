@@ -23,7 +23,7 @@ _DEFAULT_QUOTE = 1_500
 _FACT_CHARS = 500
 _NAME_CHARS = 100
 _SHORTEST_QUOTE = 60
-FAIR_QUOTE = 240
+FAIR_QUOTE = 300
 """The room that a memory is given before the next one gets any."""
 _FACTS_SHARE = 0.35
 """Of the room, when the memories could fill it."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from graphmem import models
-from graphmem.domain import timeline
+from graphmem.domain import cues, timeline
 from graphmem.domain.identity import EntityRef, normalise
 from graphmem.domain.statements import Assertion, AttributeStatement
 from graphmem.domain.timeline import CLEARED, Period
@@ -43,6 +43,7 @@ def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None
     result = rivalries(reads, found, relations)
     result.rivals.extend(_earlier_diets(found))
     result.current.update(_broken_diets(attributes))
+    result.current.update(_switched_medicines(reads, found, attributes))
     over: dict[str, int] = {}
     # What was taken back later may well have held at an earlier time that is asked about.
     if speaker and reads.visibility.valid_at is None:
@@ -122,6 +123,22 @@ def _broken_diets(attributes: list[Period[AttributeStatement]]) -> Iterator[str]
             is_later = _last_said(diet) < _last_said(period) and not _sources(diet) & _sources(period)
             if is_later and food.lower() in ruled_out.split():
                 yield diet.statements[0].id
+
+
+def _switched_medicines(reads: Reads, found: ReadResult, attributes: list[Period[AttributeStatement]]) -> Iterator[str]:
+    """The medicines that a later one was said to replace: those that its text names, or else all the earlier ones."""
+    taken = [period for period in attributes if period.statements[0].key.startswith("takes:") and _sources(period)]
+    groups = [own for own in timeline.grouped(taken, lambda period: period.statements[0].source) if own[1:]]
+    latest = [(own, new, new.statements[0].memory or "") for own in groups for new in sorted(own, key=_first_said)[1:]]
+    cleared = {p.statements[0].memory for p in found.values if p.statements[0].value == CLEARED}
+    said = reads.spoken(sorted({id for _, _, id in latest} - cleared - {""}))
+    for own, new, id in latest:
+        if id in said and cues.switches(said[id].text):
+            earlier = [
+                old for old in own if _first_said(old) < _first_said(new) and _last_said(old)[0] <= _first_said(new)[0]
+            ]
+            named = [old for old in earlier if id in _sources(old)]
+            yield from (old.statements[0].id for old in named or earlier)
 
 
 def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]], over: Mapping[str, int]) -> Iterator[str]:

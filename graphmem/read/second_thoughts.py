@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 from typing import Any
 
 import numpy as np
 
-from graphmem.domain import cues, words
+from graphmem.domain import cues, dates, times, words
 from graphmem.domain.statements import Assertion, AttributeStatement, Dated
 from graphmem.domain.timeline import Period
-from graphmem.domain.times import DAWN
+from graphmem.domain.times import DAWN, DAY
+from graphmem.index import manner
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView, Rows
 from graphmem.repository.reads import Reads
@@ -18,6 +20,8 @@ _MOST_FACTS = 200
 _MOST_TURNS = 40
 _SHORT_TERMS = 40
 _CORRECTED_WITHIN = 4
+_NEWS_LASTS = 90 * DAY
+"""For how long after someone tells of a home or a job it may be the one that they call new."""
 _CALLED = {"WORKS_AT": "job", "MEMBER_OF": "band club team choir group gym"}
 """What people call the other end of a relation in place of its name, as in "I quit the band"."""
 
@@ -35,10 +39,11 @@ def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Pe
     said = reads.spoken(
         sorted({id for _, ids in corrections for id in ids} | {view.state.ids[row] for _, row in endings})
     )
-    found = {
+    found = dict(_left_behind(view, speaker, read)) | {
         period.statements[0].id: int(view.known_at[row])
         for period, row in endings
         if (turn := said.get(view.state.ids[row])) and _is_ended_by(turn.text, period.statements[-1], speaker)
+        if not _is_long_past(turn.text, int(view.known_at[row]), period.statements[-1])
     }
     for period, ids in corrections:
         if all(id in said for id in ids) and cues.corrects(said[ids[0]].text, said[ids[1]].text):
@@ -46,10 +51,34 @@ def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Pe
     return found
 
 
+def _left_behind(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> Iterator[tuple[str, int]]:
+    """The speaker's home or job, if they speak of a new one long after, and name neither."""
+    for bit, is_affected in ((manner.MOVED, _is_a_home), (manner.CHANGED_JOB, _is_a_job)):
+        turns = _latest_by(view, speaker, np.flatnonzero((view.manners & bit > 0) & view.visible))
+        for period in periods if turns else ():
+            if (fact := period.statements[-1]).source.id == speaker and is_affected(fact):
+                later = [row for row in turns if view.known_at[row] > fact.known_at + _NEWS_LASTS]
+                name = words.terms(fact.target.key) if isinstance(fact, Assertion) else _thing(fact, speaker)
+                if later and not np.isin(later, view.with_terms(name).rows).any():
+                    yield period.statements[0].id, int(view.known_at[later[-1]])
+
+
+def _is_a_home(fact: Dated) -> bool:
+    return isinstance(fact, AttributeStatement) and fact.key == "home"
+
+
 def _is_ended_by(text: str, fact: Dated, speaker: str) -> bool:
+    if isinstance(fact, AttributeStatement) and fact.key.startswith(("takes:", "does:", "drinks:")):
+        return cues.is_done_with(text, _thing(fact, speaker))
     if not _is_a_job(fact):
         return cues.puts_an_end_to(text, _thing(fact, speaker))
     return (cues.leaves if fact.source.id == speaker else cues.stops_working)(text, _thing(fact, speaker))
+
+
+def _is_long_past(text: str, said_at: int, fact: Dated) -> bool:
+    """Whether a text's dates are all from before the fact was said to hold, as in "I quit Acme back in 2012"."""
+    periods = [dates.period(date.words, times.local(said_at, UTC), ahead=False) for date in dates.find(text)]
+    return bool(periods) and all(one and times.to_micros(one.end) < fact.known_at for one in periods)
 
 
 def _is_a_job(fact: Dated) -> bool:

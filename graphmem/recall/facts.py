@@ -63,7 +63,8 @@ def chosen(found: Found, listed: Shortlist, memories: Container[str], request: R
         enumerate(candidates), key=lambda pair: (-pair[1].fit, pair[1].order[:2], -likeness.get(pair[0], 0))
     )
     room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
-    facts, asides, covered, alike = [], [], set(), False
+    facts, covered, alike = [], set(), False
+    asides: list[tuple[int, int, models.Relation | models.Attribute]] = []
     for place, (period, distance, own, fit, (_, unnamed, _)) in ranked:
         origins = [statement.memory for statement in period.statements]
         speakers = question.speaker is not None and question.speaker.ref in period.statements[0].ends()

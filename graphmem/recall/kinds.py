@@ -56,6 +56,15 @@ def asked_about(terms: set[int], query: str) -> list[str]:
     return kinds + ["located_in", "home"] * bool(wording.WHERE_IS.search(query))
 
 
+def are_all_of(terms: set[int]) -> bool:
+    """Whether a query's terms do nothing but ask about kinds."""
+    return not terms.difference(*ASKING.values())
+
+
+def is_asked(relation_type: str, kinds: list[str]) -> bool:
+    return relation_type.lower() in kinds or (relation_type == "OWNS" and PET in kinds)
+
+
 def basic(fact: Assertion | AttributeStatement) -> int:
     """How early a fact comes among those that say who someone is. "Maya's mum" says only that she has one."""
     is_plain = any(kin.canonical(end.key, end.type) for end in fact.ends())

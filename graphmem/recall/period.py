@@ -24,14 +24,15 @@ _MOST_DATES = 4
 _MOST_READ = 150
 _MOST_TERMS_READ = 6000
 _LOOSE = re.compile(
-    r"\b(?:(?P<coming>coming up(?! with)|upcoming|(?<!as )soon|(?:lies?|is|s|have) ahead)|recent(?:ly)?|lately)\b",
+    r"\b(?:(?P<coming>coming up(?! with)|upcoming|(?<!as )soon|(?:lies?|is|s|have) ahead"
+    r"|(?:on|in) (?:my|our) (?:calendar|agenda))|recent(?:ly)?|lately)\b",
     re.IGNORECASE,
 )
 _COMING, _RECENT = "six months", "two weeks"
 _YEAR = re.compile(r"\b[12]\d{3}\b")
 _ASKS_ANYTHING = """happen go went gone going done get got up new news anything everything something thing plan planned
     schedule agenda calendar say said tell told talk discuss mention chat remember recall remind summarise summarize
-    summary recap show list memory note event please like"""
+    summary recap back show list memory note event please like"""
 _GENERAL = frozenset(words.terms(_ASKS_ANYTHING))
 
 
@@ -128,8 +129,7 @@ def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Perio
     found[view.with_terms([year for year in years if year in question.dating]).rows] = 1
     inside = (found >= weights.INSIDE) & view.visible
     # What happened is often told a few days later, with no date.
-    if not question.terms and not (question.alone and inside.any()):
-        found[later] = np.maximum(found[later], weights.SAID_SOON_AFTER)
+    found[later] = np.maximum(found[later], weights.SAID_SOON_AFTER / (2 if question.terms else 1))
     return PeriodFit(found * view.visible, inside)
 
 

@@ -23,7 +23,7 @@ from graphmem.recall.weak import is_weak
 _BEFORE_ADVICE = 5
 """How many of the facts that match best come before those that only bear on advice."""
 _MOST_FACT_LINES = 40
-_FEW_ASIDES = 6
+_FEW_ASIDES, _FEW_MEMORIES = 6, 40
 _ALWAYS_UPDATED = 2
 """How many of the best hits bring the memories that replaced their facts, whether or not those are asked about."""
 
@@ -80,7 +80,9 @@ def _surroundings(found: Found, request: Request) -> _Surroundings:
     wanted |= exchanges.ids_of(beside)
     later = exchanges.afterthoughts(view, [hit.record for hit in found.hits])
     wanted.update(later)
-    people = personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and question.for_advice else []
+    people = (
+        personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and question.for_advice else []
+    )
     household: list[Fact] = []
     if (missing := sorted(wanted - records.keys())) or people:
         more = ReadResult(found.graph, found.graph.fetch(missing, (), people))
@@ -90,7 +92,8 @@ def _surroundings(found: Found, request: Request) -> _Surroundings:
         restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
         household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
     companions = {
-        id: list(exchanges.companions(records[id], own, records, with_reply=question.for_the_assistant)) for id, own in beside.items()
+        id: list(exchanges.companions(records[id], own, records, with_reply=question.for_the_assistant))
+        for id, own in beside.items()
     }
     corrections = [records[id] for id in later if id in records]
     for hit in (*found.hits, *found.further) if corrections else ():
@@ -133,7 +136,9 @@ def _memories(found: Found, around: _Surroundings) -> list[models.RecalledMemory
     return memories
 
 
-def _context(found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], around: _Surroundings, shown: list[Quote]) -> Context:
+def _context(
+    found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], around: _Surroundings, shown: list[Quote]
+) -> Context:
     question, details = found.ranking.matches.question, found.details
     speaker = question.speaker.ref if question.speaker else None
     own: list[Period[Any]] = [
@@ -141,10 +146,11 @@ def _context(found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], aroun
     ]
     always = [*map(details.fact, standing.in_order(own, standing.always)), *around.household]
     for_advice = map(
-        details.fact, standing.in_order(own, standing.for_advice)[: _MOST_FACT_LINES // 2] if question.for_advice else ()
+        details.fact,
+        standing.in_order(own, standing.for_advice)[: _MOST_FACT_LINES // 2] if question.for_advice else (),
     )
-    # Where turns compete for the room, they are likelier to help than facts that have nothing to do with the query.
-    left_out = {fact.id for fact in asides[_FEW_ASIDES:]} if found.further else ()
+    # In a long conversation, further turns are likelier to help than facts that have nothing to do with the query.
+    left_out = {fact.id for fact in asides[_FEW_ASIDES:]} if found.ranking.matches.view.count > _FEW_MEMORIES else ()
     chosen = [fact for fact in chosen if fact.id not in left_out]
     ranked = {fact.id: fact for fact in (*always, *chosen[:_BEFORE_ADVICE], *for_advice, *chosen)}
     taken_back = {one.target for turns in around.companions.values() for one in turns if one.target}

@@ -33,7 +33,7 @@ _MOST_EXACT = 8
 _LONGEST_TITLE = 5
 _JOINED = re.compile(r"\b(?:v(?=\d))?([^\W_]+(?:[-._/:][^\W_]+)+)")
 _END_OF_LATIN = "\u0250"
-_FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
+_FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself", "we", "us", "our"})
 
 
 class Named(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from graphmem.index.features import TITLE
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
 from graphmem.read import context
-from graphmem.recall import weights
+from graphmem.recall import kinds, weights
 from graphmem.recall.request import Request
 from graphmem.recall.score import Matches, rarity
 from graphmem.recall.walk import Reached
@@ -41,25 +41,38 @@ def rank(matches: Matches, reached: Reached, request: Request) -> Ranking:
         scores[rows[~found[rows]]] = 0
         np.maximum.at(scores, rows, offered)
         found[rows] = True
+    if reached.meant:
+        meant = matches.view.mentioning(reached.meant)
+        scores[meant.rows] += (
+            weights.MEANT * rarity(np.bincount(meant.places))[meant.places] * (matches.view.manners[meant.rows] > 0)
+        )
+        found[meant.rows] = True
     if reached.sources:
         sources = np.isin(matches.view.seqs, reached.sources)
-        scores[sources] += weights.GAVE_A_FACT
-        found |= sources & (matches.dated is None)
+        is_all = kinds.are_all_of(matches.question.sought)
+        scores[sources] += matches.top * (weights.GAVE_THE_FACT if is_all else weights.GAVE_A_FACT)
+        found |= sources
+    if matches.dated is not None:
+        found = matches.dated
     # Where the texts can change the order, more are fetched than are wanted.
     spare = weights.REREAD if request.limit and (request.rerank or matches.question.exact) else 0
     best = _best(matches.view, found & matches.view.allowed, scores, max(request.limit, spare))
     return Ranking(matches, reached, best | _further(matches, found, scores, best, request), through)
 
 
-def _further(matches: Matches, found: Mask, scores: Scores, best: dict[int, float], request: Request) -> dict[int, float]:
+def _further(
+    matches: Matches, found: Mask, scores: Scores, best: dict[int, float], request: Request
+) -> dict[int, float]:
     """The next turns, about as many as the context will have room for. Turns are short, and each says little."""
     view, rows = matches.view, list(best)
-    if len(rows) < request.limit and not matches.question.speaker or not view.manners[rows].any():
+    if not view.manners[rows].any():
         return {}
-    if matches.dated is None and matches.question.understood:
+    if matches.near_date is not None:
+        found = matches.near_date
+    elif matches.question.understood and (len(rows) >= request.limit or matches.question.speaker):
         found = found | (matches.meaning >= weights.WORTH_QUOTING)
     among = found & view.allowed & (view.manners > 0) & ~np.isin(view.fingerprints, view.fingerprints[rows])
-    among &= scores >= weights.NEAR_THE_BEST * scores[rows[0]]
+    among &= scores >= weights.NEAR_THE_BEST * scores[rows[:3]].min()
     further = view.best(among, scores, weights.FURTHER_TURNS * request.limit)
     sizes = np.minimum(view.lengths[[*rows, *further]] * _CHARS_A_TERM, context.FAIR_QUOTE) + _CHARS_A_LINE
     fitting = np.searchsorted(sizes.cumsum(), _SHARE_FOR_TURNS * request.room) - len(rows)

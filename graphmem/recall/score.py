@@ -9,6 +9,9 @@ from graphmem.recall import period, turns, weights
 from graphmem.recall.question import Question
 from graphmem.repository.reads import Reads
 
+_TERSE = 20
+"""In terms. A passage has enough of them to share some with any question about it."""
+
 
 def rarity(memories: NDArray[np.intp]) -> Scores:
     """How much sharing an entity says: 1 when two memories mention it, and less as more do."""
@@ -28,9 +31,10 @@ class Matches:
         self.words: Scores = np.zeros(view.size, np.float32)
         np.add.at(self.words, self._rows, self._gains)
         best = max(float(self.words.max(initial=0)), 1e-6)
-        # The less of the query any one memory has, the likelier it is that the answer is in other words.
+        # The less of the query any one turn or short note has, the likelier it is that the answer is in other words.
         whole = max(float(question.importance.sum()) / (1 + weights.BM25_SATURATION), best)
-        loose = (1 - best / whole) * question.understood
+        is_terse = view.mean_length < _TERSE or view.manners.any(where=view.visible)
+        loose = 1 - best / whole if is_terse and question.understood else 0
         scale = np.float32((1 - weights.LOOSE_WORDS * loose) / best)
         self.words *= scale
         self._gains *= scale
@@ -44,6 +48,8 @@ class Matches:
 
         self.dated: Mask | None = None
         """The rows of the period, if that is all that the query asks about."""
+        self.near_date: Mask | None = None
+        """The same, with those that were said just after it or that speak of a part of it."""
         if question.period:
             self._favour_period(question.period, reads)
         turns.add_context(self)
@@ -84,7 +90,8 @@ class Matches:
         fit = period.fit(asked, self.view, reads, self.scores)
         self.scores += np.float32(weights.IN_PERIOD) * fit.scores
         if asked.alone and not any(named.first >= 0 for named in self.question.named):
-            self.dated = fit.inside if fit.inside.any() else fit.scores > 0
+            self.near_date = fit.scores > 0
+            self.dated = fit.inside if fit.inside.any() or asked.terms else self.near_date
         self.found |= fit.inside
 
     def _favour_names(self) -> None:

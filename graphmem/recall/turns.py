@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _BEST_TURNS = 60
 _COMPARED = 120
 _LEADING = 6
+_SAME_MATTER = 0.4
+"""A turn that is more alike than this only repeats the other."""
 _SHARPNESS = 1.5
 _MONTH = 30 * DAY
 _MOST_TERMS = 12
@@ -71,10 +73,17 @@ def add_context(matches: "Matches") -> None:
     own[near.rows] += spoken[close] * _naming(matches, near.rows)
     matches.found[near.rows] |= answers & matches.found[previous]
 
-    replies = (last >= 0) & (view.manners[near.rows] & manner.ASSISTANT > 0)
-    prompts, replies = previous[replies], near.rows[replies]
+    is_reply = (last >= 0) & (view.manners[near.rows] & manner.ASSISTANT > 0)
+    _join_replies(matches, previous[is_reply], near.rows[is_reply])
+
+
+def _join_replies(matches: "Matches", prompts: Rows, replies: Rows) -> None:
+    """A turn and the assistant's reply are one exchange, and the one that is asked about gains from the other."""
+    own = matches.scores
     if matches.question.for_the_assistant:
-        own[replies] = np.maximum(own[replies], weights.REPLY * own[prompts] + weights.REPLIED * matches.meaning[replies])
+        own[replies] = np.maximum(
+            own[replies], weights.REPLY * own[prompts] + weights.REPLIED * matches.meaning[replies]
+        )
         matches.found[replies] |= matches.found[prompts]
     else:
         own[prompts] += weights.REPLIED * matches.meaning[replies]
@@ -111,7 +120,7 @@ def add_sequels(matches: "Matches") -> None:
         vectors[speakers == speaker] -= vectors[speakers == speaker].mean(axis=0)
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
     shares = np.exp(_SHARPNESS * (scores[rows[:_LEADING]] - scores[rows[0]]))
-    alike = vectors @ vectors[:_LEADING].T
+    alike = np.minimum(vectors @ vectors[:_LEADING].T, _SAME_MATTER)
     np.fill_diagonal(alike, 0)
     scores[rows] += weights.SEQUEL * np.maximum(alike @ shares / shares.sum(), 0)
     if matches.question.speaker:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import sqrt
 from typing import NamedTuple
 
-from graphmem.recall import weights
+from graphmem.recall import kinds, weights
 from graphmem.recall.request import Request
 from graphmem.recall.score import Matches
 from graphmem.repository.recall import Link, RecallReads, Walked
@@ -38,6 +38,8 @@ class Reached(NamedTuple):
     """Those of the related ones whose own relations were followed."""
     sources: list[int]
     """The memories, by their places in write order, that gave the named ones a fact of a kind that is asked for."""
+    meant: list[str]
+    """The entities that a relation of such a kind leads to, as from Maya to her boss."""
 
 
 def walk(graph: RecallReads, matches: Matches, request: Request) -> Reached:
@@ -46,7 +48,7 @@ def walk(graph: RecallReads, matches: Matches, request: Request) -> Reached:
     width = max(_FEWEST_STARTS, request.limit // 2)
     starts = view.best(matches.found, matches.scores, width).tolist() if request.depth else []
     if not (request.depth and (named or starts)):
-        return Reached(named, {}, [], [])
+        return Reached(named, {}, [], [], [])
     hubs = {view.state.ids[row]: _hub(len(view.mentioned_by(row))) for row in starts}
     walked = graph.walk(list(named), hubs, request.depth, weights.HUB, matches.question.kinds)
 
@@ -58,7 +60,11 @@ def walk(graph: RecallReads, matches: Matches, request: Request) -> Reached:
         _arrive(arrivals, _along(walked.entities | walked.related, arrivals, hops))
         _arrive(arrivals, _from(first, matches) if hops == 1 else _across(bridges, walked, arrivals, hops))
     distances = {id: arrival.hops for id, arrival in related.items() if arrival.hops}
-    return Reached(arrivals, distances, [id for id in distances if id in walked.related], walked.sources)
+    asked = [
+        link for id in named for link in walked.related.get(id, ()) if kinds.is_asked(link.type, matches.question.kinds)
+    ]
+    meant = [id for id in dict.fromkeys(link.other for link in asked) if id not in named]
+    return Reached(arrivals, distances, [id for id in distances if id in walked.related], walked.sources, meant)
 
 
 def _hub(names: int) -> int:

@@ -14,6 +14,8 @@ def is_weak(found: Found) -> bool:
     rows = np.array([hit.row for hit in found.hits[:_JUDGED]], np.intp)
     if not (len(rows) and question.sought) or matches.dated is not None:
         return not len(rows)
+    # The assistant's reply may show that a terse hit is on the subject.
+    rows = np.union1d(rows, matches.view.best(matches.view.allowed, matches.meaning, _JUDGED))
     sought = np.array([term in question.sought for term in question.terms])
     places, holders, _ = question.entries
     held = np.zeros((len(rows), len(sought)), bool)

@@ -90,15 +90,19 @@ FURTHER = 0.55
 ACROSS = 0.4
 """The same after a memory that the walk did not start from."""
 
-GAVE_A_FACT = 0.5
-"""For a memory that gave a named entity a fact of the kind that is asked for."""
+GAVE_A_FACT = 0.15
+"""Times the best score, for a memory that gave a named entity a fact of the kind that is asked for."""
+GAVE_THE_FACT = 1.0
+"""The same when nothing but that kind is asked for, as in "What are her hobbies?"."""
+MEANT = 1.5
+"""For a turn that mentions whoever such a fact leads to, as "my boss" does, and less the more memories do."""
 
 FURTHER_TURNS = 3
 """For each memory that is asked for, how many more turns the context may quote if it has room."""
 WORTH_QUOTING = 0.12
 """The cosine from which such a turn need not match in any other way."""
-NEAR_THE_BEST = 0.35
-"""The share of the best score that it needs, so that a clear answer comes with little else."""
+NEAR_THE_BEST = 0.4
+"""The share of the third best score that it needs, so that a clear answer comes with little else."""
 
 REREAD = 30
 """How many memories are fetched when their texts can change the order."""

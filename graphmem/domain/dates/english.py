@@ -52,7 +52,7 @@ YEAR = r"([12]\d{3})"
 OF_YEAR = r"(?:(?:,? (?:of )?|,)([12]\d{3}|(?:last|this|next) year))?"
 WHICH = r"(?:(?:this (?=past|coming))?(last|past|this|next|coming) )?"
 LENGTH = rf"(\d{{1,3}}|{'|'.join(COUNTS)}) ({'|'.join(DAYS_IN | MONTHS_IN)})s?"
-HEDGE = r"(?:(?:about|around|over|almost|nearly|roughly|just|like|more than|earlier|later|back in) )?"
+HEDGE = r"(?:(?:about|around|over|almost|nearly|roughly|just|like|more than|earlier|later) )?"
 LONGEST = 100
 """The most characters that a date can have."""
 

@@ -38,6 +38,7 @@ _SIGN = re.compile(
 _DOUBTFUL = rf"(?:the )?(?:{MONTH}|{'|'.join((*SEASONS, *WEEKDAYS))}|q\d|\d+(?:s|st|nd|rd|th)?)"
 _TO = r"\s*(?:(to|-|through|until|till)|and)\s*"
 _FUTURE = re.compile(r"\b(?:will|won't|shall|going to|gonna|upcoming|coming up|due|starts)\b|'ll\b")
+_HAVE_GOT = re.compile(r"(?:\bha(?:ve|s)|'ve) (?:\w+ )?got\b")
 _PAST = re.compile(
     r"\b(?:was|were|did|had|been|went|got|saw|met|took|came|made|said|told|ate|ran|won|lost|left|bought|began|spent"
     r"|gave|found|flew|drove|broke|wrote|sent|paid|sold|felt|fell|quit|(?<!is )(?<!are )\w{2,}[^\We]ed)(?:n't)?\b"
@@ -90,7 +91,7 @@ def looks_ahead(text: str, date: Date) -> bool | None:
     for words in map(lowered, (*reversed(re.split(r", | but | and ", before)), after)):
         if _FUTURE.search(words):
             return True
-        if _PAST.search(words):
+        if _PAST.search(_HAVE_GOT.sub("", words)):
             return False
     return None
 

@@ -229,7 +229,8 @@ def period(words: str, said: datetime, *, ahead: bool | None = False) -> Period 
     """
     today = said.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
     plain = " ".join(lowered(words[: LONGEST + 1]).split()).strip(".,;:!? ")
-    bare = re.sub(rf"^(?:(?:{'|'.join(CUES)}) )?{HEDGE}|(?: (?:morning|afternoon|evening|night|now))$", "", plain)
+    before = rf"^(?:(?:back in|{'|'.join(CUES)}) )?{HEDGE}"
+    bare = re.sub(rf"{before}|(?: (?:morning|afternoon|evening|night|now))$", "", plain)
     for reading in (plain, bare):
         with suppress(ValueError, OverflowError, IndexError):
             return _Said(today, ahead).read(reading)
