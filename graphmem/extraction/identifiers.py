@@ -1,10 +1,10 @@
 """Names with a fixed form, which patterns find better than a model does, and the secrets that are never names."""
 
 import re
+from collections.abc import Sequence
 
 from graphmem.domain import limits
-
-Span = tuple[int, int]
+from graphmem.extraction.pieces import Span
 
 _SECRET = re.compile(
     r"""
@@ -64,17 +64,17 @@ _IDENTIFIER = re.compile(
 
 def secrets(text: str) -> list[Span]:
     """Where the text has a key, a token or a password."""
-    return [match.span(match.lastgroup or 0) for match in _SECRET.finditer(text)]
+    return [Span(*match.span(match.lastgroup or 0)) for match in _SECRET.finditer(text)]
 
 
 def identifiers(text: str) -> list[Span]:
     """Where the text has a ticket or order number, a file path or a name from code, outside secrets and addresses."""
     masked = blanked(text, [*secrets(text), *(match.span() for match in _ADDRESS.finditer(text))])
     found = (match.span(match.lastgroup or 0) for match in _IDENTIFIER.finditer(masked))
-    return [(start, end) for start, end in found if end - start <= limits.NAME_CHARS]
+    return [Span(start, end) for start, end in found if end - start <= limits.NAME_CHARS]
 
 
-def blanked(text: str, spans: list[Span]) -> str:
+def blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """The text with spaces in place of those spans, so that every other word keeps its place."""
     letters = list(text) if spans else []
     for start, end in spans:

@@ -2,7 +2,7 @@
 
 import re
 
-from graphmem.extraction.identifiers import Span
+from graphmem.extraction.pieces import Span
 
 _DOCUMENT = r"""(?:e-?mail|mail|message|letter|text|article|post|document|doc|essay|paragraph|passage|excerpt|sentence
     |transcript|review|ad|advert|listing|report|story|draft|cv|resume|résumé|description|thread|note|reply)s?"""
@@ -59,8 +59,8 @@ def unasserted(text: str, speaker: str | None = None) -> list[Span]:
     found += [(match.start(), len(text)) for match in greetings]
     merged: list[Span] = []
     for start, end in sorted(found):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        if merged and start <= merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(end, merged[-1].end))
         else:
-            merged.append((start, end))
+            merged.append(Span(start, end))
     return merged
