@@ -128,7 +128,7 @@ WITH moment, memories, [] AS nodes, mentions + facts AS edges
 {{reading}}
 RETURN COLLECT {
   UNWIND $ids AS id {{memory m id}} WHERE {{visible m}}
-  RETURN [m.id, m.text, m.speaker, m.document, m.place]
+  RETURN [m.id, m.text, m.speaker, m.document, m.place, {{micros m.known_at}}, m.scope]
 }
 
 // name: memory_ids_of

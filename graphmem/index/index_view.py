@@ -1,6 +1,6 @@
 """One reader's view of a space's search index. Every figure here comes from visible rows alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from graphmem.errors import ModelError
 from graphmem.index import features
 from graphmem.index.directory import Directory
 from graphmem.index.space_index import CachedIndex, norms
+from graphmem.repository.reads import Reads, Spoken
 
 Rows = NDArray[np.intp]
 Scores = NDArray[np.float32]
@@ -52,6 +53,7 @@ class IndexView:
         self._where, self._passed = where, passed
         with cached.lock:
             self.state = state = cached.state
+            self._texts = state.texts
             self.size = len(state.ids)
             self.seqs: NDArray[np.int64] = state.seqs.values
             self.known_at: NDArray[np.int64] = state.known_at.values
@@ -89,6 +91,10 @@ class IndexView:
     def entities(self, type: str | None = None, text: str = "") -> Iterator[KnownEntity]:
         """The visible entities of a type that might have a name with this folded text in it, in no fixed order."""
         return filter(None, (record.seen_by(self.reader) for record in self.state.names.records(type, text)))
+
+    def spoken(self, reads: Reads, ids: Iterable[str]) -> dict[str, Spoken]:
+        """Those memories' words by id. Only the ones that no recent read has fetched cost a query."""
+        return self._texts.of(ids, self.reader, reads)
 
     def with_terms(self, terms: Sequence[int]) -> Entries:
         return self._seen(*self.state.terms.gather(terms))

@@ -20,6 +20,7 @@ from graphmem.index.attribute_index import AttributeIndex
 from graphmem.index.features import TERM
 from graphmem.index.manner import manner
 from graphmem.index.name_index import NameIndex
+from graphmem.index.texts import Texts
 from graphmem.repository.changes import Changes, Head, changes, has_passed, read_head
 from graphmem.repository.connection import Connection, Run
 from graphmem.repository.writes import Writer, locked
@@ -69,6 +70,7 @@ class SpaceIndex:
         self.link_roles = Column(np.uint8)
         self.corrected: list[tuple[int, int, int, int, int]] = []
         """Links that stand only for a time: the row, entity, role, and from and until when."""
+        self.texts = Texts()
         self.dropped = 0
         self.nbytes = 4096
 
@@ -79,6 +81,7 @@ class SpaceIndex:
             known_at, self.known_at = np.where(gone, NEVER + 1, self.known_at.values), Column(np.int64)
             self.known_at.extend(known_at)
             self.dropped += int(gone.sum())
+            self.texts = Texts()
             self.names.drop(found.dropped)
             self.attributes.drop(found.dropped)
         if found.entities:
@@ -91,7 +94,7 @@ class SpaceIndex:
             self._append(found.memories)
         self.seq = found.until
         self.nbytes = 4096 + self.names.nbytes + self.terms.nbytes + self.mentions.nbytes + _ID_BYTES * len(self.ids)
-        self.nbytes += self.attributes.nbytes
+        self.nbytes += self.attributes.nbytes + self.texts.chars
         self.nbytes += sum(column.values.nbytes for column in vars(self).values() if isinstance(column, Column))
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:

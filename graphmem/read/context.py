@@ -5,13 +5,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from itertools import chain
 from typing import NamedTuple
 
 from graphmem import models
 from graphmem.domain import context_format as headings
-from graphmem.domain import wording
-from graphmem.domain.statements import is_generated
+from graphmem.domain import times, wording
+from graphmem.domain.statements import MemoryRecord, is_generated
 from graphmem.read.excerpt import cut, excerpt, one_line
 
 _OPAQUE = re.compile(r"(?:[0-9a-f][-.]?){16}|(?=[a-z]{0,23}[0-9])[0-9a-z]{24}", re.IGNORECASE)
@@ -31,10 +32,21 @@ _LONG_SHARE = 0.4
 """Of the room that is left for spare memories, what the others may take to show more of a long text."""
 
 
+class Said(NamedTuple):
+    """As much of a memory as a quotation shows."""
+
+    id: str
+    text: str
+    title: str | None
+    speaker: str | None
+    known_at: datetime
+    valid_until: datetime | None
+
+
 class Quote(NamedTuple):
     """A memory to show. `notes` stand beside its date, and `remark` after its text."""
 
-    memory: models.MemoryText
+    memory: Said | models.MemoryText
     label: str
     notes: Sequence[str] = ()
     remark: str = ""
@@ -125,6 +137,15 @@ class Context:
         return [self.quotes_heading, *lines] if lines else []
 
 
+def said(memory: MemoryRecord, zone: tzinfo) -> Said:
+    moments = times.said(memory.known_at, memory.zone, zone), times.bounded(memory.valid_until, memory.zone, zone)
+    return Said(memory.id, memory.text, memory.title, memory.speaker, *moments)
+
+
+def quotation(memory: MemoryRecord, zone: tzinfo) -> Quote:
+    return Quote(said(memory, zone), label(memory.id) or "")
+
+
 def room_for(memories: int) -> int:
     """The default size of a context for which that many memories were asked."""
     return max(DEFAULT_CHARS, memories * DEFAULT_CHARS // 10)
@@ -156,13 +177,13 @@ def label(id: str) -> str | None:
 def fact_line(fact: Fact, labels: Mapping[str, str] | None = None, *, show_id: bool = False) -> str:
     """A fact with its dates and its source. `labels` names the memories that are shown with it."""
     properties = fact.properties if isinstance(fact, models.Relation) else {}
-    said = "; ".join(f"{key}: {wording.shown(value)}" for key, value in properties.items())
+    given = "; ".join(f"{key}: {wording.shown(value)}" for key, value in properties.items())
     dates = {"since": None if fact.valid_from == fact.known_at else fact.valid_from, "until": fact.valid_until}
     shown = next((labels[id] for id in fact.memories if labels and id in labels), None)
     origin = fact.origins[0]
     source = origin.snapshot or shown or (origin.memory and label(origin.memory))
     details = (
-        inert(said),
+        inert(given),
         *(f"{word} {moment.date()}" for word, moment in dates.items() if moment),
         f"learned {fact.known_at.date()}" + (f" from {inert(source, _NAME_CHARS)}" if source else ""),
     )

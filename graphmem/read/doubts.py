@@ -1,7 +1,8 @@
 """Facts that nothing has ended, but that their sources give reason to doubt."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,8 +15,10 @@ from graphmem.domain.times import DAWN, NEVER
 from graphmem.index.index_view import IndexView
 from graphmem.read.entities import ReadResult
 from graphmem.read.second_thoughts import taken_back
-from graphmem.repository.reads import Reads
+from graphmem.repository.reads import Reads, Spoken
 
+_Fetch = Callable[[list[str]], dict[str, Spoken]]
+"""Gives some memories' words by id."""
 _EMPLOYER, _BOSS, _PARTNER = "employer", "boss", "partner"
 _BESIDE = re.compile(r"\b(?:also|too|as well|both|second|another|side|part.time|freelanc\w+|weekends|evenings)\b", re.I)
 _ON_MEAT = re.compile(r"veg|plant|pesc|flexi|omnivor|carnivor|meat", re.I)
@@ -40,10 +43,11 @@ class Doubts(NamedTuple):
 
 def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None) -> Doubts:
     relations, attributes = found.current_relations(), found.current_attributes()
-    result = rivalries(reads, found, relations)
+    spoken = partial(view.spoken, reads)
+    result = rivalries(spoken, found, relations)
     result.rivals.extend(_earlier_diets(found))
     result.current.update(_broken_diets(attributes))
-    result.current.update(_switched_medicines(reads, found, attributes))
+    result.current.update(_switched_medicines(spoken, found, attributes))
     over: dict[str, int] = {}
     # What was taken back later may well have held at an earlier time that is asked about.
     if speaker and reads.visibility.valid_at is None:
@@ -67,7 +71,7 @@ def _places(period: Period[Any]) -> list[tuple[EntityRef, str]]:
     return places.get(fact.type, [])
 
 
-def rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]]) -> Doubts:
+def rivalries(spoken: _Fetch, found: ReadResult, relations: list[Period[Assertion]]) -> Doubts:
     """Text has given someone a second employer, boss or partner, and has not said what became of the first.
 
     The first may be over. Or these are two people of one name, if their details changed at the same point.
@@ -80,7 +84,7 @@ def rivalries(reads: Reads, found: ReadResult, relations: list[Period[Assertion]
         if _last_said(old) < _first_said(new) and not _sources(old) & _sources(new)
         if set(old.statements[0].ends()) != set(new.statements[0].ends())
     ]
-    said = reads.spoken(sorted({id for _, _, new in pairs for id in _sources(new)}))
+    said = spoken(sorted({id for _, _, new in pairs for id in _sources(new)}))
     result = Doubts(set(), [])
     for person, old, new in pairs:
         texts = [said[id] for id in _sources(new) if id in said]
@@ -125,13 +129,15 @@ def _broken_diets(attributes: list[Period[AttributeStatement]]) -> Iterator[str]
                 yield diet.statements[0].id
 
 
-def _switched_medicines(reads: Reads, found: ReadResult, attributes: list[Period[AttributeStatement]]) -> Iterator[str]:
+def _switched_medicines(
+    spoken: _Fetch, found: ReadResult, attributes: list[Period[AttributeStatement]]
+) -> Iterator[str]:
     """The medicines that a later one was said to replace: those that its text names, or else all the earlier ones."""
     taken = [period for period in attributes if period.statements[0].key.startswith("takes:") and _sources(period)]
     groups = [own for own in timeline.grouped(taken, lambda period: period.statements[0].source) if own[1:]]
     latest = [(own, new, new.statements[0].memory or "") for own in groups for new in sorted(own, key=_first_said)[1:]]
     cleared = {p.statements[0].memory for p in found.values if p.statements[0].value == CLEARED}
-    said = reads.spoken(sorted({id for _, _, id in latest} - cleared - {""}))
+    said = spoken(sorted({id for _, _, id in latest} - cleared - {""}))
     for own, new, id in latest:
         if id in said and cues.switches(said[id].text):
             earlier = [

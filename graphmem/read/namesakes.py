@@ -23,6 +23,6 @@ def shared(reads: Reads) -> Iterator[tuple[str, str]]:
                 changed[fact.source.id] = fact.seq
     for id in sorted(changed, key=changed.__getitem__)[-_MOST:]:
         found = ReadResult(reads, reads.facts(id, attributes=True))
-        rivals = rivalries(reads, found, found.current_relations()).rivals
+        rivals = rivalries(reads.spoken, found, found.current_relations()).rivals
         if keys := sorted({period.statements[0].key for period in rivals if period.statements[0].source.id == id}):
             yield id, " and ".join(keys)

@@ -16,7 +16,7 @@ from graphmem.handle import Handle
 from graphmem.index.index_view import IndexView
 from graphmem.index.space_index import CachedIndex
 from graphmem.read import lookup, reminders, standing
-from graphmem.read.context import Context, Fact, Quote
+from graphmem.read.context import Context, Fact, Quote, quotation
 from graphmem.read.doubts import doubts
 from graphmem.read.entities import ReadResult
 from graphmem.repository import edges, journal
@@ -155,7 +155,7 @@ def _drawn(reads: Reads, view: IndexView, id: str, answer: Answer, next_statemen
         [found.fact(period) for period in always if not doubted.covers(period)],
         [found.fact(period) for period in others if not doubted.covers(period)],
         [found.fact(period) for period in (*always, *others) if doubted.covers(period)] + doubted.rival_facts(found),
-        reminders.quoted(turns, found),
+        [quotation(turn, found.zone) for turn in turns],
         min(next_statement or NEVER, _next_change(found, known), _next_turn(view), *expiries),
         answer,
     )

@@ -8,15 +8,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from graphmem import models
 from graphmem.domain.statements import AttributeStatement, MemoryRecord, Statement
 from graphmem.index import manner
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView
-from graphmem.read import context, standing
-from graphmem.read.context import Quote
+from graphmem.read import standing
 from graphmem.read.entities import ReadResult
-from graphmem.read.presenter import text_fields
 from graphmem.repository.reads import Reads
 
 _KINDS = {"allergic": manner.WARNS, "instruction": manner.INSTRUCTS}
@@ -25,25 +22,27 @@ _MOST_OF_A_KIND = 3
 
 
 def unread(reads: Reads, view: IndexView, speaker: str, found: ReadResult) -> list[MemoryRecord]:
-    """The speaker's latest such turns, allergies first. `found` spares fetching those that it shows were read."""
+    """The speaker's latest such turns, allergies first. What `found` has, or shows was read, is not fetched."""
     if reads.visibility.valid_at is not None:
         return []
     read = _read(found.answer.statements)
     turns = {kind: [id for id in _worded(view, speaker, bit) if (id, kind) not in read] for kind, bit in _KINDS.items()}
-    if not any(turns.values()):
-        return []
-    answer = reads.memories(sorted({id for ids in turns.values() for id in ids}))
+    records = {record.id: record for record in found.answer.memories}
+    if missing := sorted({id for ids in turns.values() for id in ids} - records.keys()):
+        answer = reads.memories(missing)
+        records |= {record.id: record for record in answer.memories}
+        read |= _read(answer.statements)
     # A fact that was forgotten must not come back as a quotation.
-    records = {record.id: record for record in answer.memories if not record.forgotten}
-    read = _read(answer.statements)
+    records = {id: record for id, record in records.items() if not record.forgotten}
     kept: list[str] = []
     for kind, ids in turns.items():
         kept += [id for id in ids if id in records and (id, kind) not in read][:_MOST_OF_A_KIND]
     return [records[id] for id in dict.fromkeys(kept)]
 
 
-def quoted(turns: Iterable[MemoryRecord], found: ReadResult) -> list[Quote]:
-    return [Quote(models.MemoryText(**text_fields(turn, found.zone)), context.label(turn.id) or "") for turn in turns]
+def candidates(view: IndexView, speaker: str) -> list[str]:
+    """The latest of the turns that `unread` will look at, for a caller who can fetch them with others."""
+    return [id for bit in _KINDS.values() for id in _worded(view, speaker, bit)[: 2 * _MOST_OF_A_KIND]]
 
 
 def _worded(view: IndexView, speaker: str, bit: int) -> list[str]:

@@ -36,8 +36,8 @@ def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Pe
     if not read:
         return {}
     endings, corrections = list(_endings(view, speaker, read)), list(_corrections(view, speaker, read))
-    said = reads.spoken(
-        sorted({id for _, ids in corrections for id in ids} | {view.state.ids[row] for _, row in endings})
+    said = view.spoken(
+        reads, sorted({id for _, ids in corrections for id in ids} | {view.state.ids[row] for _, row in endings})
     )
     found = dict(_left_behind(view, speaker, read)) | {
         period.statements[0].id: int(view.known_at[row])

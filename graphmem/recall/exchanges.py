@@ -37,6 +37,8 @@ class Around(NamedTuple):
 
     before: list[str]
     after: list[str]
+    correcting: set[str]
+    """Those of them and the hit that are worded like a correction."""
 
 
 def around(view: IndexView, rows: Sequence[int], limit: int) -> dict[str, Around]:
@@ -55,12 +57,19 @@ def around(view: IndexView, rows: Sequence[int], limit: int) -> dict[str, Around
             after = turns[at + 1 : at + 1 + _AFTER]
             while len(after) > 1 and view.lengths[after[-1]] > _SHORT_TERMS:
                 after.pop()
-            if not (thread in corrected and (view.manners[[row, *after]] & manner.CORRECTS).any()):
+            correcting = {
+                ids[one] for one in (row, *after) if thread in corrected and view.manners[one] & manner.CORRECTS
+            }
+            if not correcting:
                 if not is_hit:
                     continue
                 before, after = _shown(view, row, before, after, rows[:limit], accompanied=rank < ACCOMPANIED)
-            found[ids[row]] = Around(*([ids[one] for one in side if view.allowed[one]] for side in (before, after)))
+            found[ids[row]] = Around(_allowed(view, before), _allowed(view, after), correcting)
     return found
+
+
+def _allowed(view: IndexView, rows: list[int]) -> list[str]:
+    return [view.state.ids[row] for row in rows if view.allowed[row]]
 
 
 def _shown(
@@ -76,7 +85,7 @@ def _shown(
 
 
 def ids_of(beside: Mapping[str, Around]) -> set[str]:
-    return {id for own in beside.values() for ids in own for id in ids}
+    return {id for own in beside.values() for id in (*own.before, *own.after)}
 
 
 def afterthoughts(view: IndexView, hits: Sequence[MemoryRecord]) -> list[str]:
@@ -103,12 +112,14 @@ def companions(
     hit: MemoryRecord, beside: Around, records: Mapping[str, MemoryRecord], *, with_reply: bool
 ) -> Iterator[Companion]:
     """`with_reply` takes the next speaker's turn for an answer even if the hit is no question."""
-    before, after = ([records[id] for id in ids if id in records] for ids in beside)
+    before, after = ([records[id] for id in ids if id in records] for ids in (beside.before, beside.after))
     before = [turn for turn in before if hit.known_at - turn.known_at < cues.FOLLOWS_WITHIN]
     after = [turn for turn in after if turn.known_at - hit.known_at < cues.FOLLOWS_WITHIN]
     if before and "?" in before[0].text and before[0].speaker != hit.speaker and _is_bare(hit):
         yield Companion(before[0], PRECEDES)
-    elif (own := _last_by(hit.speaker, before)) and (_corrects(hit, before[0]) or _carries_on(hit, ())):
+    elif (own := _last_by(hit.speaker, before)) and (
+        (hit.id in beside.correcting and _corrects(hit, before[0])) or _carries_on(hit, ())
+    ):
         yield Companion(own, PRECEDES)
     if after and after[0].speaker != hit.speaker and (with_reply or "?" in hit.text[-cues.SHORT_CHARS :]):
         yield Companion(after[0], ANSWERS)
@@ -119,10 +130,11 @@ def companions(
     said = [hit]
     for turn in after:
         own = _last_by(turn.speaker, said)
-        takes_back = _corrects(turn, said[0]) or (_by_a_person(turn) and cues.recants(turn.text))
+        corrects = turn.id in beside.correcting and _corrects(turn, said[0])
+        takes_back = corrects or (turn.id in beside.correcting and _by_a_person(turn) and cues.recants(turn.text))
         if takes_back and cues.replaces_a_word_of(turn.text, hit.text) and turn.speaker == hit.speaker:
             yield Companion(turn, CORRECTS, hit.id)
-        elif _corrects(turn, said[0]):
+        elif corrects:
             # With no turn of its speaker's since the hit, it takes back the hit, or what the hit repeats.
             target = own or _last_by(turn.speaker, before) or hit
             yield Companion(turn, CORRECTS, target.id) if own in (None, hit) else Companion(turn, FOLLOWS)

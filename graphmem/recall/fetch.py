@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from graphmem.domain.statements import MemoryRecord
+from graphmem.read import reminders
 from graphmem.read.entities import ReadResult
 from graphmem.recall import by_value, exchanges
 from graphmem.recall.rank import Ranking
@@ -40,6 +41,8 @@ def fetch(graph: RecallReads, ranking: Ranking, request: Request) -> Found:
     described = asked + list(reached.related)[:_MOST_DESCRIBED] + holders
     # The turns beside the hits will be wanted next, and come along to save a round trip.
     beside = exchanges.ids_of(exchanges.around(ranking.matches.view, list(ranking.scores), request.limit))
+    if speaker := ranking.matches.question.speaker:
+        beside.update(reminders.candidates(ranking.matches.view, speaker.ref.id))
     answer = graph.fetch([*rows, *sorted(beside - rows.keys())], asked + reached.passed, described)
     records = {record.id: record for record in answer.memories if request.allows(record)}
     hits = [Hit(row, ranking.scores[row], records[id]) for id, row in rows.items() if id in records]

@@ -7,10 +7,12 @@ from graphmem.domain import context_format
 from graphmem.index.features import SPEAKER
 from graphmem.index.index_view import IndexView
 from graphmem.read import profile
+from graphmem.read.doubts import Doubts
 from graphmem.read.presenter import text_fields
 from graphmem.recall import personal
 from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
+from graphmem.recall.surroundings import Surroundings
 from graphmem.repository.recall import RecallReads
 
 _TELLING_TERMS = 4
@@ -39,8 +41,12 @@ def introduction(
         for id in ids
         if id in records
     ]
+    plain = Surroundings(records, {}, {}, Doubts(set(), []), [])
     written = profile.outline(portrait, graph, show_ids=request.show_ids)
-    written.quotes, written.quotes_heading = quotes(memories, len(memories), {}, records, zone), context_format.RECENT
+    written.quotes, written.quotes_heading = (
+        quotes(list(filter(records.__contains__, ids)), (), plain, zone),
+        context_format.RECENT,
+    )
     return models.Recall(
         memories=memories,
         entities=[models.Neighbor(**dict(portrait.entity), hops=0)] if portrait.entity else [],

@@ -118,7 +118,7 @@ def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Perio
         found[(start <= view.known_at) & (view.known_at < end)] = weights.SAID_THEN
         later |= (end <= view.known_at) & (view.known_at < end + weights.DAYS_AFTER * DAY)
     rows = {view.state.ids[row]: row for row in _worth_reading(question.periods, view, scores).tolist()}
-    for id, memory in reads.spoken(list(rows)).items():
+    for id, memory in view.spoken(reads, rows).items():
         row = rows[id]
         said = times.said(int(view.known_at[row]), view.zone_names[view.zones[row]], reads.visibility.zone)
         shares = (_share(spoken, period) for spoken in _spoken_of(memory.text, said) for period in question.periods)

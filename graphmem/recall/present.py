@@ -1,23 +1,20 @@
 """What a recall found, as the result that its caller gets."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphmem import models
-from graphmem.domain.statements import MemoryRecord
 from graphmem.domain.timeline import Period
 from graphmem.read import context, profile, reminders, standing
 from graphmem.read.context import Context, Fact, Quote
-from graphmem.read.doubts import Doubts, doubts
-from graphmem.read.entities import ReadResult
 from graphmem.read.presenter import text_fields
-from graphmem.recall import exchanges, facts, outdated, personal
-from graphmem.recall.exchanges import CORRECTS, Companion
+from graphmem.recall import facts, outdated
+from graphmem.recall.exchanges import CORRECTS
 from graphmem.recall.explain import explain
 from graphmem.recall.fetch import Found
-from graphmem.recall.outdated import Overtaken
 from graphmem.recall.quotes import quotes
 from graphmem.recall.request import Request
+from graphmem.recall.surroundings import Surroundings, surroundings
 from graphmem.recall.weak import is_weak
 
 _BEFORE_ADVICE = 5
@@ -28,24 +25,14 @@ _ALWAYS_UPDATED = 2
 """How many of the best hits bring the memories that replaced their facts, whether or not those are asked about."""
 
 
-class _Surroundings(NamedTuple):
-    """The hits, with what else must be known before they are shown."""
-
-    records: dict[str, MemoryRecord]
-    overtaken: dict[str, Overtaken]
-    companions: dict[str, list[Companion]]
-    doubted: Doubts
-    household: list[Fact]
-
-
 def present(found: Found, request: Request) -> models.Recall:
     question = found.ranking.matches.question
     listed = facts.shortlist(found)
-    around = _surroundings(found, request)
-    quoted = _memories(found, around)
-    memories = quoted[: min(request.limit, len(quoted) - len(found.further))]
+    around = surroundings(found, request)
+    memories = _memories(found, request, around)
     chosen, asides, answered = facts.chosen(found, listed, {memory.id for memory in memories}, request)
-    shown = quotes(quoted, len(memories), around.companions, around.records, found.details.zone)
+    further = [hit.record for hit in found.further]
+    shown = quotes([memory.id for memory in memories], further, around, found.details.zone)
     written = _context(found, chosen, asides, around, shown)
     # A request for advice has no stored answer, and what is known of the people in it is what it needs.
     informed = question.for_advice and bool(chosen or any(memory.path for memory in memories))
@@ -54,7 +41,7 @@ def present(found: Found, request: Request) -> models.Recall:
     written.show_ids = request.show_ids
     if question.speaker:
         turns = reminders.unread(found.graph, found.ranking.matches.view, question.speaker.ref.id, found.details)
-        written.reminders = reminders.quoted(filter(request.allows, turns), found.details)
+        written.reminders = [context.quotation(turn, found.details.zone) for turn in turns if request.allows(turn)]
     every = {fact.id: fact for fact in (*chosen, *written.standing, *around.household)}
     return models.Recall(
         memories=memories,
@@ -66,44 +53,9 @@ def present(found: Found, request: Request) -> models.Recall:
     )
 
 
-def _surroundings(found: Found, request: Request) -> _Surroundings:
-    """Fetch what the first fetch lacked: memories that supersede a hit, turns beside one, the household's diets."""
-    view, question, details = found.ranking.matches.view, found.ranking.matches.question, found.details
-    speaker = question.speaker
-    records = {record.id: record for record in details.answer.memories if request.allows(record)}
-    doubted = doubts(found.graph, view, details, speaker.ref.id if speaker else None)
-    spared = {statement.id for period in doubted.rivals for statement in period.statements}
-    overtaken = outdated.overtaken(details, spared)
-    beside = exchanges.around(view, [hit.row for hit in (*found.hits, *found.further)], len(found.hits))
-    further = {hit.record.id for hit in found.further}
-    wanted = {later for id, own in overtaken.items() if id not in further for later in own.by}
-    wanted |= exchanges.ids_of(beside)
-    later = exchanges.afterthoughts(view, [hit.record for hit in found.hits])
-    wanted.update(later)
-    people = (
-        personal.cared_for(view, speaker.ref.id, details.current_relations()) if speaker and question.for_advice else []
-    )
-    household: list[Fact] = []
-    if (missing := sorted(wanted - records.keys())) or people:
-        more = ReadResult(found.graph, found.graph.fetch(missing, (), people))
-        records |= {record.id: record for record in more.answer.memories if request.allows(record)}
-        overtaken = outdated.overtaken(more, spared) | overtaken
-        theirs = [period for period in more.current_attributes() if period.statements[0].source.id in people]
-        restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
-        household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
-    companions = {
-        id: list(exchanges.companions(records[id], own, records, with_reply=question.for_the_assistant))
-        for id, own in beside.items()
-    }
-    corrections = [records[id] for id in later if id in records]
-    for hit in (*found.hits, *found.further) if corrections else ():
-        companions.setdefault(hit.record.id, []).extend(exchanges.corrected_later(hit.record, corrections))
-    return _Surroundings(records, overtaken, companions, doubted, household)
-
-
-def _memories(found: Found, around: _Surroundings) -> list[models.RecalledMemory]:
-    """The hits and the further turns, each with its successors above it and its corrections below it."""
-    hits, records = {hit.record.id: hit for hit in (*found.hits, *found.further)}, around.records
+def _memories(found: Found, request: Request, around: Surroundings) -> list[models.RecalledMemory]:
+    """The hits, each with its successors above it and its corrections below it."""
+    hits, records = {hit.record.id: hit for hit in found.hits}, around.records
     question, best = found.ranking.matches.question, list(hits)[:_ALWAYS_UPDATED]
     successors = {
         id: own.by
@@ -119,7 +71,7 @@ def _memories(found: Found, around: _Surroundings) -> list[models.RecalledMemory
                 order.pop(one.record.id, None)
                 order[one.record.id] = id, CORRECTS
     memories = []
-    for id, (origin, relation) in order.items():
+    for id, (origin, relation) in list(order.items())[: request.limit]:
         hops, via, path = explain(found.ranking, hits.get(id, hits[origin]).row)
         overtaken = around.overtaken.get(id)
         memories.append(
@@ -128,7 +80,7 @@ def _memories(found: Found, around: _Surroundings) -> list[models.RecalledMemory
                 hops=hops,
                 via=via if id in hits else f"{relation} a memory that was found ({via})",
                 path=path,
-                outdated=overtaken is not None and overtaken.is_all_of(records[id]),
+                outdated=around.is_outdated(id),
                 outdated_facts=overtaken.facts if overtaken else [],
                 **text_fields(records[id], found.details.zone),
             )
@@ -137,7 +89,7 @@ def _memories(found: Found, around: _Surroundings) -> list[models.RecalledMemory
 
 
 def _context(
-    found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], around: _Surroundings, shown: list[Quote]
+    found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], around: Surroundings, shown: list[Quote]
 ) -> Context:
     question, details = found.ranking.matches.question, found.details
     speaker = question.speaker.ref if question.speaker else None

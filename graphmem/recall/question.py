@@ -234,12 +234,11 @@ class Question:
         others = [*nicknames, *(_slips(token) if len(token) > 3 and token.isascii() else ())]
         for first, last in ((i - 1, i + 1), (i - 1, i), (i, i + 1), (i, i)):
             beside = [word for n, word in enumerate(self._written) if first <= n <= last and n != i]
-            # Words in lower case beside a capitalised one are no part of its name.
-            if (
-                first >= 0
-                and last < len(self._tokens)
-                and (self._written[i].islower() or not any(map(str.islower, beside)))
-            ):
+            # Words in lower case beside a capitalised one are no part of its name, nor is filler beside any.
+            apart = (
+                words.STOP_WORDS.intersection(beside) if self._written[i].islower() else any(map(str.islower, beside))
+            )
+            if first >= 0 and last < len(self._tokens) and not apart:
                 phrases = [
                     " ".join([*self._tokens[first:i], other, *self._tokens[i + 1 : last + 1]]) for other in others
                 ]

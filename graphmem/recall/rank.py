@@ -65,7 +65,7 @@ def _further(
 ) -> dict[int, float]:
     """The next turns, about as many as the context will have room for. Turns are short, and each says little."""
     view, rows = matches.view, list(best)
-    if not view.manners[rows].any():
+    if not (request.depth and view.manners[rows].any()):
         return {}
     if matches.near_date is not None:
         found = matches.near_date

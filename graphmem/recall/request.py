@@ -27,4 +27,4 @@ class Request(NamedTuple):
 
     def allows(self, memory: MemoryRecord) -> bool:
         """Whether a memory passes `where`. The search index can let one through by chance."""
-        return self.where.allows(memory, memory.known_at)
+        return not self.where or self.where.allows(memory, memory.known_at)

@@ -33,7 +33,7 @@ def reread(found: Found, request: Request) -> Found:
         scores = _reranked(hits, scores, found, request.rerank, request.query)
     ordered = [hits[i]._replace(score=float(scores[i])) for i in np.argsort(-scores, kind="stable")]
     ordered += [hit._replace(score=min(hit.score, ordered[-1].score)) for hit in copies]
-    further = [hit for hit in ordered[request.limit :] if matches.view.manners[hit.row]]
+    further = [hit for hit in ordered[request.limit :] if request.depth and matches.view.manners[hit.row]]
     return found._replace(hits=ordered[: request.limit], further=further)
 
 

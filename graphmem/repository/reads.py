@@ -32,6 +32,8 @@ class Spoken(NamedTuple):
     speaker: str | None
     document: str | None
     place: int | None
+    known_at: int
+    scope: str
 
 
 class Listed(NamedTuple):
