@@ -172,3 +172,18 @@ def test_news_of_a_change_puts_the_old_fact_in_doubt(maya, fact, turn, day, doub
     maya.store(fact, known_at="2024-01-01")
     maya.store(turn, known_at=day)
     assert (DOUBTFUL in maya.profile().context) == doubted
+
+
+def test_a_title_from_before_a_second_employer_is_in_doubt_with_the_first(maya):
+    maya.store("{Maya|WORKS_AT|Acme} {Maya|title|clerk}", known_at="2024-01-01")
+    maya.store("{Maya|WORKS_AT|Globex}", known_at="2024-06-01")
+    parts = sections(maya.profile().context)
+    assert ("Globex" in parts[FACTS], "clerk" in parts[DOUBTFUL], "Acme" in parts[DOUBTFUL]) == (True, True, True)
+
+
+def test_a_second_kinship_of_one_pair_is_in_doubt(maya):
+    pair = {"source": "Maya", "source_type": "PERSON", "target": "Zoe", "target_type": "PERSON"}
+    for type in ("sibling_of", "knows", "parent_of"):
+        maya.store(f"About Zoe: {type}", facts=[{**pair, "type": type}])
+    found = maya.profile()
+    assert [fact.type for fact in found.facts if fact.id in found.doubtful] == ["PARENT_OF"]

@@ -73,4 +73,4 @@ def test_a_long_conversation_keeps_unrelated_facts_out_of_the_context(maya):
     sow(maya)
     found = maya.recall("What did I sow on the allotment?")
     shown = sections(found.context)[FACTS].splitlines()
-    assert (len(found.facts), len(shown), any("Leeds" in line for line in shown)) == (31, 6, True)
+    assert (len(found.facts), shown) == (31, ["- Maya's home: Leeds (learned 2020-01-01)"])

@@ -71,7 +71,8 @@ _MOVED = re.compile(
     r"|(?:my|our) new (?:flat|apartment|house|place|address))"
 )
 _CHANGED_JOB = re.compile(
-    r"\b(?:my (?:new|old|last|previous|former) (?:job|employer)|handed in my notice|i(?:['’]?ve| have)? (?:just )?"
+    r"\b(?:my (?:new|old|last|previous|former) (?:job|employer)|handed in my notice|(?:my |^)last (?:shift|day at work)"
+    r"|my resignation|i(?:['’]?ve| have)? (?:just )?"
     r"(?:resigned|retired|(?:been|was|got) (?:laid off|let go|fired|sacked|made redundant)))\b"
 )
 _UNREAL = re.compile(r"\b(?:never|not|t|if|might|may|should|could|would|almost|nearly|to|will|ll)(?: \w+)? $")

@@ -147,9 +147,9 @@ class Facts:
                 return claim._replace(object=Span(*whole.span(1)))
         return claim
 
-    def _thing(self, kind: str, value: str) -> str:
+    def _thing(self, subject: Mention, kind: str, value: str) -> str:
         """What a key is named for. A later ending seldom repeats a medicine's dose or form, so those are left out."""
-        if kind == "drinks" and value.lower() in ("drink", "drinking", "booze"):
+        if kind == "drinks" and subject.type == "PERSON" and value.lower() in ("drink", "drinking", "booze"):
             return "alcohol"
         if kind != "takes":
             return value
@@ -224,7 +224,7 @@ class Facts:
             else:
                 truth = (False if kind in _DENIABLE else None) if over else True
                 period = Period(period.valid_until or period.valid_from) if over else period
-                self.attributes.append(Attribute(subject, f"{kind}:{self._thing(kind, value)}", truth, period))
+                self.attributes.append(Attribute(subject, f"{kind}:{self._thing(subject, kind, value)}", truth, period))
 
     def _one_value(self, subject: Mention, claim: Claim, value: str | int, period: Period) -> None:
         sentence = self._references.sentence(claim.object).of(self._text)

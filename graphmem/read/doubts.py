@@ -24,6 +24,7 @@ _BESIDE = re.compile(r"\b(?:also|too|as well|both|second|another|side|part.time|
 _ON_MEAT = re.compile(r"veg|plant|pesc|flexi|omnivor|carnivor|meat", re.I)
 _MEAT, _FISH = "meat chicken beef pork lamb bacon steak turkey", "fish seafood salmon tuna prawns shrimp"
 _RULED_OUT = {"pescatarian": _MEAT, "vegetarian": f"{_MEAT} {_FISH}", "vegan": f"{_MEAT} {_FISH} eggs dairy cheese"}
+_KINSHIPS = {"PARENT_OF": "parent", "SIBLING_OF": "sibling", "SPOUSE_OF": _PARTNER, "PARTNER_OF": _PARTNER}
 _CONTACT = frozenset({"email", "phone"})
 
 
@@ -48,11 +49,14 @@ def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None
     result.rivals.extend(_earlier_diets(found))
     result.current.update(_broken_diets(attributes))
     result.current.update(_switched_medicines(spoken, found, attributes))
+    result.current.update(_second_kinships(relations))
     over: dict[str, int] = {}
     # What was taken back later may well have held at an earlier time that is asked about.
     if speaker and reads.visibility.valid_at is None:
         over = taken_back(reads, view, speaker, [*relations, *attributes])
-    result.current.update(over, _of_a_job_that_ended(found, [*relations, *attributes], over))
+    result.current.update(
+        over, _of_a_job_that_ended(found, [*relations, *attributes], _overtaken_jobs(relations, result) | over)
+    )
     return result
 
 
@@ -129,6 +133,18 @@ def _broken_diets(attributes: list[Period[AttributeStatement]]) -> Iterator[str]
                 yield diet.statements[0].id
 
 
+def _second_kinships(relations: list[Period[Assertion]]) -> Iterator[str]:
+    """What text adds that cannot go with what was known, as that someone's sister is also their mother or their cat."""
+    kin = [p for p in sorted(relations, key=_first_said) if _kinship(p.statements[0])]
+    for first, *later in timeline.grouped(kin, lambda p: frozenset(end.key for end in p.statements[0].ends())):
+        known = _kinship(first.statements[0])
+        yield from (p.statements[0].id for p in later if _kinship(p.statements[0]) != known and _sources(p))
+
+
+def _kinship(fact: Assertion) -> str | None:
+    return "pet" if fact.target.type == "ANIMAL" and fact.type == "OWNS" else _KINSHIPS.get(fact.type)
+
+
 def _switched_medicines(
     spoken: _Fetch, found: ReadResult, attributes: list[Period[AttributeStatement]]
 ) -> Iterator[str]:
@@ -145,6 +161,15 @@ def _switched_medicines(
             ]
             named = [old for old in earlier if id in _sources(old)]
             yield from (old.statements[0].id for old in named or earlier)
+
+
+def _overtaken_jobs(relations: list[Period[Assertion]], doubted: Doubts) -> dict[str, int]:
+    """For each job that is in doubt, when the next was first spoken of."""
+    jobs = [period for period in sorted(relations, key=_first_said) if period.statements[0].type == "WORKS_AT"]
+    pairs = (
+        pair for own in timeline.grouped(jobs, lambda period: period.statements[0].source) for pair in pairwise(own)
+    )
+    return {old.statements[0].id: _first_said(new)[0] for old, new in pairs if doubted.covers(old)}
 
 
 def _of_a_job_that_ended(found: ReadResult, periods: list[Period[Any]], over: Mapping[str, int]) -> Iterator[str]:

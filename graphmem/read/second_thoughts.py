@@ -77,7 +77,8 @@ def _is_ended_by(text: str, fact: Dated, speaker: str) -> bool:
 
 def _is_long_past(text: str, said_at: int, fact: Dated) -> bool:
     """Whether a text's dates are all from before the fact was said to hold, as in "I quit Acme back in 2012"."""
-    periods = [dates.period(date.words, times.local(said_at, UTC), ahead=False) for date in dates.find(text)]
+    said = times.local(said_at, UTC)
+    periods = [dates.period(date.words, said, ahead=dates.looks_ahead(text, date)) for date in dates.find(text)]
     return bool(periods) and all(one and times.to_micros(one.end) < fact.known_at for one in periods)
 
 

@@ -17,6 +17,7 @@ from graphmem.recall.request import Request
 _MOST_OF_THE_NAMED = 50
 _FEWEST_OTHERS = 10
 _MOST_EMBEDDED = 30
+_MOST_BASIC = 8
 _FAR = 99
 """The distance of a fact that no relation leads to, and that is wanted only for the memory that it came from."""
 
@@ -24,8 +25,8 @@ _FAR = 99
 class Chosen(NamedTuple):
     facts: list[models.Relation | models.Attribute]
     """Best first."""
-    asides: list[models.Relation | models.Attribute]
-    """Those that are among them only for being about a speaker, the most basic first."""
+    asides: set[str]
+    """The ids of those that were read from text, do not bear on the query, and do not say who the speaker is."""
     answered: bool
     """Whether they have most of what the query asks for."""
 
@@ -64,22 +65,23 @@ def chosen(found: Found, listed: Shortlist, memories: Container[str], request: R
     )
     room = {True: _MOST_OF_THE_NAMED, False: max(request.limit, _FEWEST_OTHERS)}
     facts, covered, alike = [], set(), False
-    asides: list[tuple[int, int, models.Relation | models.Attribute]] = []
+    asides: dict[str, int | None] = {}
     for place, (period, distance, own, fit, (_, unnamed, _)) in ranked:
         origins = [statement.memory for statement in period.statements]
         speakers = question.speaker is not None and question.speaker.ref in period.statements[0].ends()
-        is_shown = any(origin in memories for origin in origins)
-        bears = distance < _FAR or is_shown
+        bears = distance < _FAR or any(origin in memories for origin in origins)
         passes = allowed is None or any(origin is None or origin in allowed for origin in origins)
         if speakers or (bears and passes and room[distance == 0]):
             room[distance == 0] -= not speakers
             facts.append(found.details.fact(period))
-            if not (fit or is_shown) and all(origins) and (unnamed or question.speakers):
-                asides.append((kinds.basic(period.statements[0]), len(asides), facts[-1]))
+            advises = question.for_advice and speakers and kinds.kind_of(period.statements[0]) in kinds.FOR_ADVICE
+            if all(origins) and (unnamed or question.speakers) and not (fit or advises):
+                asides[facts[-1].id] = kinds.basic(period.statements[0]) if speakers else None
             covered |= own if distance < _FAR else set()
             alike |= likeness.get(place, 0) >= weights.FACT_ANSWERS
     answered = (alike or 2 * len(covered) > len(question.sought)) if question.sought else bool(facts)
-    return Chosen(facts, [fact for _, _, fact in sorted(asides)], answered)
+    basic = sorted((place, number, id) for number, (id, place) in enumerate(asides.items()) if place is not None)
+    return Chosen(facts, asides.keys() - {id for _, _, id in basic[:_MOST_BASIC]}, answered)
 
 
 def _candidates(found: Found) -> Iterator[_Candidate]:

@@ -46,7 +46,8 @@ _ASKED_BY = {
     "speaks": "speak language",
     "goal": "goal aim ambition dream aspiration",
 }
-_BASIC = ("home", "works_at", "spouse_of", "partner_of", "parent_of", PET, "title", "age")
+_BASIC = ("home", "works_at", "spouse_of", "partner_of", "parent_of", PET)
+FOR_ADVICE = ("likes", "eats", "drinks")
 ASKING = {kind: frozenset(words.terms(asking)) for kind, asking in _ASKED_BY.items()}
 
 
@@ -65,10 +66,10 @@ def is_asked(relation_type: str, kinds: list[str]) -> bool:
     return relation_type.lower() in kinds or (relation_type == "OWNS" and PET in kinds)
 
 
-def basic(fact: Assertion | AttributeStatement) -> int:
-    """How early a fact comes among those that say who someone is. "Maya's mum" says only that she has one."""
-    is_plain = any(kin.canonical(end.key, end.type) for end in fact.ends())
-    return _BASIC.index(kind) if (kind := kind_of(fact)) in _BASIC and not is_plain else len(_BASIC)
+def basic(fact: Assertion | AttributeStatement) -> int | None:
+    """How early a fact comes among those that say who someone is. "Maya's mum" tells nothing."""
+    is_named = not any(kin.canonical(end.key, end.type) for end in fact.ends())
+    return _BASIC.index(kind) if (kind := kind_of(fact)) in _BASIC and is_named else None
 
 
 def kind_of(fact: Assertion | AttributeStatement) -> str:

@@ -20,7 +20,7 @@ from graphmem.recall.weak import is_weak
 _BEFORE_ADVICE = 5
 """How many of the facts that match best come before those that only bear on advice."""
 _MOST_FACT_LINES = 40
-_FEW_ASIDES, _FEW_MEMORIES = 6, 40
+_FEW_MEMORIES = 40
 _ALWAYS_UPDATED = 2
 """How many of the best hits bring the memories that replaced their facts, whether or not those are asked about."""
 
@@ -89,7 +89,7 @@ def _memories(found: Found, request: Request, around: Surroundings) -> list[mode
 
 
 def _context(
-    found: Found, chosen: Sequence[Fact], asides: Sequence[Fact], around: Surroundings, shown: list[Quote]
+    found: Found, chosen: Sequence[Fact], asides: set[str], around: Surroundings, shown: list[Quote]
 ) -> Context:
     question, details = found.ranking.matches.question, found.details
     speaker = question.speaker.ref if question.speaker else None
@@ -101,9 +101,10 @@ def _context(
         details.fact,
         standing.in_order(own, standing.for_advice)[: _MOST_FACT_LINES // 2] if question.for_advice else (),
     )
-    # In a long conversation, further turns are likelier to help than facts that have nothing to do with the query.
-    left_out = {fact.id for fact in asides[_FEW_ASIDES:]} if found.ranking.matches.view.count > _FEW_MEMORIES else ()
-    chosen = [fact for fact in chosen if fact.id not in left_out]
+    view = found.ranking.matches.view
+    if view.count > _FEW_MEMORIES and any(view.manners[hit.row] for hit in found.hits):
+        # In a long conversation, further turns are likelier to help than facts that have nothing to do with the query.
+        chosen = [fact for fact in chosen if fact.id not in asides]
     ranked = {fact.id: fact for fact in (*always, *chosen[:_BEFORE_ADVICE], *for_advice, *chosen)}
     taken_back = {one.target for turns in around.companions.values() for one in turns if one.target}
 
