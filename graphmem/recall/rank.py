@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphmem.index import manner
 from graphmem.index.features import TITLE
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
 from graphmem.read import context
@@ -110,7 +111,9 @@ def _offers(matches: Matches, reached: Reached, ids: list[str], most: int) -> tu
         result: Scores = strengths[kept] * (shares[kept] + fits * (1 + shares[kept]) / 2)
         return result
 
-    kept = np.flatnonzero(rows != sources)
+    # The assistant repeats every name that it is told, so its turns are no lead.
+    echoes = (matches.view.manners[rows] & manner.ASSISTANT > 0) & (not matches.question.for_the_assistant)
+    kept = np.flatnonzero((rows != sources) & ~echoes)
     if len(kept) > most:
         estimates = offer(kept, matches.words[rows[kept]])
         kept = kept[estimates >= np.partition(estimates, -most)[-most]]

@@ -17,7 +17,7 @@ from graphmem.recall.request import Request
 
 _JUDGED_CHARS = 700
 _LONG_TURN = 400
-_MOST_LONG_TURNS = 6
+_MOST_LONG_TURNS = 3
 
 
 def reread(found: Found, request: Request) -> Found:

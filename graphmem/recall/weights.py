@@ -110,7 +110,7 @@ EXACT = 1.5
 """For having a token such as 2.10.1 just as the query has it."""
 BEST_SENTENCE = 1.8
 """Times the amount by which a long turn's matching sentence is closer in meaning than the whole turn."""
-RERANKER = 0.1
+RERANKER = 0.15
 """Times the cross-encoder's score, which runs from about -11 to 11."""
 
 ANSWERING = 0.35
