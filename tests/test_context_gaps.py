@@ -162,6 +162,8 @@ def test_a_medicine_that_another_replaced_is_in_doubt(maya):
         ("{Maya|home|Leeds}", "Our new flat is the best in Leeds", "2024-09-01", False),
         ("{Maya|home|Leeds}", "I moved the sofa", "2024-09-01", False),
         ("{Maya|WORKS_AT|Acme}", "The hours at my new job are kinder", "2024-09-01", True),
+        ("{Maya|WORKS_AT|Acme}", "resignation letter please, 30 days", "2024-03-01", True),
+        ("{Maya|WORKS_AT|Acme}", "At my last job we had a canteen", "2024-09-01", False),
         ("{Maya|WORKS_AT|Acme}", "What if I resigned?", "2024-09-01", False),
         ("{Maya|WORKS_AT|Acme}", "I quit Acme back in 2012, and returned", "2024-09-01", False),
         ("{Maya|takes:omeprazole|yes}", "Finished the omeprazole, all better", "2024-09-01", True),
@@ -187,3 +189,25 @@ def test_a_second_kinship_of_one_pair_is_in_doubt(maya):
         maya.store(f"About Zoe: {type}", facts=[{**pair, "type": type}])
     found = maya.profile()
     assert [fact.type for fact in found.facts if fact.id in found.doubtful] == ["PARENT_OF"]
+
+
+def test_a_list_of_allergies_is_quoted_while_any_that_was_read_from_it_holds(maya):
+    maya.store("I'm allergic to shrimp and {Maya|allergic:crab|yes}", known_at="2024")
+    assert "shrimp" in sections(maya.recall("When is the train?").context)[STANDING]
+    maya.set_attribute(("PERSON", "Maya"), "allergic:crab", False)
+    assert "shrimp" not in maya.profile().context
+
+
+def test_a_value_that_is_named_as_the_wrong_one_on_another_day_is_in_doubt(maya):
+    maya.store("Only {Maya|allergic:sulfa|yes} {Maya|allergic:bees|yes}", known_at="2024-01-01")
+    maya.store("I told you wrong. It was penicillin, not sulfa.", known_at="2024-06-01")
+    parts = sections(maya.profile().context)
+    assert ("sulfa" in parts[DOUBTFUL], "bees" in parts[DOUBTFUL]) == (True, False)
+
+
+def test_a_meal_brings_the_households_conditions_that_rule_out_food(maya):
+    maya.relate(("PERSON", "Maya"), "spouse_of", ("PERSON", "Wal"))
+    for key in ("condition:coeliac disease", "condition:bad knee"):
+        maya.set_attribute(("PERSON", "Wal"), key, True)
+    kept = sections(maya.recall("Suggest a dinner").context)[STANDING]
+    assert ("coeliac" in kept, "knee" in kept) == (True, False)

@@ -152,6 +152,8 @@ def test_a_key_is_no_entity(memory):
         "Gave mine to Tyler's dad",
         "Oh and I told you wrong on the apartment, it's 121.",
         "I could swim at Moana Pool on Monday mornings before work.",
+        "And power. I am going over to Meridian for the new place, they offered a credit.",
+        "A new bass called Desmond ran me home.",
         "Our anniversary is October 3.",
     ],
 )

@@ -36,7 +36,9 @@ _CORRECTING_START = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _RECANTING = re.compile(
-    r"\bi (?:said|told you) [^.?!]{1,60}?(?:(?:before|earlier)\W+|\W+but )(?:it|that)(?:['’]?s| is)\b", re.IGNORECASE
+    r"\bi (?:said|told you) [^.?!]{1,60}?(?:(?:before|earlier)\W+|\W+but )(?:it|that)(?:['’]?s| is)\b"
+    r"|\b(?:told you wrong|g[ia]ven? you the wrong|i(?:['’]?ve| have) been saying)\b",
+    re.IGNORECASE,
 )
 _CARRIES_ON = re.compile(
     rf"^\W*(?:{_HESITATION}|and|also|but|he|she|they|it|his|her|their)\b|\b(?:instead|actually|rather)\b", re.IGNORECASE
@@ -70,10 +72,10 @@ _MOVED = re.compile(
     r"(?: (?:in|house|home|out|here|on \w+day|last|this|yesterday|today|to (?:a|the|our) new)\b|[.!]|$)"
     r"|(?:my|our) new (?:flat|apartment|house|place|address))"
 )
-_CHANGED_JOB = re.compile(
-    r"\b(?:my (?:new|old|last|previous|former) (?:job|employer)|handed in my notice|(?:my |^)last (?:shift|day at work)"
-    r"|my resignation|i(?:['’]?ve| have)? (?:just )?"
-    r"(?:resigned|retired|(?:been|was|got) (?:laid off|let go|fired|sacked|made redundant)))\b"
+_NEW_JOB = re.compile(r"\bmy new (?:job|employer)\b")
+_LEFT_JOB = re.compile(
+    r"\b(?:handed in my notice|(?:my |^)last (?:shift|day at work)|my resignation|resignation letter"
+    r"|i(?:['’]?ve| have)? (?:just )?(?:resigned|retired|(?:been|was|got) (?:laid off|fired|sacked|made redundant)))\b"
 )
 _UNREAL = re.compile(r"\b(?:never|not|t|if|might|may|should|could|would|almost|nearly|to|will|ll)(?: \w+)? $")
 
@@ -100,8 +102,8 @@ def recants(text: str) -> bool:
 
 def replaces_a_word_of(text: str, earlier: str) -> bool:
     """Whether a correction names what was wrong, as in "it's 41, not 14", and the earlier turn has that."""
-    wrong = re.search(r"\b(?:not|i said|i told you) (?:the |on |at |in )?(\w+)", words.fold(text))
-    return wrong is not None and wrong[1] in words.content_words(earlier)
+    wrong = re.findall(r"\b(?:not|i said|i told you|been saying) (?:the |on |at |in )?(\w+)", words.fold(text))
+    return not set(wrong).isdisjoint(words.content_words(earlier)) if wrong else False
 
 
 def has_moved(plain: str) -> bool:
@@ -109,9 +111,12 @@ def has_moved(plain: str) -> bool:
     return _is_said(_MOVED, plain)
 
 
-def has_changed_job(plain: str) -> bool:
-    """The same for a job."""
-    return _is_said(_CHANGED_JOB, plain)
+def has_new_job(plain: str) -> bool:
+    return _is_said(_NEW_JOB, plain)
+
+
+def leaves_job(plain: str) -> bool:
+    return _is_said(_LEFT_JOB, plain)
 
 
 def _is_said(wording: re.Pattern[str], plain: str) -> bool:

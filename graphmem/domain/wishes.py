@@ -34,6 +34,7 @@ _INSTRUCTION = re.compile(
                      | keep\ (?:your\ |ur\ |the\ )?(?:answers|replies|responses)\b
                      | {_REPLYING}.*{_FROM_NOW} )
        | \b(?:please|pls)\ (?:don['’]?t|do\ not)\ (?:give|tell|send|call)\ me\b
+       | \b(?:rather|prefer)\ (?:it\ if\ |that\ )?you\ (?:didn['’]?t|did\ not|never|always)\ {_REPLYING}
        | \b(?:any\ ?time|when(?:ever)?|every\ time)
          \ (?:i\ (?:ask(?:\ you|\ u)?\ (?:for|about|to)|paste)|(?:you|u)\ {_REPLYING})
        | {_FROM_NOW} (?: \W+(?:only|no|don['’]?t|do\ not|{_REPLYING})

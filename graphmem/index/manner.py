@@ -23,14 +23,16 @@ AVOIDS = 1024
 """It speaks of what someone dislikes or must do without."""
 MOVED = 2048
 """Its speaker has a new home."""
-CHANGED_JOB = 4096
+NEW_JOB = 4096
+LEAVES_JOB = 8192
 
 _OWN_WORDS = {
     WARNS: wishes.warns,
     INSTRUCTS: wishes.instructs,
     AVOIDS: wishes.avoids,
     MOVED: cues.has_moved,
-    CHANGED_JOB: cues.has_changed_job,
+    NEW_JOB: cues.has_new_job,
+    LEAVES_JOB: cues.leaves_job,
 }
 _OWN_WORDS_CHARS = 400
 """A longer turn, or one of several lines, may have been pasted."""

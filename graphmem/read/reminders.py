@@ -1,9 +1,10 @@
-"""Turns that are worded like an allergy or a standing instruction, but from which none was read.
+"""Turns that are worded like an allergy or a standing instruction, but from which not all was read.
 
 The extractor prefers a missing fact to a wrong one. For these two kinds a miss does harm, and the question that needs
 them seldom has their words, so the turn itself is quoted.
 """
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -17,6 +18,7 @@ from graphmem.read.entities import ReadResult
 from graphmem.repository.reads import Reads
 
 _KINDS = {"allergic": manner.WARNS, "instruction": manner.INSTRUCTS}
+_LIST = re.compile(r",|\b(?:and|or|too|also|same)\b", re.IGNORECASE)
 _MOST_LOOKED_AT = 30
 _MOST_OF_A_KIND = 3
 
@@ -25,13 +27,17 @@ def unread(reads: Reads, view: IndexView, speaker: str, found: ReadResult) -> li
     """The speaker's latest such turns, allergies first. What `found` has, or shows was read, is not fetched."""
     if reads.visibility.valid_at is not None:
         return []
-    read = _read(found.answer.statements)
+    # Of a list of allergies the extractor may have read only some.
+    own = [fact for period in found.current_attributes() if (fact := period.statements[0]).source.id == speaker]
+    partly = {(fact.memory, "allergic") for fact in own if standing.is_allergy(fact)}
+    read = _read(found.answer.statements) - partly
     turns = {kind: [id for id in _worded(view, speaker, bit) if (id, kind) not in read] for kind, bit in _KINDS.items()}
     records = {record.id: record for record in found.answer.memories}
     if missing := sorted({id for ids in turns.values() for id in ids} - records.keys()):
         answer = reads.memories(missing)
         records |= {record.id: record for record in answer.memories}
-        read |= _read(answer.statements)
+        read |= _read(answer.statements) - partly
+    read |= {(id, kind) for id, kind in partly if id in records and not _LIST.search(records[id].text)}
     # A fact that was forgotten must not come back as a quotation.
     records = {id: record for id, record in records.items() if not record.forgotten}
     kept: list[str] = []

@@ -20,8 +20,8 @@ _MOST_FACTS = 200
 _MOST_TURNS = 40
 _SHORT_TERMS = 40
 _CORRECTED_WITHIN = 4
-_NEWS_LASTS = 90 * DAY
-"""For how long after someone tells of a home or a job it may be the one that they call new."""
+_NEWS_LASTS = {manner.MOVED: 90 * DAY, manner.NEW_JOB: 90 * DAY, manner.LEAVES_JOB: 30 * DAY}
+"""For how long after someone tells of a home or a job it may be the one that they are going to."""
 _CALLED = {"WORKS_AT": "job", "MEMBER_OF": "band club team choir group gym"}
 """What people call the other end of a relation in place of its name, as in "I quit the band"."""
 
@@ -48,16 +48,29 @@ def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Pe
     for period, ids in corrections:
         if all(id in said for id in ids) and cues.corrects(said[ids[0]].text, said[ids[1]].text):
             found[period.statements[0].id] = DAWN
-    return found
+    return found | dict.fromkeys(_recanted(reads, view, speaker, read), DAWN)
+
+
+def _recanted(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> Iterator[str]:
+    """The attributes whose value a later turn names as the wrong one, as in "it was penicillin, not sulfa"."""
+    rows = _latest_by(view, speaker, np.flatnonzero((view.manners & manner.CORRECTS > 0) & view.visible))
+    for id, turn in view.spoken(reads, [view.state.ids[row] for row in rows]).items():
+        for period in periods:
+            fact = period.statements[-1]
+            if isinstance(fact, AttributeStatement) and fact.known_at <= turn.known_at and fact.memory != id:
+                is_theirs = fact.source.id == speaker or fact.source.key in words.fold(turn.text)
+                if is_theirs and cues.replaces_a_word_of(turn.text, fact.key.partition(":")[2] or fact.value):
+                    yield period.statements[0].id
 
 
 def _left_behind(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> Iterator[tuple[str, int]]:
-    """The speaker's home or job, if they speak of a new one long after, and name neither."""
-    for bit, is_affected in ((manner.MOVED, _is_a_home), (manner.CHANGED_JOB, _is_a_job)):
+    """The speaker's home or job, if they later speak of a change and do not name it."""
+    for bit, lasts in _NEWS_LASTS.items():
+        is_affected = _is_a_home if bit == manner.MOVED else _is_a_job
         turns = _latest_by(view, speaker, np.flatnonzero((view.manners & bit > 0) & view.visible))
         for period in periods if turns else ():
             if (fact := period.statements[-1]).source.id == speaker and is_affected(fact):
-                later = [row for row in turns if view.known_at[row] > fact.known_at + _NEWS_LASTS]
+                later = [row for row in turns if view.known_at[row] > fact.known_at + lasts]
                 name = words.terms(fact.target.key) if isinstance(fact, Assertion) else _thing(fact, speaker)
                 if later and not np.isin(later, view.with_terms(name).rows).any():
                     yield period.statements[0].id, int(view.known_at[later[-1]])

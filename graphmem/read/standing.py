@@ -1,5 +1,6 @@
 """Which facts about a person matter whatever they ask, and which matter when they ask for advice."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,6 +11,7 @@ HOUSEHOLD = ("SPOUSE_OF", "PARTNER_OF", "PARENT_OF", "SIBLING_OF")
 # A kind of attribute with the value that makes it matter, most important first.
 _ALWAYS = (("allergic", "true"), ("instruction", "true"), ("diet", None), ("eats", "false"), ("drinks", "false"))
 _FOR_ADVICE = (("condition", "true"), ("takes", "true"), ("likes", "false"))
+_DIETARY = re.compile(r"co?eliac|gluten|lactose|intoleran|diabet|crohn|\bibs\b|gout|pregnan", re.IGNORECASE)
 OTHER_KEYS = {"allergy": "allergic", "allergies": "allergic", "instructions": "instruction"}
 ALLERGY_KEYS = ("allergic", "allergy", "allergies")
 
@@ -24,8 +26,16 @@ def for_advice(fact: Statement) -> int | None:
     return _place(fact, _FOR_ADVICE)
 
 
+def for_a_meal(fact: Statement) -> int | None:
+    return _place(fact, _ALWAYS + _FOR_ADVICE)
+
+
 def restricts_food(fact: Statement) -> bool:
-    return isinstance(fact, AttributeStatement) and always(fact) is not None and kind(fact) != "instruction"
+    if not isinstance(fact, AttributeStatement):
+        return False
+    if kind(fact) == "condition":
+        return fact.value == "true" and bool(_DIETARY.search(fact.key))
+    return always(fact) is not None and kind(fact) != "instruction"
 
 
 def is_allergy(fact: Statement) -> bool:

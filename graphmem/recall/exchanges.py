@@ -121,7 +121,10 @@ def companions(
         (hit.id in beside.correcting and _corrects(hit, before[0])) or _carries_on(hit, ())
     ):
         yield Companion(own, PRECEDES)
-    if after and after[0].speaker != hit.speaker and (with_reply or "?" in hit.text[-cues.SHORT_CHARS :]):
+    is_answered = (
+        with_reply or "?" in hit.text[-cues.SHORT_CHARS :] or (after and after[0].speaker == messages.ASSISTANT)
+    )
+    if after and after[0].speaker != hit.speaker and is_answered:
         yield Companion(after[0], ANSWERS)
     # "What is it called?" and "Mochi" share no word with any query.
     is_asked = len(after) > 1 and after[0].text.rstrip().endswith("?") and after[1].speaker == hit.speaker

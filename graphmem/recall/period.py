@@ -17,7 +17,7 @@ from graphmem.domain import dates, times, words
 from graphmem.domain.dates import Date, Period
 from graphmem.domain.times import DAY
 from graphmem.index.index_view import IndexView, Mask, Rows, Scores
-from graphmem.recall import weights
+from graphmem.recall import weights, wording
 from graphmem.repository.reads import Reads
 
 _MOST_DATES = 4
@@ -33,7 +33,7 @@ _YEAR = re.compile(r"\b[12]\d{3}\b")
 _ASKS_ANYTHING = """happen go went gone going done get got up new news anything everything something thing plan planned
     schedule agenda calendar say said tell told talk discuss mention chat remember recall remind summarise summarize
     summary recap back show list memory note event please like"""
-_GENERAL = frozenset(words.terms(_ASKS_ANYTHING))
+_GENERAL = wording.FRAMING.union(words.terms(_ASKS_ANYTHING))
 
 
 class Asked(NamedTuple):

@@ -49,7 +49,7 @@ def surroundings(found: Found, request: Request) -> Surroundings:
         overtaken = outdated.overtaken(more, spared) | overtaken
         theirs = [period for period in more.current_attributes() if period.statements[0].source.id in people]
         restrictions = (period for period in theirs if standing.restricts_food(period.statements[0]))
-        household = [more.fact(period) for period in standing.in_order(restrictions, standing.always)]
+        household = [more.fact(period) for period in standing.in_order(restrictions, standing.for_a_meal)]
     companions = {
         id: list(exchanges.companions(records[id], own, records, with_reply=question.for_the_assistant))
         for id, own in beside.items()

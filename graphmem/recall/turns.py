@@ -99,6 +99,12 @@ def add_manner(matches: "Matches") -> None:
         gains -= weights.ASSISTANT * (bits & manner.ASSISTANT > 0)
     if matches.question.for_advice:
         gains += weights.AVOIDED * (bits & (manner.AVOIDS | manner.WARNS) > 0)
+    of_the_asker = any(named.first < 0 for named in matches.question.named)
+    if not (of_the_asker or matches.question.for_the_assistant) and (bits & manner.ASSISTANT).any():
+        # What only the assistant has spoken of is still found first.
+        theirs = view.manners & manner.ASSISTANT > 0
+        lead = np.maximum(matches.words - matches.words.max(where=~theirs, initial=0), 0)
+        matches.scores += np.float32(weights.ONLY_THE_ASSISTANT) * (lead / max(matches.words.max(), 1e-6)) ** 4
     matches.scores += (gains * (bits & manner.SPOKEN)).astype(np.float32)[view.manners]
     matches.scores -= np.float32(weights.BARE) * (view.manners > 0) * np.maximum(1 - view.lengths / _FULL_TURN, 0)
     if wording.FOR_A_TIME.search(text):

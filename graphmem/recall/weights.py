@@ -76,6 +76,8 @@ ASKING = 0.11
 """Against a turn that ends with a question."""
 ASSISTANT = 1.1
 """Against the assistant's turns, unless the query asks what it said."""
+ONLY_THE_ASSISTANT = 2.0
+"""For one that has the query's words, if no other memory has and the query has no "I"."""
 
 HOP = 0.45
 """The share of a memory's strength that passes through an entity that only one other memory mentions."""

@@ -22,7 +22,7 @@ FRAMING = frozenset(
     terms(
         """kind type sort many much often long mention say said tell told discuss talk according describe
         conversation chat previous remind remember wondering please total different know anything everything
-        information details called"""
+        information details called whats whos wheres whens hows im ive u ur pls plz btw"""
     )
 )
 """Words that belong to the asking, and that the answer need not have."""
