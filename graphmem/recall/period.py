@@ -22,7 +22,8 @@ from graphmem.repository.reads import Reads
 
 _MOST_DATES = 4
 _MOST_READ = 150
-_MOST_TERMS_READ = 6000
+_MOST_TERMS_READ = {True: 6000, False: 1200}
+"""By whether the period is all that there is to go by."""
 _LOOSE = re.compile(
     r"\b(?:(?P<coming>coming up(?! with)|upcoming|(?<!as )soon|(?:lies?|is|s|have) ahead"
     r"|(?:on|in) (?:my|our) (?:calendar|agenda))|recent(?:ly)?|lately)\b",
@@ -117,7 +118,7 @@ def fit(question: Asked, view: IndexView, reads: Reads, scores: Scores) -> Perio
         start, end = _bounds(period, view)
         found[(start <= view.known_at) & (view.known_at < end)] = weights.SAID_THEN
         later |= (end <= view.known_at) & (view.known_at < end + weights.DAYS_AFTER * DAY)
-    rows = {view.state.ids[row]: row for row in _worth_reading(question.periods, view, scores).tolist()}
+    rows = {view.state.ids[row]: row for row in _worth_reading(question, view, scores).tolist()}
     for id, memory in view.spoken(reads, rows).items():
         row = rows[id]
         said = times.said(int(view.known_at[row]), view.zone_names[view.zones[row]], reads.visibility.zone)
@@ -144,17 +145,17 @@ def _bounds(period: Period, view: IndexView) -> tuple[NDArray[np.int64], NDArray
     return start - leeway, end + leeway
 
 
-def _worth_reading(periods: Sequence[Period], view: IndexView, scores: Scores) -> Rows:
+def _worth_reading(question: Asked, view: IndexView, scores: Scores) -> Rows:
     """The rows with a word that could point at one of the periods from when they were said."""
     priorities = np.full(view.size, -np.inf, np.float32)
-    for period in periods:
+    for period in question.periods:
         reach = dates.pointers(period)
         places, rows, _ = view.with_terms([words.term(word) for word in reach])
         start, end, said = times.to_micros(period.start), times.to_micros(period.end), view.known_at[rows]
         away = np.maximum(np.maximum(start - said, said - end), 0) / DAY / np.array(list(reach.values()))[places]
         np.maximum.at(priorities, rows[away <= 1], (scores[rows] - away)[away <= 1])
     best = view.best(np.isfinite(priorities) & view.allowed, priorities, _MOST_READ)
-    return best[: np.searchsorted(view.lengths[best].cumsum(), _MOST_TERMS_READ) + 1]
+    return best[: np.searchsorted(view.lengths[best].cumsum(), _MOST_TERMS_READ[question.alone]) + 1]
 
 
 def _spoken_of(text: str, said: datetime) -> Iterator[Period]:
