@@ -29,7 +29,7 @@ SAID_BY = 0.7
 """For one that such an entity said."""
 OWN_WORDS = 0.35
 """For one that the asker said, when the query has "I" or "my"."""
-IN_PERIOD = 1.1
+IN_PERIOD = 0.9
 """For one that speaks of the period that the query gives. The next three are shares of this."""
 SAID_THEN = 0.9
 SAID_SOON_AFTER = 0.7
