@@ -74,3 +74,43 @@ def test_a_long_conversation_keeps_unrelated_facts_out_of_the_context(maya):
     found = maya.recall("What did I sow on the allotment?")
     shown = sections(found.context)[FACTS].splitlines()
     assert (len(found.facts), shown) == (31, ["- Maya's home: Leeds (learned 2020-01-01)"])
+
+
+def test_hidden_turns_change_no_context_even_after_one_who_sees_them_has_asked(user):
+    shown = [
+        "{Maya|home|Leeds} {Maya|WORKS_AT|Acme} {Maya|allergic:sulfa|yes} {Maya|takes:iron|yes}",
+        *(f"I sowed {plant} on Saturday" for plant in PLANTS),
+    ]
+    hidden = [
+        "We finally moved in on Saturday",
+        "I handed in my notice",
+        "I told you wrong, it's penicillin, not sulfa",
+        "She switched me to {Maya|takes:folate|yes}",
+        "Finished the iron",
+        "sorry, actually it's kohlrabi",
+    ]
+    handles = [Memory(user_id=user, project=name, speaker="Maya", extractor=Scripted()) for name in ("all", "some")]
+    for month, text in enumerate(shown):
+        day = f"{2020 + month // 12}-{month % 12 + 1:02}-01"
+        for memory in handles:
+            memory.store(text, id=f"m{month}", thread="t", known_at=day)
+        if month > 4:
+            turns = [
+                {"role": "user", "content": hidden[month % len(hidden)]},
+                {"role": "assistant", "content": "Peas?"},
+            ]
+            handles[0].store_messages(turns, thread="t", known_at=day, scope="secret")
+    privileged = Memory(user_id=user, project="all", speaker="Maya", scopes=["secret"])
+    for query in "What did I sow?", "What should I eat?", "What happened in March 2021?", "Where do I live?":
+        assert "may no longer hold" in privileged.recall(query, limit=3).context
+        first, second = (memory.recall(query, limit=3) for memory in handles)
+        assert (first.context, first.weak) == (second.context, second.weak)
+        assert [one.score for one in first.memories] == [one.score for one in second.memories]
+
+
+def test_a_text_that_a_recall_has_read_is_read_again_once_it_changes(maya):
+    maya.store("{Maya|takes:iron|yes}", known_at="2024-01-01")
+    maya.store("I finished the iron", id="turn", known_at="2024-02-01")
+    assert maya.recall("iron").doubtful
+    maya.update("turn", text="I finished knitting, and took my iron")
+    assert not maya.recall("iron").doubtful
