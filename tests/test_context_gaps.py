@@ -211,3 +211,11 @@ def test_a_meal_brings_the_households_conditions_that_rule_out_food(maya):
         maya.set_attribute(("PERSON", "Wal"), key, True)
     kept = sections(maya.recall("Suggest a dinner").context)[STANDING]
     assert ("coeliac" in kept, "knee" in kept) == (True, False)
+
+
+def test_a_medicine_that_was_switched_stays_in_doubt_when_its_successor_is_stopped(maya):
+    maya.store("I'm on {Maya|takes:cetirizine|yes}", known_at="2024-01-01")
+    maya.store("Switched to {Maya|takes:loratadine|yes}", known_at="2024-02-01")
+    maya.set_attribute(("PERSON", "Maya"), "takes:loratadine", None, known_at="2024-03-01")
+    found = maya.recall("What do I take?")
+    assert [fact.key for fact in found.facts if fact.id in found.doubtful] == ["takes:cetirizine"]

@@ -1,9 +1,11 @@
 """Reading idioms, hasty chat, clipped notes and laid-out contact details."""
 
+import re
+
 import pytest
 from test_extraction import facts, names, read
 
-from graphmem.extraction import Name
+from graphmem.extraction import Name, Turn
 
 
 @pytest.mark.parametrize(
@@ -227,3 +229,41 @@ def test_a_name_does_not_run_from_one_line_of_a_list_into_the_next():
 def test_a_home_is_the_first_part_of_its_address():
     found = facts("I live in Dunedin, New Zealand, with my wife Helen", speaker="Noor")
     assert {fact.partition("=")[2] for fact in found if ".home" in fact} == {"Dunedin"}
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("And what do you do?", ["Noor WORKS_AT Fabrikam"]),
+        ("She sounds kind. Where do you work?", ["Noor WORKS_AT Fabrikam"]),
+        ("Does she know where you work?", ["Noor WORKS_AT Fabrikam"]),
+        ("You must be proud. What does he do now?", []),
+        ("What is her job?", []),
+    ],
+)
+def test_a_clipped_answer_is_the_speakers_unless_the_question_was_about_another(question, expected):
+    found = facts(
+        "Working at Fabrikam. I could use some dinner ideas", speaker="Noor", earlier=lambda: [Turn(question)]
+    )
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "present for my dad, £40ish. he fishes",
+        "gift for my mom, R700ish",
+        "on 21k a month take home",
+        "had cake for my birthday, 26 yesterday",
+        "She has talked me into aqua jogging with her, Friday mornings at CBay.",
+    ],
+)
+def test_an_amount_or_a_regular_place_is_no_relative_birthday_or_employer(text):
+    assert [
+        fact for fact in facts(text, speaker="Noor") if re.search(r"\d|WORKS_AT", fact) and ".age" not in fact
+    ] == []
+
+
+def test_an_instruction_for_an_occasion_says_what_to_do_then():
+    [found] = facts('its good but when u write stuff for me never put "kind regards", i hate it', speaker="Noor")
+    assert 'never put "kind regards"' in found

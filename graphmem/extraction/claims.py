@@ -19,6 +19,8 @@ _LEAST_OF_SPEAKER = {
     "founded": 0.93,
 }
 """Chat is full of remarks that look like these."""
+_LEAST_FOR_PASSING_JOB = 0.95
+"""For the speaker's employer, in a sentence that does not plainly tell of a job. Any regular place looks like one."""
 _LEAST_TO_END = 0.93
 """A wrong ending or replacement hides a true fact, so it needs more than a wrong addition does."""
 _LEAST_TO_SHARE = 0.9
@@ -34,16 +36,18 @@ def believed(reading: Reading) -> list[Claim]:
         subjects = set()
         for place, read in enumerate(rivals):
             claim = read._replace(state="holds") if _only_adds(read, reading) else read
-            likely = claim.score >= max(_least(claim), _LEAST_TO_SHARE * bool(place))
+            likely = claim.score >= max(_least(claim, reading), _LEAST_TO_SHARE * bool(place))
             if likely and claim.subject not in subjects and grounds.is_borne_out(claim, reading):
                 subjects.add(claim.subject)
                 kept.append(claim)
     return kept
 
 
-def _least(claim: Claim) -> float:
+def _least(claim: Claim, reading: Reading) -> float:
     if claim.state != "holds" and claim.kind not in ("eats", "drinks"):
         return _LEAST_TO_END
+    if claim.kind == "works_at" and claim.subject is None and not grounds.speaks_of_work(claim, reading):
+        return _LEAST_FOR_PASSING_JOB
     return (_LEAST_BY_KIND | _LEAST_OF_SPEAKER if claim.subject is None else _LEAST_BY_KIND).get(claim.kind, _LEAST)
 
 

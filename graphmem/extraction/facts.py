@@ -51,6 +51,8 @@ _WITHIN = re.compile(r",? in (?:(?:north|south|east|west|central)[a-z]* |the (?:
 _DOSE = re.compile(r"(?i) (?:\d[\d.,]* ?(?:mg|mcg|µg|g|ml|iu|units)|[1-9]\d+0|[2-9]\d)$")
 _MEDICINE_FORM = re.compile(r"(?i)(?:script|prescription|refill|tablet|pill|capsule|dose)s?")
 _JOINS_AFTER, _JOINS_BEFORE = re.compile(r",? (?:and|but|not|never) "), re.compile(r" (?:and|but) $")
+_OCCASION = re.compile(r"(?i)(?:when(?:ever)?|if) ")
+"""An instruction that opens so says what to do only further on."""
 _REQUEST = re.compile(
     r"(?i)\s*(?:(?:please|from now on|(?:can|could) you),? )*((?:(?!\bi\b).){1,160}?)(?:,? (?:please|thanks))?[.!?\s]*"
 )
@@ -143,6 +145,8 @@ class Facts:
         if claim.kind == "instruction" and claim.state != "over" and len(beside) == 1:
             sentence = self._references.sentence(claim.object)
             goes_on = _JOINS_AFTER.match(self._text, end) or _JOINS_BEFORE.search(self._text, sentence.start, start)
+            if _OCCASION.match(self._text, start) and sentence.end - start <= _LONGEST_VALUE:
+                return claim._replace(object=Span(start, sentence.end))
             if goes_on and (whole := _REQUEST.fullmatch(self._text, *sentence)):
                 return claim._replace(object=Span(*whole.span(1)))
         return claim

@@ -42,11 +42,14 @@ _NEWS_OF = {
     "works_at": re.compile(r"(?i)\b(?:(?:first|second|1st) (?:day|week|shift)|(?:day|week) \w+ at|job|hired|joined)\b"),
     "boss": re.compile(r"(?i)\b(?:boss|manager|supervisor|lead|report\w*)\b"),
 }
+_WORK = re.compile(r"(?i)\b(?:work\w*|employ\w+|shifts?|nights|intern\w*|contract\w*|company|start\w*|y(?:ea)?rs)\b")
 _KIN = ("child", "parent", "sibling", "relative", "spouse", "partner")
-_OF_WHOEVER = ("works_at", "title", "school", "home")
+OF_WHOEVER = ("works_at", "title", "school", "home", "origin", "age", "birthday")
+"""Said with no subject, these are about whoever is being spoken of."""
 _REMARKED = ("likes", "goal", "has", "does", "pet", "title")
 _ANOTHERS = re.compile(r"(?i)\b(?:his|her|their|your) $")
 _OWN_AGE = re.compile(r"(?i)\b(?:i['’]?m|i am|i['’]?ll be|turn\w*|aged?|at|years?|yrs?|birthday)\b|\d ?(?:yo|[mf])\b")
+_AN_AGE = re.compile(r"\d\d?")
 _OF_LISTENER = re.compile(r"(?i)\b(?:your?|u|ur)\b|(?<!\?)\?(?![?!])")
 _HAS_SUBJECT = re.compile(r"(?i)\b(?:is|are|was|were|sounds?|seems?|can|must|it|that)\b|\w['’]s\b")
 _NOT_NOW = re.compile(r"(?i)(?:\b(?:have|has)n['’]?t|\bnever|\bused to|\bwent|\bwas going)(?: \w+){0,3} $")
@@ -59,6 +62,8 @@ def is_borne_out(claim: Claim, reading: Reading) -> bool:
     before = reading.text, reading.sentence(claim.object).start, claim.object.start
     if claim.kind == "does" and claim.state != "over" and _NOT_NOW.search(*before):
         return False
+    if claim.kind == "birthday" and _AN_AGE.fullmatch(claim.object.of(reading.text)):
+        return False
     if claim.kind not in ("instruction", "goal") and _ONLY_POSSIBLE.search(*before):
         return False
     return _has_its_word(claim, reading) and (claim.subject is not None or _is_the_speakers(claim, reading))
@@ -67,6 +72,10 @@ def is_borne_out(claim: Claim, reading: Reading) -> bool:
 def is_news(claim: Claim, reading: Reading) -> bool:
     """Whether its sentence plainly tells of a job or a boss."""
     return claim.kind in _NEWS_OF and bool(_NEWS_OF[claim.kind].search(reading.text, *reading.sentence(claim.object)))
+
+
+def speaks_of_work(claim: Claim, reading: Reading) -> bool:
+    return is_news(claim, reading) or bool(_WORK.search(reading.text, *reading.sentence(claim.object)))
 
 
 def _has_its_word(claim: Claim, reading: Reading) -> bool:
@@ -89,7 +98,7 @@ def _is_the_speakers(claim: Claim, reading: Reading) -> bool:
     sentence = reading.sentence(claim.object).of(text)
     if claim.kind == "instruction" or words.FIRST_PERSON.search(sentence):
         return True
-    if claim.kind in _OF_WHOEVER and _follows_somebody(claim, reading):
+    if claim.kind in OF_WHOEVER and _follows_somebody(claim, reading):
         return False
     # With no "I", the speaker is the subject only of a clipped sentence: "Moved to Oslo", not "Tennis is great".
     return not ((claim.kind in _REMARKED and _HAS_SUBJECT.search(sentence)) or _OF_LISTENER.search(sentence))

@@ -10,14 +10,14 @@ from pathlib import Path
 from graphmem import forks, workers
 from graphmem.domain import pronouns
 from graphmem.domain.identity import unqualified
-from graphmem.extraction import notes
+from graphmem.extraction import grounds, notes, words
 from graphmem.extraction.claims import believed
 from graphmem.extraction.facts import Facts
 from graphmem.extraction.identifiers import blanked, secrets
 from graphmem.extraction.mentions import Mention, Mentions, certain
 from graphmem.extraction.pieces import Span
-from graphmem.extraction.protocol import Extraction, Name, Passage, StatedAttribute, StatedRelation
-from graphmem.extraction.reader import WEIGHTS, Reader, Reading
+from graphmem.extraction.protocol import Extraction, Name, Passage, StatedAttribute, StatedRelation, Turn
+from graphmem.extraction.reader import WEIGHTS, Claim, Reader, Reading
 from graphmem.extraction.references import References
 from graphmem.extraction.titles import topic
 from graphmem.extraction.unasserted import unasserted
@@ -27,6 +27,7 @@ _LONGEST_LEAD_IN = 100
 _LONGEST_NOTE = 20
 _QUESTION = re.compile(r"(?:(?<![^.!?\n])[^.!?\n]{1,60}[.!] )?[^.!?\n]{1,160}\?(?=[^\w?]*$)")
 """The question that ends a turn, with the sentence before it if that is short."""
+_OF_ANOTHER = re.compile(r"(?i)(?:^|[.!] )(?![^.!]*\byour?\b)[^.!]*\b(?:s?he|his|her)\b[^.!]*\?")
 _LINE_START = re.compile(r"(?m)^[ \t*•-]*\Z")
 _WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
 
@@ -86,18 +87,29 @@ def _as_answer(passage: Passage, alone: Reading, reader: Reader) -> Reading | No
     if not (short and alone.words and passage.speaker) or believed(alone):
         return None
     turns = passage.earlier()[-2:]
-    asked = turns and turns[-1].speaker != passage.speaker and _QUESTION.search(_readable(turns[-1].text)[-400:])
-    if not asked:
+    if not (asked := _question_put(turns, passage)):
         return None
     # "What's her name?" needs what the speaker said before it.
     own = [_readable(turn.text) for turn in turns[:-1] if turn.speaker == passage.speaker]
     before = [
-        text
-        for text in own
-        if len(text) <= _LONGEST_LEAD_IN and pronouns.ALL.intersection(re.findall(r"\w+", asked[0]))
+        text for text in own if len(text) <= _LONGEST_LEAD_IN and pronouns.ALL.intersection(re.findall(r"\w+", asked))
     ]
-    reading = reader.read(alone.text, " ".join(" ".join([*before, asked[0]]).split()))
+    reading = reader.read(alone.text, " ".join(" ".join([*before, asked]).split()))
     return reading if believed(reading) else None
+
+
+def _question_put(turns: Sequence[Turn], passage: Passage) -> str:
+    """The question that somebody else ended the last of these turns with, if any."""
+    asked = turns and turns[-1].speaker != passage.speaker and _QUESTION.search(_readable(turns[-1].text)[-400:])
+    return asked[0] if asked else ""
+
+
+def _answers_for_another(claim: Claim, reading: Reading, passage: Passage) -> bool:
+    """Whether it gives the speaker what they answer about somebody else: "Where does she work?" "At Fabrikam."."""
+    opening = reading.sentence(claim.object)
+    if claim.subject or opening.start > reading.own_from or words.FIRST_PERSON.search(reading.text, *opening):
+        return False
+    return claim.kind in grounds.OF_WHOEVER and bool(_OF_ANOTHER.search(_question_put(passage.earlier(), passage)))
 
 
 def _as_note(passage: Passage, alone: Reading, reader: Reader) -> tuple[Passage, Reading]:
@@ -135,7 +147,11 @@ def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extractio
         Span(start + reading.own_from, end + reading.own_from)
         for start, end in unasserted(passage.text, passage.speaker)
     ]
-    claims = [claim for claim in believed(reading) if not any(map(claim.object.overlaps, silent))]
+    claims = [
+        claim
+        for claim in believed(reading)
+        if not (any(map(claim.object.overlaps, silent)) or _answers_for_another(claim, reading, passage))
+    ]
     for _, together in groupby(claims, lambda claim: references.sentence(claim.object)):
         facts.add(list(together))
     facts.finish()

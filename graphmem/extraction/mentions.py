@@ -35,6 +35,7 @@ _BRACKETED = re.compile(r' ?\( ?["“]?["”]? ?[),;]')
 _OFFICE = re.compile(
     rf"(?i:\bthe) ((?=[A-Z])(?i:{'|'.join(sorted(words.OFFICES, key=len, reverse=True))}))\b( of (?:the )?)?"
 )
+_AMOUNT = re.compile(r"\D?\d[\d.,]*(?:k|k?-?ish)")
 _WORDY = re.compile(r"[^\W\d_].*[^\W_]|[^\W_].*[^\W\d_]|[^\W\d_][+#]", re.DOTALL)
 
 
@@ -124,9 +125,8 @@ class Mentions:
     def add(self, span: Span, least: float = 0) -> Mention | None:
         """Take those words for a name, if they are in no other and the reader gave it that much of a chance."""
         written = span.of(self._text)
-        unfit = (
-            len(written) > _LONGEST_NAME or not _WORDY.search(written) or written.lower().rstrip(".") in words.NO_NAMES
-        )
+        wordy = len(written) <= _LONGEST_NAME and _WORDY.search(written) and not _AMOUNT.fullmatch(written)
+        unfit = not wordy or written.lower().rstrip(".") in words.NO_NAMES
         if (unfit and written not in ("US", "IT")) or span.start in self._handles or self.within(span):
             return None
         return self._put(span, self._read(span)) if sum(self._reading.chances(span).values()) >= least else None

@@ -48,7 +48,7 @@ def doubts(reads: Reads, view: IndexView, found: ReadResult, speaker: str | None
     result = rivalries(spoken, found, relations)
     result.rivals.extend(_earlier_diets(found))
     result.current.update(_broken_diets(attributes))
-    result.current.update(_switched_medicines(spoken, found, attributes))
+    result.current.update(_switched_medicines(spoken, found))
     result.current.update(_second_kinships(relations))
     over: dict[str, int] = {}
     # What was taken back later may well have held at an earlier time that is asked about.
@@ -145,11 +145,13 @@ def _kinship(fact: Assertion) -> str | None:
     return "pet" if fact.target.type == "ANIMAL" and fact.type == "OWNS" else _KINSHIPS.get(fact.type)
 
 
-def _switched_medicines(
-    spoken: _Fetch, found: ReadResult, attributes: list[Period[AttributeStatement]]
-) -> Iterator[str]:
-    """The medicines that a later one was said to replace: those that its text names, or else all the earlier ones."""
-    taken = [period for period in attributes if period.statements[0].key.startswith("takes:") and _sources(period)]
+def _switched_medicines(spoken: _Fetch, found: ReadResult) -> Iterator[str]:
+    """The medicines that a later one was said to replace: those that its text names, or else all the earlier ones.
+
+    The later one need not be current: to stop it is not to go back.
+    """
+    medicines = (period for period in found.values if period.statements[0].key.startswith("takes:"))
+    taken = [p for p in medicines if p.statements[0].value != CLEARED and p.start <= found.valid_at and _sources(p)]
     groups = [own for own in timeline.grouped(taken, lambda period: period.statements[0].source) if own[1:]]
     latest = [(own, new, new.statements[0].memory or "") for own in groups for new in sorted(own, key=_first_said)[1:]]
     cleared = {p.statements[0].memory for p in found.values if p.statements[0].value == CLEARED}
