@@ -243,7 +243,7 @@ def test_a_home_is_the_first_part_of_its_address():
 )
 def test_a_clipped_answer_is_the_speakers_unless_the_question_was_about_another(question, expected):
     found = facts(
-        "Working at Fabrikam. I could use some dinner ideas", speaker="Noor", earlier=lambda: [Turn(question)]
+        "working at Fabrikam. i could use some dinner ideas", speaker="Noor", earlier=lambda: [Turn(question)]
     )
     assert found == expected
 

@@ -106,8 +106,8 @@ def _question_put(turns: Sequence[Turn], passage: Passage) -> str:
 
 def _answers_for_another(claim: Claim, reading: Reading, passage: Passage) -> bool:
     """Whether it gives the speaker what they answer about somebody else: "Where does she work?" "At Fabrikam."."""
-    opening = reading.sentence(claim.object)
-    if claim.subject or opening.start > reading.own_from or words.FIRST_PERSON.search(reading.text, *opening):
+    start = reading.sentence(claim.object).start
+    if claim.subject or start > reading.own_from or words.FIRST_PERSON.search(reading.text, start, claim.object.end):
         return False
     return claim.kind in grounds.OF_WHOEVER and bool(_OF_ANOTHER.search(_question_put(passage.earlier(), passage)))
 
