@@ -286,6 +286,8 @@ def test_the_boss_at_a_job_that_has_ended_is_in_doubt(maya):
     ("text", "corrects"),
     [
         *((text, True) for text in ("my bad, it's 9:45", "oh wait no, it's Tuesdays", "*Thursday", "sorry, 4pm")),
+        *((text, True) for text in ("sorry tuesday not monday", "oops green tea not black")),
+        *((text, False) for text in ("sorry i did not see it", "sorry im not sure", "oops probably not")),
         *((text, False) for text in ("I meant to call her", "sorry, what?", "my bad knee hurts", "actually I love it")),
     ],
 )

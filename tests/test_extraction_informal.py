@@ -264,6 +264,19 @@ def test_an_amount_or_a_regular_place_is_no_relative_birthday_or_employer(text):
     ] == []
 
 
+@pytest.mark.parametrize(
+    ("answer", "is_theirs"),
+    [("hiking, doesnt drink. proper nut allergy", False), ("no idea. nut allergy on my side though", True)],
+)
+def test_an_answer_about_another_gives_the_speaker_nothing_until_they_speak_of_themselves(answer, is_theirs):
+    found = facts(answer, speaker="Noor", earlier=lambda: [Turn("What's he into, and is there anything to avoid?")])
+    assert [fact.partition(":")[0] for fact in found] == ["Noor.allergic"] * is_theirs
+
+
+def test_whoever_is_dealt_with_in_a_clipped_sentence_is_not_the_speaker():
+    assert [fact for fact in facts("car sold, 2350 to a student nurse", speaker="Noor") if ".title" in fact] == []
+
+
 def test_an_instruction_for_an_occasion_says_what_to_do_then():
     [found] = facts('its good but when u write stuff for me never put "kind regards", i hate it', speaker="Noor")
     assert 'never put "kind regards"' in found

@@ -29,6 +29,9 @@ _CORRECTING_START = re.compile(
         | (?:not|make\ (?:that|it)) | (?:it|that)(?:['’]?s|\ is|\ was|\ should\ be)(?!\ (?:fine|ok|okay|all|good)) )\b
     # "Sorry, Tuesday, not Monday"
     | ^\W*{_HESITATION}\b[^.?!]{{1,60}},\s*not\b
+    # "sorry tuesday not monday", but not "sorry i did not see it"
+    | ^\W*(?:sorry|oops|whoops)\W+(?:\w+\ )?
+      (?!(?:i|im|am|its?|is|are|was|were|d(?:o|oes|id)|ha(?:ve|s|d)|will|\w+ould|can|still|just|\w+ly)\ )\w+\ not\b
     # "Sorry, 4pm"
     | ^\W*(?:sorry|oops|whoops|no\W+wait|wait\W+no)\W+(?:\w+\ ){{0,2}}(?:\S*\d\S*|\w+days?|(?-i:[A-Z][a-z]+))
       (?:\ \w+)?[.!]?$

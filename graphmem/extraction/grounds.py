@@ -44,11 +44,12 @@ _NEWS_OF = {
 }
 _WORK = re.compile(r"(?i)\b(?:work\w*|employ\w+|shifts?|nights|intern\w*|contract\w*|company|start\w*|y(?:ea)?rs)\b")
 _KIN = ("child", "parent", "sibling", "relative", "spouse", "partner")
-OF_WHOEVER = ("works_at", "title", "school", "home", "origin", "age", "birthday")
+_OF_WHOEVER = ("works_at", "title", "school", "home", "origin", "age", "birthday")
 """Said with no subject, these are about whoever is being spoken of."""
 _REMARKED = ("likes", "goal", "has", "does", "pet", "title")
 _ANOTHERS = re.compile(r"(?i)\b(?:his|her|their|your) $")
 _OWN_AGE = re.compile(r"(?i)\b(?:i['’]?m|i am|i['’]?ll be|turn\w*|aged?|at|years?|yrs?|birthday)\b|\d ?(?:yo|[mf])\b")
+_TO_SOMEBODY = re.compile(r"(?i)\b(?:(?<!promoted )to|with|from|by) an? $")
 _AN_AGE = re.compile(r"\d\d?")
 _OF_LISTENER = re.compile(r"(?i)\b(?:your?|u|ur)\b|(?<!\?)\?(?![?!])")
 _HAS_SUBJECT = re.compile(r"(?i)\b(?:is|are|was|were|sounds?|seems?|can|must|it|that)\b|\w['’]s\b")
@@ -98,7 +99,9 @@ def _is_the_speakers(claim: Claim, reading: Reading) -> bool:
     sentence = reading.sentence(claim.object).of(text)
     if claim.kind == "instruction" or words.FIRST_PERSON.search(sentence):
         return True
-    if claim.kind in OF_WHOEVER and _follows_somebody(claim, reading):
+    if claim.kind in _OF_WHOEVER and _follows_somebody(claim, reading):
+        return False
+    if claim.kind == "title" and _TO_SOMEBODY.search(text, max(start - 20, 0), start):
         return False
     # With no "I", the speaker is the subject only of a clipped sentence: "Moved to Oslo", not "Tennis is great".
     return not ((claim.kind in _REMARKED and _HAS_SUBJECT.search(sentence)) or _OF_LISTENER.search(sentence))

@@ -10,7 +10,7 @@ from pathlib import Path
 from graphmem import forks, workers
 from graphmem.domain import pronouns
 from graphmem.domain.identity import unqualified
-from graphmem.extraction import grounds, notes, words
+from graphmem.extraction import notes, words
 from graphmem.extraction.claims import believed
 from graphmem.extraction.facts import Facts
 from graphmem.extraction.identifiers import blanked, secrets
@@ -28,6 +28,7 @@ _LONGEST_NOTE = 20
 _QUESTION = re.compile(r"(?:(?<![^.!?\n])[^.!?\n]{1,60}[.!] )?[^.!?\n]{1,160}\?(?=[^\w?]*$)")
 """The question that ends a turn, with the sentence before it if that is short."""
 _OF_ANOTHER = re.compile(r"(?i)(?:^|[.!] )(?![^.!]*\byour?\b)[^.!]*\b(?:s?he|his|her)\b[^.!]*\?")
+_STOP = re.compile(r"[.!?\n]")
 _LINE_START = re.compile(r"(?m)^[ \t*•-]*\Z")
 _WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
 
@@ -106,10 +107,12 @@ def _question_put(turns: Sequence[Turn], passage: Passage) -> str:
 
 def _answers_for_another(claim: Claim, reading: Reading, passage: Passage) -> bool:
     """Whether it gives the speaker what they answer about somebody else: "Where does she work?" "At Fabrikam."."""
-    start = reading.sentence(claim.object).start
-    if claim.subject or start > reading.own_from or words.FIRST_PERSON.search(reading.text, start, claim.object.end):
+    if claim.subject or claim.kind == "instruction":
         return False
-    return claim.kind in grounds.OF_WHOEVER and bool(_OF_ANOTHER.search(_question_put(passage.earlier(), passage)))
+    stop = _STOP.search(reading.text, claim.object.end)
+    if words.FIRST_PERSON.search(reading.text, reading.own_from, stop.start() if stop else len(reading.text)):
+        return False
+    return bool(_OF_ANOTHER.search(_question_put(passage.earlier(), passage)))
 
 
 def _as_note(passage: Passage, alone: Reading, reader: Reader) -> tuple[Passage, Reading]:
