@@ -219,3 +219,17 @@ def test_a_medicine_that_was_switched_stays_in_doubt_when_its_successor_is_stopp
     maya.set_attribute(("PERSON", "Maya"), "takes:loratadine", None, known_at="2024-03-01")
     found = maya.recall("What do I take?")
     assert [fact.key for fact in found.facts if fact.id in found.doubtful] == ["takes:cetirizine"]
+
+
+def test_a_correction_that_names_its_mistake_leaves_the_turn_between_alone(maya):
+    chat(maya, "The baby is Nora Jean", "Lovely.", "{Tomas|condition:celiac|yes}", "Noted.", "sorry, June, not Jean")
+    found = maya.recall("What does Tomas have, and what is the baby called?")
+    corrected = [line.partition("Maya: ")[2] for line in found.context.splitlines() if "CORRECTED" in line]
+    assert (corrected, found.doubtful) == (["The baby is Nora Jean"], [])
+
+
+def test_a_turn_in_lower_case_that_says_more_is_not_wholly_outdated(maya):
+    maya.store("im in {Maya|home|Leeds} for now. the spare key is with my sister", id="turn", known_at="2024")
+    maya.store("{Maya|home|York}", known_at="2025")
+    [turn] = [one for one in maya.recall("Who has the spare key?").memories if one.id == "turn"]
+    assert (turn.outdated, turn.outdated_facts) == (False, ["Maya's home: Leeds"])

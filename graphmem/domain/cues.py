@@ -109,6 +109,12 @@ def replaces_a_word_of(text: str, earlier: str) -> bool:
     return not set(wrong).isdisjoint(words.content_words(earlier)) if wrong else False
 
 
+def is_of_another_turn(text: str, *earlier: str) -> bool:
+    """Whether a correction takes back a name, as in "June, not Jean", that none of these turns has, even in short."""
+    wrong = re.findall(r"\bnot ([A-Z]\w\w)", text)
+    return bool(wrong) and not any(words.fold(name) in words.fold(turn) for name in wrong for turn in earlier)
+
+
 def has_moved(plain: str) -> bool:
     """Whether a turn in lower case says that its speaker has a new home, perhaps without saying where."""
     return _is_said(_MOVED, plain)

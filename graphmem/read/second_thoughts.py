@@ -46,8 +46,10 @@ def taken_back(reads: Reads, view: IndexView, speaker: str, periods: Sequence[Pe
         if not _is_long_past(turn.text, int(view.known_at[row]), period.statements[-1])
     }
     for period, ids in corrections:
-        if all(id in said for id in ids) and cues.corrects(said[ids[0]].text, said[ids[1]].text):
-            found[period.statements[0].id] = DAWN
+        if all(id in said for id in ids):
+            correction, *before = (said[id].text for id in ids)
+            if cues.corrects(correction, before[0]) and not cues.is_of_another_turn(correction, *before):
+                found[period.statements[0].id] = DAWN
     return found | dict.fromkeys(_recanted(reads, view, speaker, read), DAWN)
 
 
@@ -145,7 +147,7 @@ def _endings(view: IndexView, speaker: str, periods: Sequence[Period[Any]]) -> I
 def _corrections(
     view: IndexView, speaker: str, periods: Sequence[Period[Any]]
 ) -> Iterator[tuple[Period[Any], list[str]]]:
-    """Each fact whose only source is followed by a turn with a word of correction: that turn, and the one before it."""
+    """Each fact whose only source is followed by a word of correction: its turn, the one before, and the source."""
     once = [period for period in periods if len(period.statements) == 1]
     rows = _short_with(view, cues.CORRECTION_TERMS)
     moments = np.array([period.statements[0].known_at for period in once], np.int64)
@@ -157,5 +159,5 @@ def _corrections(
         before = turns[: turns.index(row)][::-1][:_CORRECTED_WITHIN]
         own = next((view.state.ids[one] for one in before if view.mentioned_by(one).get(speaker) == SPEAKER), None)
         for period in once:
-            if period.statements[0].memory == own:
-                yield period, [view.state.ids[row], view.state.ids[before[0]]]
+            if own and period.statements[0].memory == own:
+                yield period, [view.state.ids[row], view.state.ids[before[0]], own]

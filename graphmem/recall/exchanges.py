@@ -137,7 +137,7 @@ def companions(
         takes_back = corrects or (turn.id in beside.correcting and _by_a_person(turn) and cues.recants(turn.text))
         if takes_back and cues.replaces_a_word_of(turn.text, hit.text) and turn.speaker == hit.speaker:
             yield Companion(turn, CORRECTS, hit.id)
-        elif corrects:
+        elif corrects and not cues.is_of_another_turn(turn.text, *(one.text for one in (*said, *before[:1]))):
             # With no turn of its speaker's since the hit, it takes back the hit, or what the hit repeats.
             target = own or _last_by(turn.speaker, before) or hit
             yield Companion(turn, CORRECTS, target.id) if own in (None, hit) else Companion(turn, FOLLOWS)

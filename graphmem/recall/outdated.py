@@ -1,5 +1,6 @@
 """Which facts of a memory have been overtaken, and by which memories."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from graphmem.recall.question import Question
 
 _LONGEST_SUCCESSION = 50
 _TURN_CHARS = 1_000
+_LOWER_CASE_STOP = re.compile(r"(?<=\w{3}[.!?]) (?=[a-z])")
 _SENTENCE_WORDS = 4
 """A shorter one, such as "Hi there!", is not worth keeping a memory current for."""
 
@@ -40,8 +42,8 @@ class Overtaken(NamedTuple):
         if self.others or not self.is_much_of(memory):
             return False
         spans = passages.sentence_spans(memory.text)
-        sentences = sum(len(memory.text[start:end].split()) >= _SENTENCE_WORDS for start, end in spans)
-        return sentences <= len(self.facts)
+        sentences = (part for start, end in spans for part in _LOWER_CASE_STOP.split(memory.text[start:end]))
+        return sum(len(sentence.split()) >= _SENTENCE_WORDS for sentence in sentences) <= len(self.facts)
 
 
 def overtaken(details: ReadResult, spared: Container[str]) -> dict[str, Overtaken]:
