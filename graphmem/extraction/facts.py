@@ -144,9 +144,9 @@ class Facts:
                 return claim._replace(object=inner)
         if claim.kind == "instruction" and claim.state != "over" and len(beside) == 1:
             sentence = self._references.sentence(claim.object)
-            goes_on = _JOINS_AFTER.match(self._text, end) or _JOINS_BEFORE.search(self._text, sentence.start, start)
             if _OCCASION.match(self._text, start) and sentence.end - start <= _LONGEST_VALUE:
                 return claim._replace(object=Span(start, sentence.end))
+            goes_on = _JOINS_AFTER.match(self._text, end) or _JOINS_BEFORE.search(self._text, sentence.start, start)
             if goes_on and (whole := _REQUEST.fullmatch(self._text, *sentence)):
                 return claim._replace(object=Span(*whole.span(1)))
         return claim

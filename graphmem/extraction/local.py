@@ -105,14 +105,18 @@ def _question_put(turns: Sequence[Turn], passage: Passage) -> str:
     return asked[0] if asked else ""
 
 
-def _answers_for_another(claim: Claim, reading: Reading, passage: Passage) -> bool:
-    """Whether it gives the speaker what they answer about somebody else: "Where does she work?" "At Fabrikam."."""
-    if claim.subject or claim.kind == "instruction":
-        return False
-    stop = _STOP.search(reading.text, claim.object.end)
-    if words.FIRST_PERSON.search(reading.text, reading.own_from, stop.start() if stop else len(reading.text)):
-        return False
-    return bool(_OF_ANOTHER.search(_question_put(passage.earlier(), passage)))
+def _rightly_placed(claims: list[Claim], reading: Reading, passage: Passage) -> list[Claim]:
+    """Without those that give the speaker what they answer about another: "Where does she work?" "At Fabrikam."."""
+    own = words.FIRST_PERSON.search(reading.text, reading.own_from)
+    clipped = [
+        claim
+        for claim in claims
+        if claim.subject is None and claim.kind != "instruction"
+        if not own or _STOP.search(reading.text, claim.object.end, own.start())
+    ]
+    if clipped and _OF_ANOTHER.search(_question_put(passage.earlier(), passage)):
+        return [claim for claim in claims if claim not in clipped]
+    return claims
 
 
 def _as_note(passage: Passage, alone: Reading, reader: Reader) -> tuple[Passage, Reading]:
@@ -150,11 +154,8 @@ def _extraction(passage: Passage, reading: Reading, reader: Reader) -> Extractio
         Span(start + reading.own_from, end + reading.own_from)
         for start, end in unasserted(passage.text, passage.speaker)
     ]
-    claims = [
-        claim
-        for claim in believed(reading)
-        if not (any(map(claim.object.overlaps, silent)) or _answers_for_another(claim, reading, passage))
-    ]
+    asserted = [claim for claim in believed(reading) if not any(map(claim.object.overlaps, silent))]
+    claims = _rightly_placed(asserted, reading, passage)
     for _, together in groupby(claims, lambda claim: references.sentence(claim.object)):
         facts.add(list(together))
     facts.finish()
