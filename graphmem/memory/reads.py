@@ -36,7 +36,7 @@ class ReadMethods:
 
         With `speaker`, "I" and "my" mean that person, whose facts are always in `.facts`. `where` is as in
         `get_memories`. `max_chars` bounds `.context` (default 6,000), and `show_ids` puts the id of each item in it.
-        `rerank` has a cross-encoder reorder the best 30, which is slower and better: True for the default model, or a
+        `rerank` has a cross-encoder reorder the best 30, which helps with long turns: True for the default model, or a
         model's name or folder.
         """
         handle = self._handle
