@@ -280,3 +280,7 @@ def test_whoever_is_dealt_with_in_a_clipped_sentence_is_not_the_speaker():
 def test_an_instruction_for_an_occasion_says_what_to_do_then():
     [found] = facts('its good but when u write stuff for me never put "kind regards", i hate it', speaker="Noor")
     assert 'never put "kind regards"' in found
+
+
+def test_an_answer_about_another_can_say_what_they_are_to_the_speaker():
+    assert facts("new boss is Priya", speaker="Noor", earlier=lambda: [Turn("Who is she?")]) == ["Priya MANAGES Noor"]

@@ -28,6 +28,8 @@ _LONGEST_NOTE = 20
 _QUESTION = re.compile(r"(?:(?<![^.!?\n])[^.!?\n]{1,60}[.!] )?[^.!?\n]{1,160}\?(?=[^\w?]*$)")
 """The question that ends a turn, with the sentence before it if that is short."""
 _OF_ANOTHER = re.compile(r"(?i)(?:^|[.!] )(?![^.!]*\byour?\b)[^.!]*\b(?:s?he|his|her)\b[^.!]*\?")
+_STILL_THE_SPEAKERS = {"instruction", "pet", "boss", "manages", "knows", *words.KIN.values()}
+"""An answer about somebody else can say what they are to the speaker."""
 _STOP = re.compile(r"[.!?\n]")
 _LINE_START = re.compile(r"(?m)^[ \t*•-]*\Z")
 _WRAPPED = re.compile(r"(?<=[^\n]{44}[\w,])(\r?\n)(?=\w)")
@@ -111,7 +113,7 @@ def _rightly_placed(claims: list[Claim], reading: Reading, passage: Passage) -> 
     clipped = [
         claim
         for claim in claims
-        if claim.subject is None and claim.kind != "instruction"
+        if claim.subject is None and claim.kind not in _STILL_THE_SPEAKERS
         if not own or _STOP.search(reading.text, claim.object.end, own.start())
     ]
     if clipped and _OF_ANOTHER.search(_question_put(passage.earlier(), passage)):
